@@ -1,0 +1,41 @@
+import { execFileSync } from "node:child_process";
+import { globSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+
+const here = import.meta.dirname;
+const manifest: { version: string; dependencies: Record<string, string> } = JSON.parse(
+  readFileSync(join(here, "package.json"), "utf8"),
+);
+
+function commit(): string {
+  try {
+    return execFileSync("git", ["rev-parse", "--short", "HEAD"], { cwd: here, encoding: "utf8", stdio: "pipe" }).trim();
+  } catch {
+    return "unknown";
+  }
+}
+
+// A `*.worker.ts` file runs as a process of its own. It is looked for beside the code that starts it, so dist/ is flat.
+const workers = globSync(join(here, "../../packages/*/src/**/*.worker.ts"));
+const version = `${manifest.version} (${commit()}, built ${new Date().toISOString().slice(0, 10)})`;
+
+rmSync(join(here, "dist"), { recursive: true, force: true });
+await build({
+  entryPoints: [join(here, "src/main.ts"), ...workers].map((file) => ({ in: file, out: basename(file, ".ts") })),
+  outdir: join(here, "dist"),
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node24",
+  jsx: "automatic",
+  conditions: ["source"],
+  minifySyntax: true,
+  minifyWhitespace: true,
+  // The app's `dependencies` are the packages that hold binaries; everything else is bundled.
+  external: [...Object.keys(manifest.dependencies), "react-devtools-core"],
+  define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  logLevel: "warning",
+});
