@@ -1,0 +1,42 @@
+import type { Effect } from "./gate.ts";
+import type { Json } from "./json.ts";
+import type { SessionContext } from "./session.ts";
+import type { CallScope, Display, Ports } from "./tool.ts";
+
+/** Data for a door to render. A command never prints. */
+export interface CommandResult {
+  /** Plain text that is complete by itself. */
+  text: string;
+  ok?: boolean;
+  display?: Display;
+  /** The same facts for a program or a richer door. */
+  data?: Json;
+  /** Lines that a door may offer next, as a picker or a confirmation. */
+  choices?: { label: string; line: string }[];
+  /** The id of the session that the door should move to. */
+  switchTo?: string;
+}
+
+export interface CommandContext extends Omit<CallScope, "bounds" | "call">, Ports {}
+
+export interface Command {
+  /** Without the slash. */
+  name: string;
+  aliases?: readonly string[];
+  /** The arguments, as help shows them: `[N] [--files]`. */
+  usage?: string;
+  description: string;
+  /** Runs at once even during a turn, so it must leave the conversation alone. Others wait for the turn to end. */
+  immediate?: boolean;
+  /** Leave it out for a command that touches only the session. */
+  effects?(args: string, session: SessionContext): readonly Effect[];
+  /** `args` is the rest of the line, trimmed. A thrown error becomes a failed result. */
+  run(args: string, context: CommandContext): Promise<CommandResult>;
+}
+
+export function defineCommand(command: Command): Command {
+  return command;
+}
+
+/** Finds the command that a line names, or throws an error that suggests the nearest. */
+export type CommandResolver = (line: string) => { command: Command; args: string };

@@ -1,0 +1,24 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+
+export interface FileChange {
+  /** Lines in the file as it now is. */
+  lines: number;
+  /** A unified diff. */
+  diff: string;
+}
+
+/** The file system within a call's bounds. Paths are relative to the project, or absolute. */
+export interface Files {
+  resolve(path: string): string;
+  canRead(path: string): boolean;
+  /** Decoded text, whatever the file's encoding. */
+  read(path: string): Promise<string>;
+  /** Atomic and undoable; keeps the file's encoding, line endings, mode and links. */
+  write(path: string, content: string): Promise<FileChange>;
+}
+
+/** How every part of Cambium reads a path, so that the gate judges the same file that a tool then opens. */
+export function resolvePath(cwd: string, path: string): string {
+  return resolve(cwd, /^~($|[/\\])/.test(path) ? homedir() + path.slice(1) : path);
+}

@@ -1,0 +1,103 @@
+import type { BlobId, Content, Label } from "./content.ts";
+import type { Cursor, Entry, EntryBody, EntryId, EntryType } from "./entry.ts";
+import type { Answer } from "./gate.ts";
+import type { Origin } from "./origin.ts";
+import type { Outbox } from "./outbox.ts";
+import type { SessionState } from "./state.ts";
+
+export interface SessionInfo {
+  id: string;
+  /** The name that a person or a door knows it by. It moves to the new session when a conversation is cleared. */
+  key: string | null;
+  /** `main` for a conversation with people; otherwise what the child is for. */
+  kind: string;
+  cwd: string;
+  head: EntryId | null;
+  parent: { session: string; call: Label | null } | null;
+  /** The start of its first input. */
+  title: string;
+  turns: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface NewSession extends Pick<SessionInfo, "cwd"> {
+  key?: string;
+  /** Takes the key from the session that has it. Otherwise that session is returned and none is made. */
+  takeKey?: boolean;
+  kind?: string;
+  parent?: NonNullable<SessionInfo["parent"]>;
+  /** Makes a fork, which shares the history up to this entry without copying it. */
+  from?: EntryId;
+}
+
+export type InputBody =
+  /** During a turn, `steer` joins it before the next request and `queue` waits for its end. */
+  | { type: "message"; content: Content[]; delivery?: "steer" | "queue" }
+  /** News for the model, such as the end of a background command. It never starts a turn. */
+  | { type: "note"; text: string }
+  | { type: "command"; line: string }
+  | ({ type: "answer" } & Answer)
+  | { type: "cancel" };
+
+export type Submission = InputBody & {
+  /** Submitting a key again does nothing, so a door can always retry. */
+  key: string;
+  origin: Origin;
+};
+
+export interface AppendOptions {
+  /** Inbox rows to consume in the same transaction. Nothing is written if one of them was withdrawn. */
+  consume?: readonly string[];
+  /** Waits until the commit would survive a power cut. */
+  sync?: boolean;
+  /** Continues from this entry instead of the head. */
+  parent?: EntryId;
+}
+
+export interface Checkpoint {
+  version: number;
+  cursor: Cursor;
+  state: SessionState;
+}
+
+/** The sole right to append to a session. The operating system takes it back when the process dies. */
+export interface Ownership {
+  /** All or nothing. Resolves to `undefined` only when an input in `consume` is no longer waiting. */
+  append(bodies: readonly EntryBody[], options?: AppendOptions): Promise<Entry[] | undefined>;
+  /** A cache that saves replaying a long session. Losing it loses nothing, and a rewind removes it. */
+  checkpoint(): Promise<Checkpoint | undefined>;
+  saveCheckpoint(checkpoint: Checkpoint): Promise<void>;
+  release(): Promise<void>;
+}
+
+export interface Journal {
+  create(session: NewSession): Promise<SessionInfo>;
+  /** By key, or else by id. */
+  find(keyOrId: string): Promise<SessionInfo | undefined>;
+  /** Latest first. It reads no entries. */
+  list(filter?: { cwd?: string; kind?: string; parent?: string; limit?: number }): Promise<SessionInfo[]>;
+  /** Rejects with `session_busy` while another owner lives. */
+  own(session: string): Promise<Ownership>;
+
+  /** The line of entries from the first to `head`, through forks and leaving out what was rewound. */
+  branch<T extends EntryType = EntryType>(head: EntryId, types?: readonly T[]): AsyncIterable<Entry<T>>;
+  /** What the session's owners appended after a cursor, in order. */
+  after(session: string, cursor: Cursor, limit?: number): Promise<Entry[]>;
+  /** The entry that gave a label its text (for a call, its result), in this session or the history it forked from. */
+  labelled(session: string, label: Label): Promise<Entry | undefined>;
+
+  /** Durable once it resolves. `false` means that the key was already known. */
+  submit(session: string, submission: Submission): Promise<boolean>;
+  /** What waits for the owner, oldest first. */
+  inbox(session: string): Promise<Submission[]>;
+  /** `false` means that the owner has already taken it. */
+  withdraw(session: string, key: string): Promise<boolean>;
+  /** Calls back soon after any process adds to the session's entries or inbox, and now and then regardless. */
+  watch(session: string, what: "entries" | "inbox", wake: () => void): () => void;
+
+  putBlob(bytes: Uint8Array): Promise<BlobId>;
+  getBlob(id: BlobId): Promise<Uint8Array>;
+  outbox: Outbox;
+  close(): Promise<void>;
+}

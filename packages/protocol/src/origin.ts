@@ -1,0 +1,18 @@
+/** From most authority to least. An `agent` is a model or another bot: it can never approve a call. */
+export type Role = "admin" | "normal" | "agent";
+
+/** Where an input came from. A turn has the authority of the input that started it. */
+export interface Origin {
+  /** The way in: `terminal`, `pipe`, `sdk`, `matrix`… */
+  door: string;
+  sender: string;
+  role: Role;
+  /** Where answers go, in the door's own notation. */
+  replyTo?: string;
+}
+
+const RANK: Record<Role, number> = { admin: 2, normal: 1, agent: 0 };
+
+export function outranks(a: Role, b: Role): boolean {
+  return RANK[a] > RANK[b];
+}

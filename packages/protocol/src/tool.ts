@@ -1,0 +1,89 @@
+import * as z from "zod";
+import type { Image, Label } from "./content.ts";
+import type { Exec } from "./exec.ts";
+import type { Files } from "./files.ts";
+import type { Bounds, Effect } from "./gate.ts";
+import type { JsonObject } from "./json.ts";
+import type { Origin } from "./origin.ts";
+import type { ToolSpec } from "./provider.ts";
+import type { SessionContext } from "./session.ts";
+
+/** What a screen shows beyond the text that the model reads. */
+export type Display = {
+  /** One line that can stand for the whole result, on screen and in the index that folding leaves. */
+  summary?: string;
+  /** A unified diff. */
+  diff?: string;
+};
+
+export interface ToolOutput {
+  /** The whole text. The runtime caps what the model sees and keeps the rest for `recall`. */
+  text: string;
+  ok?: boolean;
+  images?: Image[];
+  display?: Display;
+  /** Keeps the result whole when the context is folded. */
+  pinned?: boolean;
+}
+
+export interface OutputCap {
+  max_lines: number;
+  max_chars: number;
+}
+
+/** One allowed call or command, as the ports need to know it. */
+export interface CallScope {
+  session: SessionContext;
+  /** Absent for a slash command. */
+  call?: Label;
+  cwd: string;
+  origin: Origin;
+  bounds: Bounds;
+  signal: AbortSignal;
+}
+
+export interface Ports {
+  files: Files;
+  exec: Exec;
+}
+
+export interface ToolContext extends Omit<CallScope, "bounds">, Ports {
+  call: Label;
+  /** The cap on this call's output, for a tool that would rather end on a page boundary. */
+  cap: OutputCap;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** The JSON Schema to send, when it does not come from `input`. */
+  parameters?: JsonObject;
+  /** The groups that `--tools` selects it by. */
+  groups?: readonly string[];
+  cap?: OutputCap;
+  /** Leave it out and the call counts as an unknown command. */
+  effects?(input: Input, session: SessionContext): readonly Effect[];
+  /** What the call would change, for an approval or a dry run. It must change nothing itself. */
+  preview?(input: Input, context: ToolContext): Promise<Display>;
+  /** A thrown error goes back to the model as a failed result. On abort, return soon with what there is. */
+  run(input: Input, context: ToolContext): Promise<ToolOutput>;
+}
+
+export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
+  return tool;
+}
+
+export function specOf({ name, description, input, parameters }: Tool): ToolSpec {
+  if (parameters) return { name, description, parameters };
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: "input",
+    unrepresentable: "any",
+    // zod bounds every integer by the safe range, which costs tokens in each request and tells the model nothing.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, parameters: JSON.parse(JSON.stringify(schema)) };
+}
