@@ -1,0 +1,2 @@
+export { type Commands, createCommands } from "./commands.ts";
+export { isCommandLine, parseCommandLine } from "./line.ts";
