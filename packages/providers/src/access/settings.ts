@@ -1,0 +1,33 @@
+import { type SettingsOf, setting } from "@cambium/protocol";
+import * as z from "zod";
+
+const text = (): z.ZodOptional<z.ZodNullable<z.ZodString>> => z.string().nullish();
+
+export const accessSettings = {
+  provider: setting(text(), { description: "Who serves the model. By default, the provider whose key is at hand." }),
+  model: setting(text(), { description: "The model's id. By default, the provider's usual one.", project: "free" }),
+  base_url: setting(text(), { description: "The endpoint of `provider`, in place of its usual one." }),
+  api_key: setting(text(), { description: "The key for `provider`, or `$NAME` of a variable.", secret: true }),
+  providers_file: setting(text(), {
+    description: "Providers, endpoints and keys. By default `providers.json` beside the user's configuration.",
+    project: "never",
+    paths: true,
+  }),
+};
+
+export type AccessSettings = Partial<SettingsOf<typeof accessSettings>>;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface AccessOptions {
+  /** Without the flags, which `select` takes. */
+  settings: AccessSettings;
+  env: Environment;
+  /** Left out, nothing is read from the user's home. */
+  dirs?: { config: string; data: string } | undefined;
+}
+
+/** A variable that is exported empty, or a key set to `null`, counts as not set. */
+export function given(value: string | null | undefined): string | undefined {
+  return value?.trim() || undefined;
+}
