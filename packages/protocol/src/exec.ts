@@ -5,6 +5,8 @@ export interface Launch {
   cwd: string;
   /** The whole environment. */
   env: Readonly<Record<string, string>>;
+  /** The variables that Cambium set for this program, which a sandbox keeps when it cleans the environment. */
+  ownVariables?: readonly string[];
 }
 
 export interface SpawnOptions {
@@ -16,6 +18,15 @@ export interface SpawnOptions {
   stdin?: boolean;
   /** Gives the program a two-way pipe as file descriptor 3. */
   channel?: boolean;
+  /** Takes stdout's data in place of the stream, which then only closes. A chunk is valid during the call alone. */
+  onStdout?: (chunk: Buffer) => void;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  /** Why the program could not be started. The code is then 127, as in a shell. */
+  error?: string;
 }
 
 export interface Program {
@@ -23,7 +34,8 @@ export interface Program {
   stdout: Readable;
   stderr: Readable;
   channel: (Readable & Writable) | null;
-  exited: Promise<{ code: number | null; signal: string | null }>;
+  /** Never rejects. Output may still be on its way, so wait for the streams too. */
+  exited: Promise<Exit>;
   /** Ends the whole process tree: TERM, then KILL. */
   stop(): Promise<void>;
 }
