@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync, unlinkSync } from "node:fs";
-import { Socket, type SocketConstructorOpts } from "node:net";
+import { Socket } from "node:net";
 import { join } from "node:path";
 
 const READ_END = constants.O_RDONLY | constants.O_NONBLOCK;
@@ -44,8 +44,11 @@ export function createPipes(scratch: () => string): Pipes {
         const writeEnd = openSync(`/proc/self/fd/${anchor}`, constants.O_WRONLY);
         buffer ??= Buffer.allocUnsafeSlow(65536);
         const shared = buffer;
-        const onread = { buffer: shared, callback: (size: number): void => onData(shared.subarray(0, size)) };
-        const reader = new Socket({ fd, readable: true, writable: false, onread } as SocketConstructorOpts);
+        const callback = (size: number): boolean => {
+          onData(shared.subarray(0, size));
+          return true;
+        };
+        const reader = new Socket({ fd, readable: true, writable: false, onread: { buffer: shared, callback } });
         // Short of its end a pipe may still have a writer, whose output must not reach another command.
         reader.once("close", () => (usable && reader.readableEnded ? idle.push(anchor) : closeSync(anchor)));
         return { writeEnd, reader: reader.resume() };
