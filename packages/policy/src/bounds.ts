@@ -1,0 +1,48 @@
+import type { Bounds } from "@cambium/protocol";
+import type { Court } from "./judge.ts";
+import type { Part } from "./part.ts";
+import { isWithin } from "./paths.ts";
+import { covering, isAllowed, isProtected, type Location, locate } from "./places.ts";
+import { GOVERNING_TOOL } from "./rule-match.ts";
+import { matchesWildcard } from "./rules.ts";
+
+export const NOTHING: Bounds = { canRead: () => false, canWrite: () => false };
+
+/**
+ * What a call may reach once it is allowed: the project and the paths that it declared, less whatever is restricted.
+ * A credential or a personal path is within bounds only when the call named it, so a search never strays into one.
+ */
+export function boundsOf(parts: readonly Part[], { places, roots, rules, tool, mode }: Court): Bounds {
+  const touches = parts.flatMap((part) => part.touches);
+  const undeclared = parts.some((part) => !part.readOnly && part.kind !== "write" && part.kind !== "host");
+  const everywhere = mode === "allow" || parts.some((part) => part.kind === "other" && !part.readOnly);
+  const isRuledOut = (access: "read" | "write", location: Location): boolean => {
+    const patterns = rules.flatMap(({ verdict, pattern, tool: name }) =>
+      verdict === "deny" && pattern && (name === GOVERNING_TOOL[access] || matchesWildcard(name, tool))
+        ? [places.pattern(pattern)]
+        : [],
+    );
+    if (covering([...places.denied, ...patterns], location)) return true;
+    if (!isAllowed(places, location.real, access === "read")) return true;
+    const named = touches.filter(({ real }) => isWithin(real, location.real));
+    if (places.isCredential(location) && !named.some((touch) => places.isCredential(touch))) return true;
+    if (!covering(places.personal, location)) return false;
+    return access === "write" || !named.some((touch) => covering(places.personal, touch));
+  };
+
+  return {
+    canRead(path) {
+      const location = locate(path);
+      const known = [...roots, ...touches.map(({ real }) => real)];
+      return (everywhere || known.some((root) => isWithin(root, location.real))) && !isRuledOut("read", location);
+    },
+    canWrite(path) {
+      const location = locate(path);
+      const { real } = location;
+      const reachable =
+        touches.some((touch) => touch.how === "write" && isWithin(touch.real, real)) ||
+        (undeclared && (everywhere || roots.some((root) => isWithin(root, real) && !isProtected(root, real))));
+      return reachable && !isRuledOut("write", location);
+    },
+  };
+}

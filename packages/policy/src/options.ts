@@ -1,0 +1,16 @@
+import type { PolicySettings } from "./settings.ts";
+
+export interface PolicyOptions {
+  settings: PolicySettings;
+  env: Readonly<Record<string, string | undefined>>;
+  /** Cambium's own directories. Without them nothing is read from or saved in a home. */
+  dirs?: { config: string; data: string } | undefined;
+  /** Whether a person can answer a question. */
+  canAsk: boolean;
+  /** Directories that count as part of the project. */
+  addDirs?: readonly string[] | undefined;
+  /** Starts in plan mode. */
+  plan?: boolean | undefined;
+  /** More files to treat as credentials, such as the one that `--config` names. */
+  secretFiles?: readonly string[] | undefined;
+}

@@ -1,0 +1,87 @@
+import type { Part } from "./part.ts";
+import type { Places } from "./places.ts";
+import { literalsOf, matchesCommand, matchesWildcard, mayMatchCommand, type Rule } from "./rules.ts";
+
+/** A pattern on one of these tools governs that kind of effect, whichever tool has it. */
+export const GOVERNING_TOOL: Partial<Record<Part["kind"], string>> = {
+  read: "read_file",
+  write: "write_file",
+  command: "bash",
+  host: "fetch_url",
+};
+
+/** Rule names that speak of the sandbox and of no tool. */
+export const UNSANDBOXED = "unsandboxed";
+export const DIRECTORY = "directory";
+export const NETWORK = "network";
+
+export interface Subject {
+  /** The tool's name, in lower case. */
+  tool: string;
+  part: Part;
+  places: Places;
+}
+
+/** A deny always wins. Then a pattern outranks a whole tool, and `ask` outranks `allow`. */
+export function decidingRule(rules: readonly Rule[], subject: Subject): Rule | undefined {
+  const rank = ({ verdict, pattern }: Rule): number =>
+    verdict === "deny" ? 4 : (pattern === undefined ? 0 : 2) + (verdict === "ask" ? 1 : 0);
+  return rules.filter((rule) => applies(rule, subject)).sort((a, b) => rank(b) - rank(a))[0];
+}
+
+/** A restricting rule that the command may turn out to match once its variables are filled in. */
+export function doubtfulRule(rules: readonly Rule[], subject: Subject): Rule | undefined {
+  const { starts } = subject.part;
+  if (!starts) return undefined;
+  return rules.find(
+    (rule) =>
+      rule.verdict !== "allow" &&
+      governs(rule, subject) &&
+      starts.some((start) => rule.pattern !== undefined && mayMatchCommand(rule.pattern, start)),
+  );
+}
+
+function governs(rule: Rule, { tool, part }: Subject): boolean {
+  if (matchesWildcard(rule.tool, tool)) return true;
+  return rule.tool === GOVERNING_TOOL[part.kind] && (rule.pattern !== undefined || part.kind === "command");
+}
+
+function applies(rule: Rule, subject: Subject): boolean {
+  const { part, places } = subject;
+  const { pattern } = rule;
+  if (pattern === undefined || pattern === "*") return governs(rule, subject) && !isBeyond(rule, part);
+  if (rule.verdict !== "allow" && part.kind === "command" && reachesPath(rule, pattern, subject)) return true;
+  if (!governs(rule, subject)) return false;
+  if (part.kind === "read" || part.kind === "write") {
+    // A redirection is part of a command line, but `bash(…)` patterns speak of commands.
+    if (rule.tool === GOVERNING_TOOL.command) return false;
+    const { covers } = places.pattern(pattern);
+    return part.touches.some(({ real, written }) => covers(real) || (rule.verdict !== "allow" && covers(written)));
+  }
+  return matchesText(rule, part);
+}
+
+export function matchesText(rule: Rule, part: Part): boolean {
+  const { pattern = "*" } = rule;
+  if (part.kind === "host") return matchesWildcard(pattern.toLowerCase().replace(/^domain:/, ""), part.text);
+  if (rule.verdict !== "allow")
+    return [part.text, ...(part.aliases ?? [])].some((text) => matchesCommand(pattern, text));
+  if (pattern !== "*" && part.flags.some((flag) => flag.kind === "unreadable")) return false;
+  return !isBeyond(rule, part) && matchesCommand(pattern, part.text);
+}
+
+/** Whoever answered "always" to `git reset HEAD a` did not see `git reset --hard`, nor a script fed to the same words. */
+function isBeyond({ source, pattern = "*" }: Rule, part: Part): boolean {
+  if (source === "permissions" || part.kind !== "command") return false;
+  return part.reusable === undefined || (part.flags.length > 0 && literalsOf(pattern).length > 1);
+}
+
+/** `write_file(migrations/**)` also restricts `sed -i` there, and `read_file(…)` restricts `cat`. */
+function reachesPath(rule: Rule, pattern: string, { part, places }: Subject): boolean {
+  if (rule.tool !== GOVERNING_TOOL.read && rule.tool !== GOVERNING_TOOL.write) return false;
+  const { covers } = places.pattern(pattern);
+  const writes = rule.tool === GOVERNING_TOOL.write;
+  return part.touches.some(
+    ({ how, real, written }) => (how === "write") === writes && (covers(real) || covers(written)),
+  );
+}
