@@ -26,6 +26,7 @@ export interface SessionSettings {
   /** The project directory. */
   cwd: string;
   effort?: string | null;
+  thinking?: string;
   /** The output budget of one reply. Changing it forgets the budgets learned from cut-off replies. */
   maxTokens?: number | null;
 }

@@ -41,6 +41,8 @@ export interface ModelRequest {
   messages: readonly Message[];
   /** These override the provider's configured values. */
   effort?: string;
+  /** Anthropic's `thinking.type`. */
+  thinking?: string;
   maxTokens?: number;
   readBlob(id: BlobId): Promise<Uint8Array>;
 }

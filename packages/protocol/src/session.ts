@@ -26,6 +26,7 @@ export interface ChildOptions {
   system?: string;
   model?: ModelRef;
   effort?: string;
+  thinking?: string;
   /** Names from the parent's tools; any other is an error. All of them by default. */
   tools?: readonly string[];
   /** Tools that only the child has, such as the one it reports with. They pass the parent's gate like any other. */

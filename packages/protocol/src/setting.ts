@@ -14,6 +14,12 @@ export interface SettingRules<Value = unknown> {
   paths?: boolean;
   /** The value is a credential: `$NAME` reads that variable, and it is never displayed. */
   secret?: boolean;
+  /** The value is prose, or the path of a file that is read in its place. Before trust it must be in the project. */
+  textOrFile?: boolean;
+  /** The sibling key that the value was chosen for. A later layer that changes that key discards the value. */
+  belongsTo?: string;
+  /** A bad value is a warning instead of an error, and the key returns to its default. */
+  lenient?: boolean;
 }
 
 export const settingRules = new WeakMap<z.core.$ZodType, SettingRules>();

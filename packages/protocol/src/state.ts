@@ -109,6 +109,8 @@ function changesOf(state: SessionState, entry: Entry): Partial<SessionState> {
       return { usage: addUsage(state.usage, entry.usage) };
     case "question":
       return { question: entry };
+    case "result":
+      return state.question?.call === entry.call ? { question: null } : {};
     case "answer":
     case "turn_end":
       return { question: null };

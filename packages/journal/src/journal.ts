@@ -1,0 +1,108 @@
+import { hash } from "node:crypto";
+import { dirname, join } from "node:path";
+import {
+  CambiumError,
+  type Entry,
+  type EntryId,
+  type EntryType,
+  type Journal,
+  type Ownership,
+} from "@cambium/protocol";
+import { type Database, IN_MEMORY, openDatabase } from "./database.ts";
+import { entriesAfter, findLabelled, readBranch } from "./entries.ts";
+import { journalError } from "./failure.ts";
+import { consumeSubmissions, insertSubmission, waitingSubmissions } from "./inbox.ts";
+import { fileLocks, memoryLocks } from "./locks.ts";
+import { createOutbox } from "./outbox.ts";
+import { createOwnership } from "./ownership.ts";
+import { MIGRATIONS } from "./schema.ts";
+import { createSession, findSession, listSessions, requireSession } from "./sessions.ts";
+import { createWake, type Wake } from "./wake.ts";
+
+/** Opens the journal in a file, creating or upgrading it as needed. Without a file it lives in memory. */
+export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
+  const db = await openDatabase(file, MIGRATIONS);
+  const lock = file === IN_MEMORY ? memoryLocks() : fileLocks(join(dirname(file), "locks"));
+  const wakes = openWakes(db, file);
+  const owners = new Set<Ownership>();
+  let open = true;
+
+  return {
+    create: (session) => db.write(() => createSession(db, session)),
+    find: (keyOrId) => db.read(() => findSession(db, "key", keyOrId) ?? findSession(db, "id", keyOrId)),
+    list: (filter) => db.read(() => listSessions(db, filter)),
+    own: (session) =>
+      db.read(() => {
+        const { key, id } = requireSession(db, session);
+        const release = lock(id);
+        if (!release) throw new CambiumError("session_busy", `The session "${key ?? id}" is already open elsewhere.`);
+        const owner = createOwnership(db, id, {
+          appended: () => wakes.entries.ring(id),
+          unlock() {
+            owners.delete(owner);
+            release();
+          },
+        });
+        owners.add(owner);
+        return owner;
+      }),
+
+    branch: <T extends EntryType>(head: EntryId, types?: readonly T[]) =>
+      readBranch(db, head, types) as AsyncIterable<Entry<T>>,
+    after: (session, cursor, limit = -1) => db.read(() => entriesAfter(db, session, cursor, limit)),
+    labelled: (session, label) => db.read(() => findLabelled(db, session, label)),
+
+    async submit(session, submission) {
+      const added = await db.write(() => insertSubmission(db, session, submission), { sync: true });
+      if (added) wakes.inbox.ring(session);
+      return added;
+    },
+    inbox: (session) => db.read(() => waitingSubmissions(db, session)),
+    withdraw: (session, key) => db.write(() => consumeSubmissions(db, session, [key]), { sync: true }),
+    watch: (session, what, wake) => wakes[what].listen(session, wake),
+
+    async putBlob(bytes) {
+      const id = hash("sha256", bytes);
+      await db.write(() => db.run("INSERT OR IGNORE INTO blobs (id, bytes) VALUES (?, ?)", id, bytes));
+      return id;
+    },
+    getBlob: (id) =>
+      db.read(() => {
+        const row = db.get<{ bytes: Uint8Array }>("SELECT bytes FROM blobs WHERE id = ?", id);
+        if (!row) throw new CambiumError("not_found", `The journal holds no blob ${id}.`);
+        return row.bytes;
+      }),
+    outbox: createOutbox(db),
+
+    async close() {
+      if (!open) return;
+      open = false;
+      for (const owner of owners) await owner.release();
+      db.close();
+      wakes.entries.close();
+      wakes.inbox.close();
+    },
+  };
+}
+
+function openWakes(db: Database, file: string): Record<"entries" | "inbox", Wake> {
+  function dataVersion(): number | undefined {
+    try {
+      return db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    } catch {
+      // Listeners wake, read for themselves, and report the failure.
+      return undefined;
+    }
+  }
+  const path = (name: string): string | undefined => (file === IN_MEMORY ? undefined : `${file}-${name}.wake`);
+  try {
+    return {
+      entries: createWake({ file: path("entries"), persistent: true, dataVersion }),
+      // An idle owner must not keep an embedding program from ending.
+      inbox: createWake({ file: path("inbox"), persistent: false, dataVersion }),
+    };
+  } catch (error) {
+    db.close();
+    throw journalError(file, error);
+  }
+}

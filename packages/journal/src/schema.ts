@@ -1,0 +1,67 @@
+/** Marks the file as Cambium's: "Camb". */
+export const APPLICATION_ID = 0x43616d62;
+
+/** Each script takes the database from one version to the next. A released script never changes. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    key TEXT UNIQUE,
+    kind TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    head TEXT,
+    forked_from TEXT,
+    parent_session TEXT,
+    parent_call TEXT,
+    title TEXT NOT NULL DEFAULT '',
+    turns INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+  ) STRICT;
+
+  -- AUTOINCREMENT, so that a cursor is never given twice, even after a purge.
+  CREATE TABLE entries (
+    cursor INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    session TEXT NOT NULL,
+    parent TEXT,
+    at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    body TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX entries_by_session ON entries (session);
+
+  CREATE TABLE labels (
+    session TEXT NOT NULL,
+    label TEXT NOT NULL,
+    cursor INTEGER NOT NULL,
+    PRIMARY KEY (session, label)
+  ) STRICT, WITHOUT ROWID;
+
+  -- A consumed row keeps its key and loses its body, so that a repeated submission is still recognised.
+  CREATE TABLE inbox (
+    position INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    key TEXT NOT NULL,
+    body TEXT,
+    UNIQUE (session, key)
+  ) STRICT;
+  CREATE INDEX inbox_waiting ON inbox (session, position) WHERE body IS NOT NULL;
+
+  CREATE TABLE outbox (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    entry TEXT NOT NULL,
+    destination TEXT NOT NULL,
+    part INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    attempted_at INTEGER,
+    receipt TEXT
+  ) STRICT;
+  CREATE INDEX outbox_waiting ON outbox (position) WHERE receipt IS NULL;
+
+  CREATE TABLE blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+  CREATE TABLE checkpoints (session TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+  `,
+];
