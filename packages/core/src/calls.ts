@@ -1,0 +1,138 @@
+import {
+  type AllowedCall,
+  type CallBlock,
+  type Decision,
+  type Display,
+  type Effect,
+  type GateRequest,
+  hasCode,
+  messageOf,
+  onlyReads,
+  type Result,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from "@cambium/protocol";
+import { GRACE_MS, unlessAborted } from "./abort.ts";
+import { absoluteEffects, admit } from "./admission.ts";
+import { capOf } from "./output-cap.ts";
+import { plainResult, toolResult } from "./results.ts";
+import type { Work } from "./runtime.ts";
+import { openTurn } from "./turn.ts";
+
+interface ParsedCall {
+  call: CallBlock;
+  tool: Tool;
+  input: unknown;
+  effects: readonly Effect[] | undefined;
+}
+
+/** Gives each pending call a result. Reads run together; anything else runs alone, in the order asked. */
+export async function runCalls(work: Work): Promise<void> {
+  const reading: Promise<void>[] = [];
+  try {
+    for (const call of openTurn(work).pending) {
+      const parsed = await parse(work, call);
+      if (typeof parsed === "string") {
+        await work.log.append([plainResult(call, "error", parsed)]);
+        continue;
+      }
+      const alone = !onlyReads(parsed.effects);
+      if (alone) await Promise.all(reading);
+      work.signal.throwIfAborted();
+      const context = await start(work, parsed);
+      if (!context) continue;
+      const running = execute(work, parsed, context);
+      reading.push(running);
+      if (alone) await running;
+      // Its failure is raised below; until then it must not count as unhandled.
+      else running.catch(() => undefined);
+    }
+    await Promise.all(reading);
+  } finally {
+    await Promise.allSettled(reading);
+  }
+}
+
+/** The call ready to judge, or what to tell the model instead. */
+async function parse({ session, log }: Work, call: CallBlock): Promise<ParsedCall | string> {
+  if (call.invalid) return call.invalid;
+  const { tools } = session;
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) {
+    const withdrawn = log.state.tools.some(({ name }) => name === call.name);
+    const problem = withdrawn ? `The tool "${call.name}" has been turned off` : `Unknown tool "${call.name}"`;
+    return `${problem}. Available tools: ${tools.map(({ name }) => name).join(", ") || "none"}.`;
+  }
+  try {
+    let parsed = await tool.input.safeParseAsync(call.arguments);
+    // Models trained on strict schemas send null for an optional argument that they mean to leave out.
+    const given = Object.entries(call.arguments).filter(([, value]) => value !== null);
+    if (!parsed.success) parsed = await tool.input.safeParseAsync(Object.fromEntries(given));
+    if (!parsed.success) {
+      const problems = parsed.error.issues.map(({ path, message }) =>
+        path.length ? `${path.join(".")}: ${message}` : message,
+      );
+      return `Invalid arguments for ${call.name}, so it did not run. ${problems.join("; ")}`;
+    }
+    const effects = absoluteEffects(tool.effects?.(parsed.data, session), log.state.settings.cwd);
+    return { call, tool, input: parsed.data, effects };
+  } catch (error) {
+    return `Invalid arguments for ${call.name}, so it did not run. ${messageOf(error)}`;
+  }
+}
+
+/** Takes a call through the gate and commits its start. Without a context to run in, it already has its result. */
+async function start(work: Work, { call, tool, input, effects }: ParsedCall): Promise<ToolContext | undefined> {
+  const { runtime, session, signal, log } = work;
+  const { origin } = openTurn(work);
+  const request: GateRequest = {
+    name: call.name,
+    call: call.label,
+    arguments: call.arguments,
+    effects,
+    origin,
+    session,
+    signal,
+  };
+  const contextFor = ({ bounds }: Decision): ToolContext => {
+    const scope = { session, call: call.label, cwd: log.state.settings.cwd, origin, signal };
+    return { ...scope, ...runtime.ports({ ...scope, bounds }), cap: capOf(tool, runtime.settings) };
+  };
+  // A call whose preview fails will most likely fail too, and its own error says why.
+  const preview = async (decision: Decision): Promise<Display | undefined> =>
+    tool.preview?.(input, contextFor(decision)).catch(() => undefined);
+
+  const admission = await admit(work, call, request, preview);
+  if ("outcome" in admission) {
+    await log.append([admission]);
+    return undefined;
+  }
+  signal.throwIfAborted();
+  const context = contextFor(admission);
+  await log.append([{ type: "call_start", call: call.label, allowedBy: admission.by }], { sync: !onlyReads(effects) });
+  return context;
+}
+
+async function execute(work: Work, { call, tool, input, effects }: ParsedCall, context: ToolContext): Promise<void> {
+  const allowed: AllowedCall = { call, effects, context };
+  const run = (work.runtime.features ?? []).reduceRight<() => Promise<ToolOutput>>(
+    (inner, feature) => (feature.aroundCall ? () => feature.aroundCall?.(allowed, inner) ?? inner() : inner),
+    async () => {
+      work.signal.throwIfAborted();
+      return tool.run(input, context);
+    },
+  );
+  let result: Result;
+  try {
+    const output = await unlessAborted(run(), work.signal, GRACE_MS);
+    const failed = work.signal.aborted ? "interrupted" : "error";
+    result = await toolResult(work, call, output.ok === false ? failed : "ok", output, context.cap);
+  } catch (error) {
+    if (hasCode(error, "journal")) throw error;
+    result = work.signal.aborted
+      ? plainResult(call, "interrupted", "Interrupted while it ran. It may have partly taken effect.")
+      : await toolResult(work, call, "error", { text: messageOf(error) }, context.cap);
+  }
+  await work.log.append([result]);
+}

@@ -1,0 +1,53 @@
+import { CambiumError, type CommandResult, hasCode, messageOf, type Submission } from "@cambium/protocol";
+import { absoluteEffects } from "./admission.ts";
+import type { Runtime, Work } from "./runtime.ts";
+
+type CommandSubmission = Extract<Submission, { type: "command" }>;
+
+/** A line that names no command can be answered at once too. */
+export function isImmediate({ commands }: Runtime, { line }: CommandSubmission): boolean {
+  try {
+    return commands?.(line).command.immediate ?? !commands;
+  } catch {
+    return true;
+  }
+}
+
+/** Resolves to `false` if the command was withdrawn first. */
+export function startCommand({ log }: Work, { key, origin, line }: CommandSubmission): Promise<boolean> {
+  return log.consume(key, [{ type: "command", key, origin, line }]);
+}
+
+export async function runCommand(work: Work, submission: CommandSubmission): Promise<void> {
+  const result = await resultOf(work, submission).catch((error: unknown): CommandResult => {
+    if (hasCode(error, "journal")) throw error;
+    return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
+  });
+  await work.log.append([{ ...result, type: "command_end", key: submission.key }], { sync: true });
+}
+
+async function resultOf(
+  { runtime, session, signal }: Work,
+  { line, origin }: CommandSubmission,
+): Promise<CommandResult> {
+  if (!runtime.commands) throw new CambiumError("failed", "This session takes no commands.");
+  const { command, args } = runtime.commands(line);
+  const { cwd } = session.state.settings;
+  const name = `/${command.name}`;
+  const effects = absoluteEffects(command.effects?.(args, session) ?? [], cwd);
+  const { verdict, reason, bounds } = await runtime.gate.decide({
+    name,
+    arguments: { args },
+    effects,
+    origin,
+    session,
+    signal,
+  });
+  // Whoever could approve it has just typed it.
+  if (verdict === "deny" || (verdict === "ask" && origin.role !== "admin"))
+    return { ok: false, text: `${name} was refused: ${reason}` };
+  if (runtime.settings.dry_run && effects?.some((effect) => effect.kind !== "read"))
+    return { text: `Dry run: ${name} was not run.` };
+  const scope = { session, cwd, origin, signal };
+  return command.run(args, { ...scope, ...runtime.ports({ ...scope, bounds }) });
+}

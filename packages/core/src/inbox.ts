@@ -1,0 +1,131 @@
+import { type Origin, outranks, type Submission } from "@cambium/protocol";
+import { isImmediate, runCommand, startCommand } from "./command.ts";
+import { runTurn } from "./loop.ts";
+import { settleCutCalls } from "./results.ts";
+import type { Work } from "./runtime.ts";
+import { abandonTurn, noteOf, startTurn } from "./turn.ts";
+
+/** The doors whose user sits at this machine. */
+const LOCAL_DOORS = ["terminal", "pipe", "sdk"];
+
+/** Acts on a session's inbox: one turn or command at a time, with answers and cancels never waiting behind it. */
+export interface Inbox {
+  /** Looks at the inbox now, also after a failure has stopped it. */
+  wake(): void;
+  /** Takes up the turn that a crash left open. */
+  continueTurn(): void;
+  interrupt(): void;
+  /** Interrupts what runs and waits until its end is recorded. */
+  close(): Promise<void>;
+}
+
+export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void): Inbox {
+  const { runtime, log, session } = parts;
+  const closing = new AbortController();
+  const running = new Set<Promise<void>>();
+  let current: { controller: AbortController; origin: Origin } | undefined;
+  let scanning = false;
+  let again = false;
+  let failed = false;
+
+  /** A failure here could not be journalled, so followers are told directly and the inbox rests until new input. */
+  function track(work: Promise<unknown>, after?: () => void): void {
+    const tracked: Promise<void> = work
+      .then(undefined, (error: unknown) => {
+        failed = true;
+        log.feed.fail(error);
+      })
+      .then(() => {
+        running.delete(tracked);
+        after?.();
+      });
+    running.add(tracked);
+  }
+
+  function occupy(origin: Origin, task: (work: Work) => Promise<unknown>): void {
+    const controller = new AbortController();
+    current = { controller, origin };
+    track(task({ ...parts, signal: controller.signal }), () => {
+      current = undefined;
+      scan();
+    });
+  }
+
+  function scan(): void {
+    again = scanning;
+    if (scanning || failed || closing.signal.aborted) return;
+    scanning = true;
+    track(takeAll(), () => {
+      scanning = false;
+      if (again) scan();
+    });
+  }
+
+  async function takeAll(): Promise<void> {
+    // Once one input has had to wait, so must those behind it, even if the turn ends meanwhile.
+    let waiting = false;
+    for (const submission of await runtime.journal.inbox(session.info.id)) {
+      if (closing.signal.aborted) return;
+      waiting ||= current !== undefined;
+      await (waiting ? takeUrgent(submission) : take(submission));
+    }
+  }
+
+  async function take(submission: Submission): Promise<void> {
+    if (submission.type === "note") await log.consume(submission.key, [noteOf(parts, submission.text)]);
+    else if (submission.type === "message" || submission.type === "command") {
+      occupy(submission.origin, async (work) => {
+        if (log.state.turn) await abandonTurn(work);
+        if (submission.type === "message") return (await startTurn(work, submission)) && runTurn(work);
+        return (await startCommand(work, submission)) && runCommand(work, submission);
+      });
+    } else await takeUrgent(submission);
+  }
+
+  async function takeUrgent(submission: Submission): Promise<void> {
+    const { key, origin } = submission;
+    if (submission.type === "cancel") {
+      const own = origin.sender === current?.origin.sender && !outranks(current.origin.role, origin.role);
+      if (own || origin.role === "admin") interrupt();
+      await log.consume(key, []);
+    } else if (submission.type === "answer") {
+      const { question, decision, reason } = submission;
+      const open = log.state.question;
+      const counts =
+        open?.question === question &&
+        origin.role === "admin" &&
+        (!open.localOnly || LOCAL_DOORS.includes(origin.door));
+      await log.consume(key, counts ? [{ type: "answer", question, decision, reason, origin }] : []);
+    } else if (submission.type === "command" && isImmediate(runtime, submission)) {
+      const work = { ...parts, signal: closing.signal };
+      if (await startCommand(work, submission)) track(runCommand(work, submission));
+    }
+  }
+
+  function interrupt(): void {
+    current?.controller.abort();
+    onInterrupt();
+  }
+
+  const unwatch = runtime.journal.watch(session.info.id, "inbox", scan);
+  return {
+    wake() {
+      failed = false;
+      scan();
+    },
+    continueTurn() {
+      if (!log.state.turn || current) return;
+      occupy(log.state.turn.origin, async (work) => {
+        await settleCutCalls(log, "started");
+        await runTurn(work);
+      });
+    },
+    interrupt,
+    async close() {
+      unwatch();
+      closing.abort();
+      interrupt();
+      while (running.size > 0) await Promise.all(running);
+    },
+  };
+}

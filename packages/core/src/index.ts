@@ -1,0 +1,7 @@
+export { type Budget, createBudget, requirePrice } from "./budget.ts";
+export { exchange } from "./exchange.ts";
+export { connectSession } from "./remote.ts";
+export type { Runtime } from "./runtime.ts";
+export { type OpenOptions, type OwnedSession, openSession } from "./session.ts";
+export { type CoreSettings, coreSettings } from "./settings.ts";
+export { localDate } from "./setup.ts";

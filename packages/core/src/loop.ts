@@ -1,0 +1,60 @@
+import { CambiumError, hasCode, messageOf, ProviderError, type TurnEnd, type TurnState } from "@cambium/protocol";
+import { runCalls } from "./calls.ts";
+import { requestReply } from "./request.ts";
+import type { Work } from "./runtime.ts";
+import { type Ending, endTurn, openTurn, takeInputs } from "./turn.ts";
+
+/**
+ * The one loop. It keeps no state of its own: what to do next is read from the journal's, so a turn that is
+ * taken up after a crash runs through the same lines as a new one.
+ */
+export async function runTurn(work: Work): Promise<TurnEnd> {
+  try {
+    for (;;) {
+      work.signal.throwIfAborted();
+      if (openTurn(work).pending.length > 0) {
+        await runCalls(work);
+        continue;
+      }
+      await takeInputs(work);
+      const ending = endingOf(openTurn(work), work);
+      if (ending) return await endTurn(work, ending);
+      await requestReply(work);
+    }
+  } catch (error) {
+    const ending = work.signal.aborted && !hasCode(error, "journal") ? CANCELLED : failure(error);
+    // If the end cannot be recorded either, the first failure is the one worth telling.
+    return await endTurn(work, ending).catch((later: unknown) =>
+      Promise.reject(hasCode(error, "journal") ? error : later),
+    );
+  }
+}
+
+const CANCELLED: Ending = { status: "cancelled", reason: "Interrupted." };
+
+function endingOf({ stop, steps, cutOffs }: TurnState, { runtime: { settings }, budget }: Work): Ending | undefined {
+  if (stop === "end") return { status: "done" };
+  if (stop === "refusal")
+    return { status: "failed", reason: "The model declined to answer. Rephrase the request, or try another model." };
+  if (stop === "length" || cutOffs > settings.output_retries) {
+    return incomplete("The reply was cut off by its output budget. Raise that with /max-tokens N, or max_tokens.");
+  }
+  if (settings.max_turns !== undefined && steps >= settings.max_turns) {
+    return incomplete(`Stopped at the limit of ${settings.max_turns} model turns (--max-turns).`);
+  }
+  const exhausted = budget.exhausted();
+  return exhausted === undefined ? undefined : incomplete(exhausted);
+}
+
+function incomplete(reason: string): Ending {
+  return { status: "incomplete", reason };
+}
+
+function failure(error: unknown): Ending {
+  const code = error instanceof CambiumError ? error.code : "failed";
+  return {
+    status: "failed",
+    reason: messageOf(error),
+    error: { code, ...(error instanceof ProviderError && { kind: error.kind }) },
+  };
+}

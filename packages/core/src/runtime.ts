@@ -1,0 +1,44 @@
+import type {
+  Attempt,
+  CallScope,
+  CommandResolver,
+  Feature,
+  Gate,
+  Journal,
+  Ports,
+  Provider,
+  SessionContext,
+  Tool,
+} from "@cambium/protocol";
+import type { Budget } from "./budget.ts";
+import type { Log } from "./log.ts";
+import type { CoreSettings } from "./settings.ts";
+
+/** Everything that the loop is given. It names no implementation. */
+export interface Runtime {
+  journal: Journal;
+  provider: Provider;
+  gate: Gate;
+  settings: CoreSettings;
+  /** Both are asked as each turn starts; a change is journalled as a refresh. */
+  system(session: SessionContext): string | Promise<string>;
+  tools(): readonly Tool[];
+  ports(scope: CallScope): Ports;
+  features?: readonly Feature[];
+  commands?: CommandResolver;
+  /** Whether anyone can answer a question. Otherwise a call that would ask is refused. */
+  canAsk?: boolean;
+  /** A door shows text as it arrives and cannot take it back, so a cut-off reply with text is not asked for again. */
+  streaming?: boolean;
+  /** Sees every transport attempt of the session and of its children. */
+  onAttempt?(attempt: Attempt): void;
+}
+
+/** One session's parts, for as long as one turn or command runs. */
+export interface Work {
+  runtime: Runtime;
+  budget: Budget;
+  log: Log;
+  session: SessionContext;
+  signal: AbortSignal;
+}

@@ -1,0 +1,74 @@
+import {
+  CambiumError,
+  type EntryBody,
+  type Input,
+  messageOf,
+  type Note,
+  outranks,
+  type Submission,
+  type TurnEnd,
+  type TurnState,
+} from "@cambium/protocol";
+import { settleCutCalls } from "./results.ts";
+import type { Work } from "./runtime.ts";
+import { refreshSetup } from "./setup.ts";
+
+export type Ending = Pick<TurnEnd, "status" | "reason" | "error">;
+type MessageSubmission = Extract<Submission, { type: "message" }>;
+
+export function openTurn({ log }: Pick<Work, "log">): TurnState {
+  if (!log.state.turn) throw new CambiumError("failed", "No turn is running.");
+  return log.state.turn;
+}
+
+/** Resolves to `false` if the message was withdrawn first. */
+export async function startTurn(work: Work, message: MessageSubmission): Promise<boolean> {
+  const start: EntryBody = { type: "turn_start", key: message.key, origin: message.origin };
+  return work.log.consume(message.key, [...(await refreshSetup(work)), start, inputOf(work, message)]);
+}
+
+/** Takes in what arrived during the turn: notes, and steering from anyone with at least the turn's authority. */
+export async function takeInputs(work: Work): Promise<void> {
+  const { role } = openTurn(work).origin;
+  for (const waiting of await work.runtime.journal.inbox(work.session.info.id)) {
+    if (waiting.type === "note") await work.log.consume(waiting.key, [noteOf(work, waiting.text)]);
+    if (waiting.type === "message" && waiting.delivery === "steer" && !outranks(role, waiting.origin.role)) {
+      await work.log.consume(waiting.key, [inputOf(work, waiting)]);
+    }
+  }
+}
+
+export async function endTurn(work: Work, ending: Ending): Promise<TurnEnd> {
+  await settleCutCalls(work.log, "all");
+  for (const feature of work.runtime.features ?? []) {
+    try {
+      await feature.afterTurn?.(turnEndOf(work, ending), work.session);
+    } catch (error) {
+      work.session.emit({ type: "notice", level: "warning", text: messageOf(error) });
+    }
+  }
+  const end = turnEndOf(work, ending);
+  await work.log.append([end], { sync: true });
+  return end;
+}
+
+/** Closes a turn that its process did not live to finish. No hook runs: the project may have changed since. */
+export async function abandonTurn(work: Pick<Work, "log">): Promise<void> {
+  await settleCutCalls(work.log, "all");
+  await work.log.append([
+    turnEndOf(work, { status: "cancelled", reason: "Cambium stopped before this turn was finished." }),
+  ]);
+}
+
+export function noteOf({ log }: Pick<Work, "log">, text: string): Note {
+  return { type: "note", label: log.nextLabel("n"), text };
+}
+
+function inputOf({ log }: Work, { key, origin, content }: MessageSubmission): Input {
+  return { type: "input", label: log.nextLabel("u"), key, origin, content };
+}
+
+function turnEndOf(work: Pick<Work, "log">, ending: Ending): TurnEnd {
+  const { keys, text, usage, refused } = openTurn(work);
+  return { type: "turn_end", keys, text, usage, refused, ...ending };
+}
