@@ -277,9 +277,15 @@ importers:
       diff:
         specifier: ^10.0.1
         version: 10.0.1
+      image-meta:
+        specifier: ^0.3.1
+        version: 0.3.1
       ipaddr.js:
         specifier: ^2.5.0
         version: 2.5.0
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
       turndown:
         specifier: ^7.2.5
         version: 7.2.5
@@ -287,6 +293,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
       '@types/turndown':
         specifier: ^5.0.6
         version: 5.0.6
@@ -1497,6 +1506,9 @@ packages:
   ignore@7.0.17:
     resolution: {integrity: sha512-0c3zcBRlWmcKhcIQWckzkYncJRv5HHB8O32wO/FcWL8DDXWDJgiEF6SX9ThbTv5h/eZ+xJK+VvDjjQ+cQJhp3Q==}
     engines: {node: '>= 4'}
+
+  image-meta@0.3.1:
+    resolution: {integrity: sha512-rKANCbmsJCZ3/q87GTWZ+8MhOvhPLjsScznVtqvBoTu6Tyq8FzdPoBUMl/ZxQXy+/5I+C1vxXwS1jSwmHgmDLQ==}
 
   import-meta-resolve@4.2.0:
     resolution: {integrity: sha512-Iqv2fzaTQN28s/FwZAoFq0ZSs/7hMAHJVX+w8PZl3cY19Pxk6jFFalxQoIfW2826i/fDLXv8IiEZRIT0lDuWcg==}
@@ -3035,6 +3047,8 @@ snapshots:
   human-id@4.2.2: {}
 
   ignore@7.0.17: {}
+
+  image-meta@0.3.1: {}
 
   import-meta-resolve@4.2.0: {}
 

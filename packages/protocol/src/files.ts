@@ -8,6 +8,9 @@ export interface FileChange {
   diff: string;
 }
 
+/** `file` is the absolute path, with links resolved. */
+export type ByteChange = (bytes: Uint8Array | undefined, file: string) => Uint8Array | Promise<Uint8Array>;
+
 /** The file system within a call's bounds. Paths are relative to the project, or absolute. */
 export interface Files {
   resolve(path: string): string;
@@ -16,6 +19,13 @@ export interface Files {
   read(path: string): Promise<string>;
   /** Atomic and undoable; keeps the file's encoding, line endings, mode and links. */
   write(path: string, content: string): Promise<FileChange>;
+  /** The path with its links resolved, for a tool that opens it itself. Rejects when it is missing or out of bounds. */
+  locate(path: string): Promise<string>;
+  /**
+   * What `write` stands on: replaces a file's bytes with what `change` makes of them (`undefined` for a new file).
+   * If `change` throws, nothing is written. With `dryRun`, everything but the write happens.
+   */
+  update(path: string, change: ByteChange, options?: { dryRun?: boolean }): Promise<FileChange>;
 }
 
 /** How every part of Cambium reads a path, so that the gate judges the same file that a tool then opens. */

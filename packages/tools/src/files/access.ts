@@ -1,0 +1,51 @@
+import type { Stats } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { type CallScope, CambiumError, resolvePath } from "@cambium/protocol";
+import { parseDocument } from "./document.ts";
+import { explained, failure } from "./failure.ts";
+import { realPath, requireRegular, statIfPresent } from "./paths.ts";
+import { similarPaths } from "./similar-paths.ts";
+import { formatSize } from "./wording.ts";
+
+/** The largest file that is held in memory, to be edited or returned whole. */
+export const MAX_WHOLE_BYTES = 50_000_000;
+
+/** The real path behind `path`, if `allowed` accepts it. */
+export function bounded(cwd: string, path: string, verb: string, allowed: (file: string) => boolean): string {
+  if (path.includes("\0")) throw failure("A path cannot contain a NUL character.");
+  const given = resolvePath(cwd, path);
+  const file = realPath(given);
+  if (allowed(file)) return file;
+  const link = file === given ? "" : ` It leads to ${file}.`;
+  throw failure(`Cannot ${verb} ${path}: it is outside the paths that this call may ${verb}.${link}`);
+}
+
+export function locate(scope: CallScope, path: string): Promise<string> {
+  return explained("read", path, async () => {
+    const file = bounded(scope.cwd, path, "read", (real) => scope.bounds.canRead(real));
+    if (await statIfPresent(file)) return file;
+    throw await missing(scope.cwd, path, (real) => scope.bounds.canRead(real));
+  });
+}
+
+export async function missing(cwd: string, path: string, canRead: (file: string) => boolean): Promise<CambiumError> {
+  const similar = await similarPaths(realPath(cwd), realPath(resolvePath(cwd, path)), canRead);
+  const advice = similar.length > 0 ? ` Did you mean ${similar.join(" or ")}?` : "";
+  return new CambiumError("not_found", `${path} does not exist.${advice}`);
+}
+
+export async function readWhole(file: string, stats: Stats, path: string): Promise<Uint8Array> {
+  requireRegular(stats, path);
+  if (stats.size <= MAX_WHOLE_BYTES) return readFile(file);
+  throw failure(
+    `${path} is ${formatSize(stats.size)}, and only files up to ${formatSize(MAX_WHOLE_BYTES)} can be edited or ` +
+      "loaded whole. Use a shell command.",
+  );
+}
+
+export async function readText(scope: CallScope, path: string): Promise<string> {
+  const file = await locate(scope, path);
+  const document = parseDocument(await explained("read", path, async () => readWhole(file, await stat(file), path)));
+  if (!document) throw failure(`${path} is a binary file.`);
+  return document.text;
+}

@@ -1,0 +1,86 @@
+import type { FileChange, ToolContext, ToolOutput } from "@cambium/protocol";
+import { missing } from "./access.ts";
+import { bytesOf, parseDocument, withContent } from "./document.ts";
+import { failure } from "./failure.ts";
+import { type Replacement, replaceAll } from "./replace.ts";
+import { markSeen, standingOf, versionOf } from "./seen.ts";
+import type { ReplaceInput, WriteInput } from "./tools.ts";
+import { counted } from "./wording.ts";
+
+interface Edited extends FileChange {
+  created: boolean;
+  /** The file held changes that the model has not read. */
+  stale: boolean;
+}
+
+const STALE_NOTE = " The file has other changes since you last read it; they were kept.";
+
+export async function write(input: WriteInput, context: ToolContext, dryRun = false): Promise<ToolOutput> {
+  const { path, content, append = false } = input;
+  const edited = await edit(path, context, { dryRun, whole: !append }, (before) =>
+    withContent(before, content, append),
+  );
+  const lines = counted(edited.lines, "line");
+  const done = append ? `Appended to ${path}, which now has ${lines}.` : `Wrote ${lines} to ${path}.`;
+  const text = edited.created ? `Created ${path} with ${lines}.` : done;
+  return output(text + (edited.stale && append ? STALE_NOTE : ""), path, edited);
+}
+
+export async function replace(input: ReplaceInput, context: ToolContext, dryRun = false): Promise<ToolOutput> {
+  const { path } = input;
+  const replacements = replacementsOf(input);
+  let [count, loose] = [0, false];
+  const edited = await edit(path, context, { dryRun, whole: false }, async (before) => {
+    if (!before) throw await missing(context.cwd, path, (file) => context.files.canRead(file));
+    const document = parseDocument(before);
+    if (!document) throw failure(`${path} is a binary file, so it cannot be edited as text.`);
+    const replaced = replaceAll(document, replacements, path);
+    ({ count, loose } = replaced);
+    return bytesOf(replaced.document);
+  });
+  const notes =
+    (loose ? " old_text differed in white space; the file's own indentation was kept." : "") +
+    (edited.stale ? STALE_NOTE : "");
+  return output(`Made ${counted(count, "replacement")} in ${path}.${notes}`, path, edited);
+}
+
+function replacementsOf({ old_text, new_text, all, edits = [] }: ReplaceInput): Replacement[] {
+  const more = edits.map((replacement) => ({ all, ...replacement }));
+  // Some models fill in every field, so empty strings beside `edits` are no replacement.
+  if (more.length > 0 && !old_text && !new_text) return more;
+  if (old_text !== undefined && new_text !== undefined) return [{ old_text, new_text, all }, ...more];
+  throw failure('Give both old_text and new_text ("" deletes), or a list of edits.');
+}
+
+/** A `whole` change discards what the file holds, so it is refused when the model's picture of that is out of date. */
+async function edit(
+  path: string,
+  context: ToolContext,
+  { dryRun, whole }: { dryRun: boolean; whole: boolean },
+  change: (before: Uint8Array | undefined) => Uint8Array | Promise<Uint8Array>,
+): Promise<Edited> {
+  let known: { file: string; bytes: Uint8Array } | undefined;
+  let [created, stale] = [false, false];
+  const changed = await context.files.update(
+    path,
+    async (before, file) => {
+      const standing = before && (await standingOf(context.session, file, before));
+      [created, stale] = [!before, standing === "stale"];
+      const bytes = await change(before);
+      if (whole && stale && before && Buffer.compare(before, bytes) !== 0) {
+        throw failure(`${path} has changed since you last read it, so it was not overwritten. Read it again first.`);
+      }
+      if (whole || created || standing === "current") known = { file, bytes };
+      return bytes;
+    },
+    { dryRun },
+  );
+  if (known && !dryRun) await markSeen(context, known.file, versionOf(known.file, known.bytes));
+  return { ...changed, created, stale };
+}
+
+function output(text: string, path: string, { diff, created }: Edited): ToolOutput {
+  const hunks = diff.slice(Math.max(0, diff.indexOf("\n@@")));
+  const [added, removed] = [/\n\+/g, /\n-/g].map((mark) => hunks.match(mark)?.length ?? 0);
+  return { text, display: { summary: `${created ? "Created" : "Edited"} ${path} (+${added} -${removed})`, diff } };
+}

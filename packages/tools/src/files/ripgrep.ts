@@ -1,0 +1,87 @@
+import { stat } from "node:fs/promises";
+import { dirname, relative, sep } from "node:path";
+import type { ToolContext } from "@cambium/protocol";
+import { rgPath } from "@vscode/ripgrep";
+import { failure } from "./failure.ts";
+import { realPath, requireRegular, shownPath } from "./paths.ts";
+import { type Ending, readRecords } from "./records.ts";
+
+/** The files that a search or a listing covers. */
+export interface Selection {
+  /** A file or a directory: absolute, with links resolved. */
+  root: string;
+  isDirectory: boolean;
+  flags: string[];
+  /** Whether a path that ripgrep names fits the glob and may be read. */
+  admits(file: string): boolean;
+  shown(file: string): string;
+}
+
+export async function select(
+  {
+    path = ".",
+    glob,
+    ignored,
+  }: { path?: string | undefined; glob?: string | undefined; ignored?: boolean | undefined },
+  { files, cwd }: ToolContext,
+): Promise<Selection> {
+  const root = await files.locate(path);
+  const stats = await stat(root);
+  const isDirectory = stats.isDirectory();
+  if (!isDirectory) requireRegular(stats, path);
+  const project = realPath(cwd);
+  const pattern = isDirectory ? glob?.replace(/^(!?)\.\//, "$1/") : undefined;
+  const fits = pattern ? await globMatcher(pattern, [root, project]) : () => true;
+  return {
+    root,
+    isDirectory,
+    flags: ["--hidden", "--glob=!.git", ignored ? "--no-ignore" : "--no-require-git", ...nameFilter(pattern)],
+    admits: (file) => fits(file) && files.canRead(file),
+    shown: (file) => shownPath(project, file),
+  };
+}
+
+/**
+ * Ripgrep's own `--glob` overrides `.gitignore`, so paths are matched here. A file type does not override it,
+ * and spares ripgrep the files whose names cannot fit.
+ */
+function nameFilter(glob: string | undefined): string[] {
+  const name = /^(?!!)(?:[^{}()]*\/)?((?:[\w.*?-]|\{[\w.*-]+(?:,[\w.*-]+)+\})+)$/.exec(glob ?? "")?.[1];
+  return name && !name.includes("**") && !name.includes("..") ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
+}
+
+/** As in `.gitignore`, a glob without a slash fits at any depth. One with a slash starts from any of `bases`. */
+async function globMatcher(glob: string, bases: readonly string[]): Promise<(file: string) => boolean> {
+  const { default: picomatch } = await import("picomatch");
+  const negated = glob.startsWith("!");
+  const body = negated ? glob.slice(1) : glob;
+  const anchored = body.replace(/\/$/, "").includes("/") ? body : `**/${body}`;
+  const inside = anchored.endsWith("/") ? `${anchored}**` : anchored;
+  const forms = [inside, inside.replace(/^\//, "")].flatMap((form) => (negated ? [form, `${form}/**`] : [form]));
+  const matches = picomatch(forms, { dot: true });
+  const names = (file: string): string[] => [
+    ...bases.map((base) => relative(base, file)),
+    ...(body.startsWith("/") ? [file] : []),
+  ];
+  return (file) => names(file).some((name) => matches(name.replaceAll(sep, "/"))) !== negated;
+}
+
+export async function ripgrep(
+  { root, isDirectory, flags }: Selection,
+  args: readonly string[],
+  separator: "\n" | "\0",
+  { exec, signal }: ToolContext,
+  take: (record: Buffer) => boolean,
+): Promise<Ending> {
+  // With `--no-messages`, what remains on stderr is fatal, such as a bad pattern. Unreadable files only set the code.
+  const common = ["--no-config", "--no-messages", "--no-ignore-messages", "--null", ...flags];
+  const options = { cwd: isDirectory ? root : dirname(root), separator, signal };
+  const ending = await readRecords(exec, [rgPath, ...common, ...args, "--", root], options, take);
+  if (ending.code !== null && ending.code !== 0 && ending.stderr) throw failure(ending.stderr.replace(/^rg: /, ""));
+  return ending;
+}
+
+/** What to add to a result that may be incomplete for a reason other than its length. */
+export function caveats({ code }: Ending, { aborted }: AbortSignal): string[] {
+  return aborted ? ["[Interrupted.]"] : code === 2 ? ["[Some files could not be opened.]"] : [];
+}
