@@ -256,6 +256,13 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@anthropic-ai/sdk':
+        specifier: ^1.25.0
+        version: 1.25.0(zod@4.6.7)
+      openai:
+        specifier: ^7.79.0
+        version: 7.79.0(zod@4.6.7)
 
   packages/tools:
     dependencies:
