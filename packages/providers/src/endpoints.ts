@@ -1,0 +1,102 @@
+import { CambiumError, type ModelRef, modelKey } from "@cambium/protocol";
+import type { Connection, Connector } from "./connection.ts";
+import { type Lessons, noLessons } from "./corrections.ts";
+import { asFailure } from "./failure.ts";
+import type { Traits } from "./models/table.ts";
+import { traitsOf } from "./models/traits.ts";
+import { RateLimiter } from "./rate-limit.ts";
+import type { ProviderSettings } from "./settings.ts";
+import { createDialer, type Dialer, type Env } from "./transport/agents.ts";
+import { Exchange } from "./transport/exchange.ts";
+import { headersFor } from "./transport/headers.ts";
+import { loadAdapter } from "./wires/adapter.ts";
+
+export interface ProviderOptions {
+  settings: ProviderSettings;
+  connect: Connector;
+  /** Read for the proxy variables alone. */
+  env: Env;
+}
+
+interface Known {
+  lessons: Lessons;
+  discovered?: Traits;
+}
+
+/** A question about a model is answered without loading it, so it needs none of a reply's patience. */
+export const LOOKUP_TIMEOUT_MS = 10_000;
+
+/** All that outlives a request: open connections, rate records, and what each model's server has told us. */
+export class Endpoints {
+  readonly settings: ProviderSettings;
+  readonly #connect: Connector;
+  readonly #dial: Dialer;
+  readonly #known = new Map<string, Known>();
+  readonly #limiters: Map<string, RateLimiter>;
+  readonly #said = new Set<string>();
+
+  constructor({ settings, connect, env }: ProviderOptions) {
+    this.settings = settings;
+    this.#connect = connect;
+    this.#dial = createDialer(env);
+    this.#limiters = new Map(Object.entries(settings.rate_limits).map(([id, limit]) => [id, new RateLimiter(limit)]));
+  }
+
+  /** Rejects with a `config` error for anything that would make every request fail before it is sent. */
+  async connect(...args: Parameters<Connector>): Promise<Connection> {
+    const connection = await this.#connect(...args);
+    if (connection.wire === "debug") return connection;
+    const url = URL.parse(connection.baseUrl);
+    if (!url || !/^https?:$/.test(url.protocol)) {
+      throw new CambiumError("config", `The base URL of ${args[0].provider} must start with http:// or https://.`);
+    }
+    headersFor(connection);
+    this.#dial(url, connection);
+    return connection;
+  }
+
+  exchange(connection: Connection, signal: AbortSignal, timeoutMs = this.settings.timeout_ms): Exchange {
+    return new Exchange({ connection, signal, timeoutMs, dial: this.#dial });
+  }
+
+  limiter(provider: string): RateLimiter | undefined {
+    return this.#limiters.get(provider);
+  }
+
+  lessons(model: ModelRef): Lessons {
+    return this.#about(model).lessons;
+  }
+
+  /** Keeps what a catalogue said of a model. */
+  remember(model: ModelRef, traits: Traits): void {
+    const known = this.#about(model);
+    known.discovered = { ...known.discovered, ...traits };
+  }
+
+  /** True the first time it is given a text, for warnings that would otherwise come with every request. */
+  isNews(text: string): boolean {
+    return this.#said.size < this.#said.add(text).size;
+  }
+
+  async traits(model: ModelRef, connection: Connection, signal: AbortSignal): Promise<Traits> {
+    const known = this.#about(model);
+    if (!known.discovered && connection.wire === "ollama") {
+      const exchange = this.exchange(connection, signal, Math.min(LOOKUP_TIMEOUT_MS, this.settings.timeout_ms));
+      try {
+        known.discovered = await (await loadAdapter(connection.wire)).discover?.(model.model, exchange);
+      } catch (error) {
+        signal.throwIfAborted();
+        // The request itself will meet the same fault and report it. Only a server that may recover is asked again.
+        if (asFailure(error).retries === 0 && !/model/.test(asFailure(error).message)) known.discovered = {};
+      }
+    }
+    return { ...traitsOf(model, this.settings, known.discovered), ...known.lessons.traits };
+  }
+
+  #about(model: ModelRef): Known {
+    const key = `${modelKey(model)} ${model.baseUrl ?? ""}`;
+    const known = this.#known.get(key) ?? { lessons: noLessons() };
+    this.#known.set(key, known);
+    return known;
+  }
+}
