@@ -7,6 +7,8 @@ export interface Launch {
   env: Readonly<Record<string, string>>;
   /** The variables that Cambium set for this program, which a sandbox keeps when it cleans the environment. */
   ownVariables?: readonly string[];
+  /** Directories made for this program, to be removed in order, if empty, once it has ended. */
+  placeholders?: readonly string[];
 }
 
 export interface SpawnOptions {

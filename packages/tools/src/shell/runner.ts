@@ -45,8 +45,14 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
   function start(scope: Pick<CallScope, "cwd" | "bounds">, argv: Launch["argv"], options: SpawnOptions): Program {
     const tree = trees.plant();
     const own = { ...options.env, ...tree.mark };
-    const wanted = { argv, cwd: options.cwd ?? scope.cwd, env: environment(own), ownVariables: Object.keys(own) };
+    const wanted: Launch = {
+      argv,
+      cwd: options.cwd ?? scope.cwd,
+      env: environment(own),
+      ownVariables: Object.keys(own),
+    };
     const launch = scope.bounds.sandbox?.confine(wanted) ?? wanted;
+    tree.holds(launch.placeholders ?? []);
     const pipe = options.onStdout && pipes.open(options.onStdout);
     const stdio: StdioOptions = [options.stdin ? "pipe" : "ignore", pipe?.writeEnd ?? "pipe", "pipe"];
     if (options.channel) stdio.push("pipe");
@@ -54,10 +60,14 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     let child: ChildProcess;
     try {
       child = spawnDetached(launch, stdio);
+    } catch (error) {
+      tree.leaderExited();
+      throw error;
     } finally {
       if (pipe) closeSync(pipe.writeEnd);
     }
     if (child.pid !== undefined) tree.started(child.pid);
+    else tree.leaderExited();
     const exited = new Promise<Exit>((resolve) => {
       child.once("error", (error) => resolve({ code: 127, signal: null, error: whyNotStarted(launch, error) }));
       child.once("exit", (code, signal) => {
@@ -74,12 +84,7 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     // A program may end without reading its input; its exit says more than the broken pipe does.
     for (const stream of [child.stdin, stdout, stderr, channel]) stream?.on("error", () => {});
 
-    let stopping: Promise<unknown> | undefined;
-    async function stop(): Promise<void> {
-      stopping ??= tree.stop();
-      await stopping;
-    }
-    return { stdin: child.stdin ?? null, stdout, stderr, channel, exited, stop };
+    return { stdin: child.stdin ?? null, stdout, stderr, channel, exited, stop: tree.stop };
   }
 
   return {

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, rmdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { startWatchdog, type Watchdog } from "./watchdog.ts";
@@ -12,6 +12,9 @@ export interface Tree {
   /** Goes into the program's environment, where its descendants inherit it. */
   mark: Record<string, string>;
   started(pid: number): void;
+  /** Takes over a launch's placeholders. */
+  holds(placeholders: readonly string[]): void;
+  /** Also for a program that never started. */
   leaderExited(): void;
   stop(): Promise<void>;
 }
@@ -31,6 +34,7 @@ export function createTrees(path: string | undefined, temp: string): Trees {
   let watchdog: Watchdog | undefined;
   let scratch: string | undefined;
   let planted = 0;
+  let held = 0;
 
   function guard(): Watchdog | undefined {
     if (WINDOWS || watchdog?.alive) return watchdog;
@@ -61,6 +65,14 @@ export function createTrees(path: string | undefined, temp: string): Trees {
       guard();
       const value = `${++planted}.`;
       let group: number | undefined;
+      let places: string[] = [];
+      let stopping: Promise<void> | undefined;
+      function tidy(): void {
+        if (places.length === 0) return;
+        held -= places.length;
+        for (const place of places.splice(0)) removeIfEmpty(place);
+        if (held === 0) watchdog?.tidied();
+      }
       return {
         mark: { [variable]: value },
         started(pid) {
@@ -68,10 +80,19 @@ export function createTrees(path: string | undefined, temp: string): Trees {
           groups.add(pid);
           watchdog?.watch(pid);
         },
+        holds(placeholders) {
+          places = [...placeholders];
+          held += places.length;
+          for (const place of places) watchdog?.tidy(place);
+        },
         leaderExited() {
           if (group !== undefined) forgetWhenEmpty(group);
+          if (!stopping) tidy();
         },
-        stop: async () => (group === undefined ? undefined : stop(group, `${variable}=${value}`)),
+        async stop() {
+          if (group !== undefined) stopping ??= stop(group, `${variable}=${value}`).then(tidy);
+          await stopping;
+        },
       };
     },
     scratch() {
@@ -90,6 +111,14 @@ export function createTrees(path: string | undefined, temp: string): Trees {
       if (directory) await rm(directory, { recursive: true, force: true, maxRetries: 3 });
     },
   };
+}
+
+function removeIfEmpty(directory: string): void {
+  try {
+    rmdirSync(directory);
+  } catch {
+    // It is still in use, or has become the real thing.
+  }
 }
 
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {

@@ -8,12 +8,14 @@ import type { Socket } from "node:net";
  */
 const SCRIPT = `
 read -r tag
-groups=' ' found= scratch=
+groups=' ' found= scratch= places=
 while read -r change value; do
   case $change in
     watch) groups="$groups$value " ;;
     forget) groups="\${groups%% $value *} \${groups#* $value }" ;;
     remove) scratch=$value ;;
+    tidy) places="$places$value\n" ;;
+    tidied) places= ;;
   esac
 done
 
@@ -46,6 +48,7 @@ if survey; then
   for pause in 0.01 0.02 0.05 0.1 0.2 0.3 0.3; do sleep $pause; survey || break; done
   for round in 1 2 3 4 5; do survey || break; kill -KILL $found; sleep 0.01; done
 fi
+[ -z "$places" ] || printf %s "$places" | while read -r place; do rmdir "$place"; done
 [ -z "$scratch" ] || { chmod -R u+rwX "$scratch"; rm -rf "$scratch"; }
 `;
 
@@ -56,6 +59,10 @@ export interface Watchdog {
   forget(group: number): void;
   /** Has it delete a directory once the processes have ended. */
   remove(directory: string): void;
+  /** The same for a directory that must stay if it holds anything. */
+  tidy(directory: string): void;
+  /** Nothing is left to tidy. */
+  tidied(): void;
   /** Ends everything now. */
   release(): Promise<void>;
 }
@@ -79,7 +86,10 @@ export function startWatchdog(tag: string, path = ""): Watchdog {
   });
   // Absent when the process is out of file descriptors.
   const input = child.stdin as Socket | undefined;
-  const tell = (line: string): void => void input?.write(`${line}\n`);
+  const tell = (line: string): void => {
+    // Half of a path that holds a line break would name something else.
+    if (!line.includes("\n")) input?.write(`${line}\n`);
+  };
   input?.on("error", () => {}).unref();
   child.unref();
   tell(tag);
@@ -90,9 +100,9 @@ export function startWatchdog(tag: string, path = ""): Watchdog {
     },
     watch: (group) => tell(`watch ${group}`),
     forget: (group) => tell(`forget ${group}`),
-    remove(directory) {
-      if (!directory.includes("\n")) tell(`remove ${directory}`);
-    },
+    remove: (directory) => tell(`remove ${directory}`),
+    tidy: (directory) => tell(`tidy ${directory}`),
+    tidied: () => tell("tidied"),
     release() {
       child.ref();
       input?.end();

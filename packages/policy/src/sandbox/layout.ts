@@ -1,0 +1,118 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { entryAt, inside, insideAny, landing } from "./paths.ts";
+import { repositoryOf } from "./repository.ts";
+import { SYSTEM, SYSTEM_SECRETS, toolchains } from "./toolchains.ts";
+
+/** What runs or loosens things outside the sandbox: git's hooks and configuration, and Cambium's own. */
+const GUARDED = [".git", ".cambium"];
+
+/** The same, for when the project is the home directory itself. */
+const GUARDED_IN_HOME = ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .config .local".split(" ");
+
+/** Test suites that commit in a scratch repository need a name, and the user's own file may hold tokens. */
+const GIT_IDENTITY = "[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n";
+
+export interface Grants {
+  /** The user's environment, for their home and toolchains. */
+  env: Readonly<Record<string, string | undefined>>;
+  project: string;
+  /** A directory for the private home and temp. It is first asked for when it is needed. */
+  directory(): string;
+  writable?: readonly string[];
+  readable?: readonly string[];
+  /** Absolute paths that stay out of reach, whatever else is granted. Only the project may lie inside one. */
+  hidden?: readonly string[];
+  network?: boolean;
+}
+
+export type Access = "write" | "read" | "none";
+
+/** A path takes the access of the deepest rule that contains it, and has none without one. Paths are real. */
+export type Rules = ReadonlyMap<string, Access>;
+
+export interface Layout {
+  project: string;
+  /** The user's real home. */
+  home: string | undefined;
+  /** The project and the writable grants. */
+  roots: string[];
+  rules: Rules;
+  /** Read-only places that a command must not be able to create either. */
+  guarded: string[];
+  /** The names by which granted places are known, where those lead through a link. */
+  aliases: ReadonlyMap<string, string>;
+}
+
+export interface PrivatePlaces {
+  directory: string;
+  home: string;
+  temp: string;
+}
+
+/** Links are resolved here, once, so that a command cannot redirect a grant for the commands after it. */
+export function layOut({ env, project: given, writable = [], readable = [], hidden = [], network }: Grants): Layout {
+  const project = landing(given);
+  const home = env.HOME?.startsWith("/") ? resolve(env.HOME) : undefined;
+  const secrets = [...hidden, ...SYSTEM_SECRETS].map((path) => landing(path));
+  const rules = new Map<string, Access>([[project, "write"]]);
+  const aliases = new Map(project === given ? [] : [[given, project]]);
+  const roots = [project];
+
+  function grant(path: string, access: Access): void {
+    // What commands can write is theirs to turn into a link to anywhere.
+    if (insideAny(path, [given, ...roots]) || !entryAt(path)) return;
+    const real = landing(path);
+    if (insideAny(real, secrets)) return;
+    if (real !== path) aliases.set(path, real);
+    if (insideAny(real, roots)) return;
+    if (access === "write") roots.push(real);
+    rules.set(real, access);
+  }
+
+  for (const path of writable) grant(resolve(path), "write");
+  const tooWide = (path: string): boolean =>
+    inside("/tmp", path) || (home !== undefined && inside(landing(home), path));
+  const repository = repositoryOf(project);
+  // The rest of a monorepo holds the project's dependencies and configuration, but a home under git holds everything.
+  const surroundings = repository && !tooWide(repository.root) ? [repository.root, ...repository.gitDirectories] : [];
+  const certificates = [
+    env.SSL_CERT_FILE,
+    env.SSL_CERT_DIR,
+    env.NODE_EXTRA_CA_CERTS,
+    env.REQUESTS_CA_BUNDLE,
+    env.CURL_CA_BUNDLE,
+  ];
+  const forNetwork = network ? ["/etc/resolv.conf", ...certificates].filter((path) => path !== undefined) : [];
+  const tools = toolchains(env, home).filter((path) => !entryAt(path) || !tooWide(landing(path)));
+  for (const path of [...SYSTEM, ...tools, ...surroundings, ...forNetwork, ...readable]) grant(resolve(path), "read");
+
+  const folders = roots.filter((root) => entryAt(root)?.isDirectory());
+  const guarded = folders.flatMap((root) => GUARDED.map((name) => join(root, name)));
+  const startUpFiles = home ? GUARDED_IN_HOME.map((name) => landing(join(home, name))) : [];
+  const gitDirectories = folders.flatMap((root) => repositoryOf(root)?.gitDirectories ?? []);
+  for (const path of [...guarded, ...gitDirectories, ...startUpFiles]) {
+    if (accessOf(rules, path) === "write" && !roots.includes(path)) rules.set(path, "read");
+  }
+  for (const path of secrets) {
+    if (path !== project && accessOf(rules, path) !== "none") rules.set(path, "none");
+  }
+  return { project, home, roots, rules, guarded, aliases };
+}
+
+export function accessOf(rules: Rules, path: string): Access {
+  for (let at = path; ; at = at.slice(0, at.lastIndexOf("/")) || "/") {
+    const access = rules.get(at);
+    if (access || at === "/") return access ?? "none";
+  }
+}
+
+export function makePrivatePlaces(within: string): PrivatePlaces {
+  const directory = landing(within);
+  const places = { directory, home: join(directory, "home"), temp: join(directory, "tmp") };
+  mkdirSync(places.temp, { recursive: true, mode: 0o700 });
+  // Only a new home is written to: in an old one, a command may have left a link under that name.
+  if (mkdirSync(places.home, { recursive: true, mode: 0o700 }))
+    writeFileSync(join(places.home, ".gitconfig"), GIT_IDENTITY);
+  return places;
+}

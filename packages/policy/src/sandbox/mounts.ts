@@ -1,0 +1,97 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { accessOf, type Layout, type PrivatePlaces, type Rules } from "./layout.ts";
+import { between, entryAt, inside, insideAny } from "./paths.ts";
+
+export type Mount =
+  /** `private` is writable too, but shows a folder of the sandbox's own in place of the host's. */
+  | { kind: "write" | "read" | "private"; from: string }
+  | { kind: "link"; to: string }
+  | { kind: "empty" | "unreadable" };
+
+export interface MountPlan {
+  /** By where they appear, outermost first. */
+  mounts: [at: string, mount: Mount][];
+  /** The value for HOME. */
+  home: string;
+}
+
+type Mounts = Map<string, Mount>;
+
+/** The file system that a program sees. What no mount covers is not there. */
+export function planMounts(layout: Layout, rules: Rules, places: PrivatePlaces): MountPlan {
+  const mounts: Mounts = new Map();
+  for (const [path, access] of rules) {
+    const entry = entryAt(path);
+    const inherited = path === "/" ? "none" : accessOf(rules, dirname(path));
+    if (!entry || entry.isSymbolicLink() || access === inherited) continue;
+    mounts.set(
+      path,
+      access === "none" ? { kind: entry.isDirectory() ? "empty" : "unreadable" } : { kind: access, from: path },
+    );
+  }
+
+  // The private home takes the real one's name, so that toolchains find themselves under it.
+  const isFree = (path: string): boolean => accessOf(rules, path) === "none";
+  const home = layout.home && !["/", "/tmp"].includes(layout.home) && isFree(layout.home) ? layout.home : places.home;
+  mounts.set(home, { kind: "private", from: places.home });
+  for (const temp of ["/tmp", "/var/tmp"]) if (isFree(temp)) mounts.set(temp, { kind: "private", from: places.temp });
+
+  addAliases(mounts, layout, rules);
+  // Otherwise a write to `../file` would seem to work, and land in the private home or temp.
+  const parent = dirname(layout.project);
+  if (!mounts.has(parent) && enclosing(mounts, parent)?.[1].kind === "private") mounts.set(parent, { kind: "empty" });
+  for (const at of sorted(mounts).map(([path]) => path)) pinWayTo(mounts, at);
+  return { mounts: sorted(mounts), home };
+}
+
+function addAliases(mounts: Mounts, { aliases }: Layout, rules: Rules): void {
+  const real = [...mounts];
+  const shown: string[] = [];
+  for (const [alias, target] of [...aliases].sort(([a], [b]) => a.length - b.length)) {
+    const access = accessOf(rules, target);
+    // A link inside something that is mounted is there already.
+    if (access === "none" || accessOf(rules, alias) !== "none" || insideAny(alias, shown) || !entryAt(target)) continue;
+    shown.push(alias);
+    if (dirname(alias) === "/" && !real.some(([at]) => inside(at, alias)))
+      mounts.set(alias, { kind: "link", to: target });
+    else {
+      mounts.set(alias, { kind: access, from: target });
+      for (const [at, mount] of real) if (inside(at, target)) mounts.set(join(alias, relative(target, at)), mount);
+    }
+  }
+}
+
+/**
+ * A mount point cannot be renamed, but the directories above it can, and the next program would find what was
+ * covered lying open under its new name. So they become mount points too.
+ */
+function pinWayTo(mounts: Mounts, at: string): void {
+  const [root, outer] = enclosing(mounts, at) ?? [];
+  if (root === undefined || (outer?.kind !== "write" && outer?.kind !== "private")) return;
+  const onHost = (path: string): string => join(outer.from, relative(root, path));
+  for (const step of between(root, at)) {
+    if (outer.kind === "private") {
+      removeLink(onHost(step));
+      mkdirSync(onHost(step), { recursive: true });
+    }
+    mounts.set(step, { kind: outer.kind, from: onHost(step) });
+  }
+  if (outer.kind === "private") removeLink(onHost(at));
+}
+
+/** A link that an earlier program left where a mount is now due would send that mount elsewhere. */
+function removeLink(path: string): void {
+  if (entryAt(path)?.isSymbolicLink()) rmSync(path);
+}
+
+function enclosing(mounts: Mounts, path: string): [string, Mount] | undefined {
+  if (path === "/") return undefined;
+  const parent = dirname(path);
+  const mount = mounts.get(parent);
+  return mount ? [parent, mount] : enclosing(mounts, parent);
+}
+
+function sorted(mounts: Mounts): [string, Mount][] {
+  return [...mounts].sort(([a], [b]) => a.length - b.length);
+}

@@ -1,0 +1,75 @@
+import { createHash } from "node:crypto";
+import { resolve } from "node:path";
+import type { Bounds, Launch } from "@cambium/protocol";
+import { withBubblewrap } from "./bubblewrap.ts";
+import type { Backend } from "./detect.ts";
+import { cleanEnvironment } from "./environment.ts";
+import { type Access, accessOf, type Grants, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
+import { between, insideAny, landing } from "./paths.ts";
+import { withSeatbelt } from "./seatbelt.ts";
+import { createSurvey } from "./survey.ts";
+
+export interface SandboxOptions extends Grants {
+  backend: Backend;
+  /** Hides by pattern. Programs lose what it matches in the project and the writable grants. */
+  hides?: (path: string) => boolean;
+  /** Environment variables to keep, besides the usual harmless ones. */
+  variables?: readonly string[];
+}
+
+/** The bounds for programs and file tools alike. It looks at the disk when first used and remembers, so keep it. */
+export function createSandbox(options: SandboxOptions): Required<Bounds> {
+  const {
+    backend,
+    project,
+    writable,
+    readable,
+    hidden,
+    hides = () => false,
+    network = false,
+    variables = [],
+  } = options;
+  const layout = once(() => layOut(options));
+  const places = once(() => makePrivatePlaces(options.directory()));
+  const survey = once(() => createSurvey(layout().roots, hides));
+  const privateRules = once(
+    (): Rules =>
+      new Map([
+        [places().directory, "read"],
+        [places().temp, "write"],
+      ]),
+  );
+
+  function access(path: string): Access {
+    const real = landing(resolve(path));
+    const { rules, roots } = layout();
+    const granted = accessOf(rules, real);
+    if (granted === "none") return accessOf(privateRules(), real);
+    const isHidden = (each: string): boolean => insideAny(each, roots) && !roots.includes(each) && hides(each);
+    return [...between("/", real), real].some(isHidden) ? "none" : granted;
+  }
+
+  function confine(launch: Launch): Launch {
+    const rules = new Map([...layout().rules, ...privateRules()]);
+    for (const path of survey().hidden()) rules.set(landing(path), "none");
+    for (const path of survey().repositories()) if (accessOf(rules, path) === "write") rules.set(path, "read");
+    const cleaned = { ...launch, env: cleanEnvironment(launch, { variables, network }) };
+    const wrap = backend.kind === "bubblewrap" ? withBubblewrap : withSeatbelt;
+    return wrap(cleaned, { program: backend.program, layout: layout(), rules, places: places(), network });
+  }
+
+  const identity = JSON.stringify([project, writable, readable, hidden, network, variables]);
+  return {
+    canRead: (path) => access(path) !== "none",
+    canWrite: (path) => access(path) === "write" && !insideAny(landing(resolve(path)), survey().repositories()),
+    sandbox: { id: `${backend.kind}-${createHash("sha256").update(identity).digest("hex").slice(0, 12)}`, confine },
+  };
+}
+
+function once<T extends object>(make: () => T): () => T {
+  let value: T | undefined;
+  return () => {
+    value ??= make();
+    return value;
+  };
+}
