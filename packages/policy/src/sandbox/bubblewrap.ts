@@ -42,6 +42,8 @@ export function withBubblewrap(launch: Launch, { program, layout, rules, places,
     ...(network ? [] : ["--unshare-net"]),
     ...mounts.filter(isRoot).flatMap(mountArguments),
     ...["--proc", "/proc", "--dev", "/dev"],
+    // Root may change kernel settings without any capability, and bubblewrap leaves them open.
+    ...(process.getuid?.() === 0 ? ["--ro-bind", "/proc/sys", "/proc/sys"] : []),
     ...mounts.filter((mount) => !isRoot(mount)).flatMap(mountArguments),
     // Last, because the mount points inside them had to be made first.
     ...(mounts.some(isRoot) ? empty : [...empty, "/"]).flatMap((at) => ["--remount-ro", at]),
