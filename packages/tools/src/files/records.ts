@@ -31,13 +31,16 @@ export async function readRecords(
   const drained = new Promise((resolve) => program.stderr.once("close", resolve));
   let finished = false;
   try {
-    const [complete, { code }] = await Promise.all([
+    const [complete, { code, error }] = await Promise.all([
       split(program.stdout, separator.charCodeAt(0), take, stop),
       program.exited,
       drained,
     ]);
     finished = true;
-    return { code: complete && !signal.aborted ? code : null, stderr: stderr.slice(0, MAX_STDERR_CHARS).trim() };
+    return {
+      code: complete && !signal.aborted ? code : null,
+      stderr: error ?? stderr.slice(0, MAX_STDERR_CHARS).trim(),
+    };
   } finally {
     signal.removeEventListener("abort", stop);
     if (!finished) await program.stop();
