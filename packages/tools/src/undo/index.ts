@@ -1,0 +1,2 @@
+export { pendingEdits, purgeSnapshots, type UndoOptions, undoFeature } from "./feature.ts";
+export { type UndoSettings, undoSettings } from "./settings.ts";

@@ -1,0 +1,210 @@
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type AllowedCall, type EntryId, messageOf, type SessionContext } from "@cambium/protocol";
+import { realPath } from "../files/paths.ts";
+import type { UndoOptions } from "./feature.ts";
+import { capture } from "./store/capture.ts";
+import { expireSnapshots } from "./store/cleanup.ts";
+import type { GitPath } from "./store/git.ts";
+import { openStore, pathIn, type Store, type StoreHome } from "./store/layout.ts";
+import { holds } from "./store/objects.ts";
+import type { Snapshot } from "./store/snapshot.ts";
+import { record } from "./timeline.ts";
+
+export interface Taken {
+  store: Store;
+  snapshot: Snapshot;
+}
+
+/** Where and for whom a snapshot is taken. */
+export interface Site {
+  session: SessionContext;
+  cwd: string;
+  signal?: AbortSignal;
+}
+
+/** Brackets everything that Cambium does to a project with a snapshot before and one after. */
+export interface Recorder {
+  enabled: boolean;
+  beforeCall(allowed: AllowedCall): Promise<void>;
+  afterTurn(session: SessionContext): Promise<void>;
+  close(session: SessionContext): Promise<void>;
+  /** Ends whatever a child left open, and takes a snapshot that is not recorded. */
+  look(site: Site): Promise<Taken>;
+  /** Brackets a command's own changes to these absolute or git paths, from `before` if it has just been taken. */
+  during<T>(site: Site, touched: Touched, change: () => Promise<T>): Promise<T>;
+}
+
+type Touched = { files: readonly string[] } | { before: Taken; paths: readonly GitPath[]; created: GitPath[] };
+
+/** A stretch of time in which changes to one project count as Cambium's. */
+interface Span {
+  turn: EntryId | undefined;
+  /** Missing when the snapshot failed. */
+  before: Taken | undefined;
+  /** What the closing snapshot has to take in by name. */
+  include: Set<GitPath>;
+  created: GitPath[];
+}
+
+/** One conversation's open spans, by directory. Its children work within them. */
+interface Ledger {
+  spans: Map<string, Span>;
+  queue: Promise<unknown>;
+  told: Set<string>;
+}
+
+const LONGEST_SNAPSHOT_MS = 120_000;
+const PARTIAL_NOTICE =
+  "This directory is too large to snapshot whole, so /rewind covers only the files that git tracks and those that the file tools edit.";
+
+export function createRecorder({ settings: { undo: settings }, dataDir, env }: UndoOptions): Recorder {
+  const ledgers = new Map<string, Ledger>();
+  const tooSlow = new Set<string>();
+  let temporary: string | undefined;
+  let cleaning: Promise<void> | undefined;
+
+  function home(): StoreHome {
+    if (dataDir !== undefined) return { dataDir, env };
+    temporary ??= mkdtempSync(join(env.TMPDIR ?? tmpdir(), "cambium-undo-"));
+    return { dataDir: temporary, env };
+  }
+
+  /** Children run side by side, and none of them may write until the opening snapshot is taken. */
+  function inOrder<T>(session: SessionContext, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+    const ledger = ledgers.get(session.info.id) ?? { spans: new Map(), queue: Promise.resolve(), told: new Set() };
+    ledgers.set(session.info.id, ledger);
+    const result = ledger.queue.then(() => work(ledger));
+    ledger.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async function take({ session, cwd, signal }: Site, include: (store: Store) => Iterable<GitPath>): Promise<Taken> {
+    const slow = new Error(`it takes more than ${LONGEST_SNAPSHOT_MS / 1000} s`);
+    if (tooSlow.has(cwd)) throw slow;
+    const store = await openStore(home(), realpathSync(cwd));
+    const deadline = AbortSignal.timeout(LONGEST_SNAPSHOT_MS);
+    const options = { session: session.info.id, limits: settings, include: [...include(store)] };
+    try {
+      const snapshot = await capture(store, {
+        ...options,
+        signal: AbortSignal.any(signal ? [signal, deadline] : [deadline]),
+      });
+      return { store, snapshot };
+    } catch (error) {
+      if (deadline.aborted) tooSlow.add(cwd);
+      throw deadline.aborted ? slow : error;
+    }
+  }
+
+  /** A snapshot that fails costs a notice, never the turn. */
+  async function tryTake(ledger: Ledger, site: Site, include: Parameters<typeof take>[1]): Promise<Taken | undefined> {
+    const tell = (text: string): void => {
+      if (!ledger.told.has(text)) site.session.emit({ type: "notice", level: "warning", text });
+      ledger.told.add(text);
+    };
+    try {
+      const taken = await take(site, include);
+      if (taken.snapshot.partial) tell(PARTIAL_NOTICE);
+      return taken;
+    } catch (error) {
+      site.signal?.throwIfAborted();
+      tell(`No snapshot was taken (${messageOf(error)}), so /rewind cannot restore files. /undo still works.`);
+      return undefined;
+    }
+  }
+
+  async function open(ledger: Ledger, { session, cwd }: Site, before: Taken | undefined): Promise<Span> {
+    const span: Span = { turn: session.state.turn?.id, before, include: new Set(), created: [] };
+    const id = before?.snapshot.id ?? null;
+    await record(session, "snapshot", { project: realPath(cwd), edge: "before", id, created: [] });
+    ledger.spans.set(cwd, span);
+    return span;
+  }
+
+  async function shut(ledger: Ledger, { session, cwd }: Site): Promise<void> {
+    const span = ledger.spans.get(cwd);
+    ledger.spans.delete(cwd);
+    if (!span?.before) return;
+    // Without the signal: an interrupted turn is the one most likely to be rewound.
+    const after = await tryTake(ledger, { session, cwd }, () => span.include);
+    if (!after) return;
+    const data = { project: after.store.project, id: after.snapshot.id, created: span.created };
+    await record(session, "snapshot", { ...data, edge: "after" });
+  }
+
+  async function shutAll(ledger: Ledger, session: SessionContext): Promise<void> {
+    for (const cwd of [...ledger.spans.keys()]) await shut(ledger, { session, cwd });
+  }
+
+  /** Sees to it that a span is open, and that it knows these files as they are now. */
+  async function cover(ledger: Ledger, site: Site, files: readonly string[]): Promise<void> {
+    let span = ledger.spans.get(site.cwd);
+    if (!span || span.turn !== site.session.state.turn?.id) {
+      await shut(ledger, site);
+      span = await open(ledger, site, await tryTake(ledger, site, () => []));
+    }
+    for (const file of files) {
+      if (!span.before?.snapshot.partial) return;
+      const { store, snapshot } = span.before;
+      const path = pathIn(store, realPath(file));
+      if (!path || span.include.has(path) || path.split("/").includes(".git")) continue;
+      if (!existsSync(file)) span.created.push(path);
+      else if (!(await holds(store, snapshot, path).catch(() => true))) {
+        // A snapshot cannot be added to, so the span ends here and the next begins with this file in it.
+        await shut(ledger, site);
+        span = await open(ledger, site, await tryTake(ledger, site, () => [path]));
+      }
+      span.include.add(path);
+    }
+  }
+
+  return {
+    enabled: settings.snapshots,
+    beforeCall({ effects = [], context: { session, cwd, signal } }) {
+      const top = topOf(session);
+      const files = effects.flatMap((effect) => (effect.kind === "write" ? [effect.path] : []));
+      return inOrder(top, (ledger) => cover(ledger, { session: top, cwd, signal }, files));
+    },
+    async afterTurn(session) {
+      const top = topOf(session);
+      if ((session.parent && top.state.turn) || !ledgers.has(top.info.id)) return;
+      await inOrder(top, (ledger) => shutAll(ledger, top));
+      if (dataDir === undefined) return;
+      // Cleaning is tried again tomorrow, and nobody could act on its failure now.
+      cleaning = Promise.resolve(cleaning).then(() => expireSnapshots(home(), settings.keep_days).catch(() => {}));
+    },
+    async close(session) {
+      if (session.parent) return;
+      await Promise.all([ledgers.get(session.info.id)?.queue, cleaning]);
+      ledgers.delete(session.info.id);
+      if (ledgers.size > 0 || temporary === undefined) return;
+      const folder = temporary;
+      temporary = undefined;
+      await rm(folder, { recursive: true, force: true });
+    },
+    look: (site) =>
+      inOrder(site.session, async (ledger) => {
+        await shutAll(ledger, site.session);
+        return take(site, () => []);
+      }),
+    during: (site, touched, change) =>
+      inOrder(site.session, async (ledger) => {
+        if ("before" in touched) {
+          const span = await open(ledger, site, touched.before);
+          Object.assign(span, { include: new Set(touched.paths), created: touched.created });
+        } else if (settings.snapshots) await cover(ledger, site, touched.files);
+        try {
+          return await change();
+        } finally {
+          await shut(ledger, site);
+        }
+      }),
+  };
+}
+
+function topOf(session: SessionContext): SessionContext {
+  return session.parent ? topOf(session.parent) : session;
+}
