@@ -71,7 +71,7 @@ async function realignEdits(
 ): Promise<void> {
   const now = new Set(standingEdits(timeline));
   const then = new Set(standingEdits(timeline.filter(({ cursor }) => cursor <= moment.cursor)));
-  const [undone, redone] = [[...now.difference(then)], [...then.difference(now)]];
+  const [undone, redone] = [[...now].filter((edit) => !then.has(edit)), [...then].filter((edit) => !now.has(edit))];
   const back = new Set([...undone, ...redone].map(({ data }) => data.path).filter(restored));
   // Edits that cancelled out within a turn show in no snapshot.
   for (const [path, [first]] of Map.groupBy(undone, ({ data }) => data.path)) {

@@ -6,7 +6,7 @@ export const undoSettings = {
     snapshots: setting(z.boolean().default(true), {
       description: "Takes the snapshots that let /rewind restore files. /undo works without them.",
     }),
-    keep_days: setting(z.number().positive().max(36_500).default(30), {
+    keep_days: setting(z.int().positive().default(30), {
       description: "Days after which a snapshot is removed.",
       project: "never",
     }),

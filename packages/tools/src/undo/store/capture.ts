@@ -133,7 +133,8 @@ function isSkipped(sighting: Sighting, { max_file_mb }: Limits): boolean {
 
 async function unindexedTrackedFiles(bench: Workbench): Promise<GitPath[]> {
   const [tracked, indexed] = await Promise.all([trackedFiles(bench.store, "all", bench.signal), indexedFiles(bench)]);
-  return [...new Set(tracked).difference(new Set(indexed))];
+  const known = new Set(indexed);
+  return tracked.filter((path) => !known.has(path));
 }
 
 async function inspect(store: Store, paths: readonly GitPath[]): Promise<Sightings> {
