@@ -300,6 +300,12 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@cambium/core':
+        specifier: workspace:^
+        version: link:../core
+      '@cambium/journal':
+        specifier: workspace:^
+        version: link:../journal
       '@types/picomatch':
         specifier: ^4.0.3
         version: 4.0.3

@@ -2,7 +2,7 @@ import type { FileChange, ToolContext, ToolOutput } from "@cambium/protocol";
 import { missing } from "./access.ts";
 import { bytesOf, parseDocument, withContent } from "./document.ts";
 import { failure } from "./failure.ts";
-import { type Replacement, replaceAll } from "./replace.ts";
+import { type Replaced, type Replacement, replaceAll } from "./replace.ts";
 import { markSeen, standingOf, versionOf } from "./seen.ts";
 import type { ReplaceInput, WriteInput } from "./tools.ts";
 import { counted } from "./wording.ts";
@@ -13,35 +13,53 @@ interface Edited extends FileChange {
   stale: boolean;
 }
 
-const STALE_NOTE = " The file has other changes since you last read it; they were kept.";
+const STALE_NOTE = "The file has other changes since you last read it; they were kept.";
 
 export async function write(input: WriteInput, context: ToolContext, dryRun = false): Promise<ToolOutput> {
   const { path, content, append = false } = input;
-  const edited = await edit(path, context, { dryRun, whole: !append }, (before) =>
-    withContent(before, content, append),
-  );
+  let form: string | undefined;
+  const edited = await edit(path, context, { dryRun, whole: !append }, (before) => {
+    const after = withContent(before, content, append);
+    form = before && unusualForm(after);
+    return after;
+  });
   const lines = counted(edited.lines, "line");
   const done = append ? `Appended to ${path}, which now has ${lines}.` : `Wrote ${lines} to ${path}.`;
-  const text = edited.created ? `Created ${path} with ${lines}.` : done;
-  return output(text + (edited.stale && append ? STALE_NOTE : ""), path, edited);
+  const notes = [form && `The file has ${form}.`, edited.stale && append && STALE_NOTE];
+  return output([edited.created ? `Created ${path} with ${lines}.` : done, ...notes], path, edited);
 }
 
 export async function replace(input: ReplaceInput, context: ToolContext, dryRun = false): Promise<ToolOutput> {
   const { path } = input;
   const replacements = replacementsOf(input);
-  let [count, loose] = [0, false];
+  let replaced: Replaced | undefined;
   const edited = await edit(path, context, { dryRun, whole: false }, async (before) => {
     if (!before) throw await missing(context.cwd, path, (file) => context.files.canRead(file));
     const document = parseDocument(before);
     if (!document) throw failure(`${path} is a binary file, so it cannot be edited as text.`);
-    const replaced = replaceAll(document, replacements, path);
-    ({ count, loose } = replaced);
+    replaced = replaceAll(document, replacements, path);
     return bytesOf(replaced.document);
   });
-  const notes =
-    (loose ? " old_text differed in white space; the file's own indentation was kept." : "") +
-    (edited.stale ? STALE_NOTE : "");
-  return output(`Made ${counted(count, "replacement")} in ${path}.${notes}`, path, edited);
+  const sentences = [
+    `Made ${counted(replaced?.count ?? 0, "replacement")} in ${path}.`,
+    replaced?.loose && "old_text differed in white space; the file's own indentation was kept.",
+    replaced?.spacesAmongTabs && "new_text is indented with spaces, but the rest of the file uses tabs.",
+    edited.stale && STALE_NOTE,
+  ];
+  return output(sentences, path, edited);
+}
+
+/** A model that rewrites a file in order to convert it has to learn that its form was kept. */
+function unusualForm(bytes: Uint8Array): string | undefined {
+  const document = parseDocument(bytes);
+  if (!document) return undefined;
+  const traits = [
+    document.legacy && "an 8-bit encoding",
+    document.encoding !== "utf-8" && `${document.encoding.toUpperCase()} encoding`,
+    document.bom.length > 0 && "a byte order mark",
+    document.newline !== "\n" && `${document.newline === "\r" ? "CR" : "CRLF"} line endings`,
+  ];
+  return traits.filter(Boolean).join(" and ");
 }
 
 function replacementsOf({ old_text, new_text, all, edits = [] }: ReplaceInput): Replacement[] {
@@ -79,7 +97,12 @@ async function edit(
   return { ...changed, created, stale };
 }
 
-function output(text: string, path: string, { diff, created }: Edited): ToolOutput {
+function output(
+  sentences: readonly (string | false | undefined)[],
+  path: string,
+  { diff, created }: Edited,
+): ToolOutput {
+  const text = sentences.filter(Boolean).join(" ");
   const hunks = diff.slice(Math.max(0, diff.indexOf("\n@@")));
   const [added, removed] = [/\n\+/g, /\n-/g].map((mark) => hunks.match(mark)?.length ?? 0);
   return { text, display: { summary: `${created ? "Created" : "Edited"} ${path} (+${added} -${removed})`, diff } };

@@ -36,9 +36,11 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<Tool
   if (input.pattern.includes("\0")) throw failure("The pattern cannot contain a NUL character.");
   const selection = await select(input, context);
   const { files, binary, stopped, notes } = await search(input, selection, context).catch((error: unknown) => {
-    if (!/regex|not allowed/.test(messageOf(error))) throw error;
-    // Ripgrep's advice after the first paragraph names flags that the model cannot pass.
-    throw failure(`${messageOf(error).split("\n\n")[0]}\nTo match ( ) [ ] { } . * + ? | as such, put \\ before each.`);
+    const cause = /^error: (.*)/m.exec(messageOf(error))?.[1];
+    if (!cause) throw error;
+    throw failure(
+      `The pattern is not a valid regex: ${cause}. To match ( ) [ ] { } . * + ? | as such, put \\ before each.`,
+    );
   });
 
   const lines: string[] = [];
@@ -99,9 +101,16 @@ async function search(input: GrepInput, selection: Selection, context: ToolConte
 }
 
 function patternFlags({ pattern, ignore_case }: GrepInput): string[] {
-  const multiline = /\n|(?<!\\)(\\\\)*\\[nr]/.test(pattern.replace(/\[\^[^\]]*\]/g, ""));
+  let multiline = false;
+  const regex = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\n/gs, (token) => {
+    multiline ||= !token.startsWith("[^") && /\n|\\[nr]/.test(token);
+    // The model sees every line end in LF, whatever the file holds.
+    return token === "\\n" || token === "\n" ? "(?:\\r?\\n)" : token;
+  });
   return [
-    `--regexp=${pattern}`,
+    `--regexp=${regex}`,
+    // A mapped file counts as the search's memory, and kills it if it is truncated meanwhile, as logs are.
+    "--no-mmap",
     "--engine=auto",
     "--crlf",
     ...(multiline ? ["--multiline"] : []),

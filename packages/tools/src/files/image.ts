@@ -22,18 +22,28 @@ export function imageFormat(head: Buffer): ImageFormat | undefined {
   return (Object.keys(SIGNATURES) as ImageFormat[]).find((format) => SIGNATURES[format].test(hex));
 }
 
-/** An image that a provider rejects would fail every later request too, so a doubtful one is never sent. */
 export async function readImage(file: string, path: string, size: number, format: ImageFormat): Promise<ToolOutput> {
+  requireSize(size, path);
+  return imageOutput(await readFile(file), path, format);
+}
+
+/** An image that a provider rejects would fail every later request too, so a doubtful one is never sent. */
+export async function imageOutput(bytes: Buffer, name: string, format: ImageFormat): Promise<ToolOutput> {
+  requireSize(bytes.length, name);
   const kind = `${format.toUpperCase()} image`;
-  const tooLarge = (measure: string, limit: string): Error =>
-    failure(`${path} is a ${kind} of ${measure}, over the ${limit} that models accept. Read a scaled-down copy.`);
-  if (size > MAX_BYTES) throw tooLarge(formatSize(size), `${MAX_BYTES / 1e6} MB`);
-  const bytes = await readFile(file);
   const { width, height } = await dimensions(bytes);
-  if (!width || !height || !isComplete(bytes, format)) throw failure(`${path} is a damaged or incomplete ${kind}.`);
-  if (Math.max(width, height) > MAX_SIDE) throw tooLarge(`${width}×${height} pixels`, `${MAX_SIDE} a side`);
-  const text = `${path}: ${kind}, ${width}×${height}, ${formatSize(size)}`;
+  if (!width || !height || !isComplete(bytes, format)) throw failure(`${name} is a damaged or incomplete ${kind}.`);
+  if (Math.max(width, height) > MAX_SIDE) throw tooLarge(name, `${width}×${height} pixels`, `${MAX_SIDE} a side`);
+  const text = `${name}: ${kind}, ${width}×${height}, ${formatSize(bytes.length)}`;
   return { text, images: [{ mediaType: `image/${format}`, bytes }], display: { summary: text } };
+}
+
+function requireSize(size: number, name: string): void {
+  if (size > MAX_BYTES) throw tooLarge(name, formatSize(size), `${MAX_BYTES / 1e6} MB`);
+}
+
+function tooLarge(name: string, measure: string, limit: string): Error {
+  return failure(`${name} is an image of ${measure}, over the ${limit} that models accept. Read a scaled-down copy.`);
 }
 
 async function dimensions(bytes: Buffer): Promise<{ width?: number | undefined; height?: number | undefined }> {

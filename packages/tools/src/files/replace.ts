@@ -3,6 +3,8 @@ import { failure } from "./failure.ts";
 import { looseMatches, reindented } from "./loose-match.ts";
 import { nearestText, places } from "./nearest-text.ts";
 
+const SPACE_INDENT = /^ {2,}\S/m;
+
 export interface Replacement {
   old_text: string;
   new_text: string;
@@ -14,11 +16,13 @@ export interface Replaced {
   count: number;
   /** Whether some text matched only with its white space set aside. */
   loose: boolean;
+  /** Whether lines indented with spaces went into a file that had only tabs. */
+  spacesAmongTabs: boolean;
 }
 
 /** Applies the replacements in order, each to the result of the last. Throws at the first that does not fit. */
 export function replaceAll(original: Document, replacements: readonly Replacement[], path: string): Replaced {
-  const result: Replaced = { document: original, count: 0, loose: false };
+  const result = { document: original, count: 0, loose: false };
   for (const [index, replacement] of replacements.entries()) {
     const found = splicesFor(result.document.text, replacement, path);
     if ("problem" in found) {
@@ -29,7 +33,8 @@ export function replaceAll(original: Document, replacements: readonly Replacemen
     result.count += found.splices.length;
     result.loose ||= found.loose;
   }
-  return result;
+  const tabsOnly = /^\t/m.test(original.text) && !SPACE_INDENT.test(original.text);
+  return { ...result, spacesAmongTabs: tabsOnly && SPACE_INDENT.test(result.document.text) };
 }
 
 function splicesFor(

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { dirname, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import type { ToolContext } from "@cambium/protocol";
 import { rgPath } from "@vscode/ripgrep";
 import { failure } from "./failure.ts";
@@ -35,10 +36,24 @@ export async function select(
   return {
     root,
     isDirectory,
-    flags: ["--hidden", "--glob=!.git", ignored ? "--no-ignore" : "--no-require-git", ...nameFilter(pattern)],
+    flags: [
+      "--hidden",
+      "--glob=!.git",
+      ...(ignored ? ["--no-ignore"] : ignoreFlags(root, project)),
+      ...nameFilter(pattern),
+    ],
     admits: (file) => fits(file) && files.canRead(file),
     shown: (file) => shownPath(project, file),
   };
+}
+
+/** Without a repository to mark the top, ripgrep would also obey a `.gitignore` above the project, such as a home's. */
+function ignoreFlags(root: string, project: string): string[] {
+  for (let directory = root; !existsSync(join(directory, ".git")); directory = dirname(directory)) {
+    if (directory === dirname(directory))
+      return ["--no-require-git", ...(root === project ? ["--no-ignore-parent"] : [])];
+  }
+  return [];
 }
 
 /**
