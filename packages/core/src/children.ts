@@ -3,6 +3,7 @@ import {
   type ChildOptions,
   type ChildSession,
   type Decision,
+  exchange,
   type Gate,
   type Origin,
   randomId,
@@ -10,7 +11,6 @@ import {
   type SessionInfo,
   type Tool,
 } from "@cambium/protocol";
-import { exchange } from "./exchange.ts";
 import type { Runtime } from "./runtime.ts";
 import type { OwnedSession } from "./session.ts";
 
@@ -72,6 +72,7 @@ function childPort(session: OwnedSession, parent: SessionContext, origin: Origin
       // An abort that comes before the turn has started would find nothing to stop.
       const end = await exchange(
         session,
+        session.cursor,
         message,
         (item) => item.type === "turn_start" && signal?.aborted && session.interrupt(),
       );

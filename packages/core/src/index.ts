@@ -1,5 +1,4 @@
 export { type Budget, createBudget, requirePrice } from "./budget.ts";
-export { exchange } from "./exchange.ts";
 export { connectSession } from "./remote.ts";
 export type { Runtime } from "./runtime.ts";
 export { type OpenOptions, type OwnedSession, openSession } from "./session.ts";

@@ -50,6 +50,7 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
     branch: <T extends EntryType>(head: EntryId, types?: readonly T[]) =>
       readBranch(db, head, types) as AsyncIterable<Entry<T>>,
     after: (session, cursor, limit = -1) => db.read(() => entriesAfter(db, session, cursor, limit)),
+    cursor: () => db.read(() => db.get<{ last: number | null }>("SELECT max(cursor) AS last FROM entries")?.last ?? 0),
     labelled: (session, label) => db.read(() => findLabelled(db, session, label)),
 
     async submit(session, submission) {

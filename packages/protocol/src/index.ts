@@ -3,6 +3,7 @@ export * from "./content.ts";
 export * from "./entry.ts";
 export * from "./errors.ts";
 export * from "./event.ts";
+export * from "./exchange.ts";
 export * from "./exec.ts";
 export * from "./feature.ts";
 export * from "./files.ts";

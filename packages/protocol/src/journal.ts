@@ -84,6 +84,8 @@ export interface Journal {
   branch<T extends EntryType = EntryType>(head: EntryId, types?: readonly T[]): AsyncIterable<Entry<T>>;
   /** What the session's owners appended after a cursor, in order. */
   after(session: string, cursor: Cursor, limit?: number): Promise<Entry[]>;
+  /** The cursor of the journal's latest entry: follow from here to see only what is new. */
+  cursor(): Promise<Cursor>;
   /** The entry that gave a label its text (for a call, its result), in this session or the history it forked from. */
   labelled(session: string, label: Label): Promise<Entry | undefined>;
 

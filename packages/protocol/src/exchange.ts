@@ -1,15 +1,19 @@
-import { CambiumError, concludes, type Entry, type Followed, type Submission } from "@cambium/protocol";
-import type { OwnedSession } from "./session.ts";
+import type { Cursor, Entry } from "./entry.ts";
+import { CambiumError } from "./errors.ts";
+import { concludes } from "./event.ts";
+import type { Submission } from "./journal.ts";
+import type { Followed, Session } from "./session.ts";
 
-/** Submits a message or a command and waits for its end, showing `onItem` everything that happens until then. */
+/** Submits a message or a command and waits for its end, showing `onItem` all that happens after the cursor. */
 export async function exchange(
-  session: Pick<OwnedSession, "cursor" | "follow" | "submit">,
+  session: Session,
+  after: Cursor,
   submission: Submission,
   onItem?: (item: Followed) => void,
 ): Promise<Entry<"turn_end" | "command_end">> {
   const stop = new AbortController();
   const ended = (async () => {
-    for await (const item of session.follow(session.cursor, stop.signal)) {
+    for await (const item of session.follow(after, stop.signal)) {
       onItem?.(item);
       if (concludes(item, submission.key)) return item;
     }

@@ -1,0 +1,5 @@
+export { createJsonRenderer } from "./json-renderer.ts";
+export { createPlainRenderer, type PlainOptions } from "./plain-renderer.ts";
+export { printable } from "./printable.ts";
+export type { Output, Renderer } from "./renderer.ts";
+export { sessionTable } from "./session-list.ts";

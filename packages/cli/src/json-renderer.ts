@@ -1,0 +1,12 @@
+import { createPlainRenderer } from "./plain-renderer.ts";
+import type { Output, Renderer } from "./renderer.ts";
+
+/** One object a line on stdout. Refusals and failures are named on stderr too, for whoever watches the run. */
+export function createJsonRenderer({ stdout, stderr }: Output): Renderer {
+  const problems = createPlainRenderer({ stdout: { write: () => undefined }, stderr }, { problemsOnly: true });
+  return (event) => {
+    if (event.type === "delta" || event.type === "discard" || event.type === "progress") return;
+    problems(event);
+    stdout.write(`${JSON.stringify(event)}\n`);
+  };
+}

@@ -1,0 +1,23 @@
+import * as z from "zod";
+
+export function answerInstruction(schema: z.ZodType): string {
+  const { $schema: _, ...shape } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return `Your final message must be one JSON value, and nothing else, that fits this JSON Schema:\n${JSON.stringify(shape)}`;
+}
+
+/** Models often put a code fence or a sentence around the JSON that they were asked for. */
+export async function parseAnswer<T>(text: string, schema: z.ZodType<T>): Promise<{ value: T } | { problem: string }> {
+  const fenced = [...text.matchAll(/```(?:json)?\s*([\s\S]*?)```/g)].at(-1)?.[1];
+  const bracketed = text.slice(text.search(/[[{]/), Math.max(text.lastIndexOf("}"), text.lastIndexOf("]")) + 1);
+  for (const candidate of [text, fenced ?? "", bracketed]) {
+    let json: unknown;
+    try {
+      json = JSON.parse(candidate);
+    } catch {
+      continue;
+    }
+    const parsed = await schema.safeParseAsync(json);
+    return parsed.success ? { value: parsed.data } : { problem: z.prettifyError(parsed.error) };
+  }
+  return { problem: "It is not valid JSON." };
+}

@@ -1,0 +1,18 @@
+import type { Feature } from "@cambium/protocol";
+import type { Services } from "./services.ts";
+import * as context from "./wiring/context.ts";
+import * as files from "./wiring/files.ts";
+import * as js from "./wiring/js.ts";
+import * as provider from "./wiring/provider.ts";
+import * as shell from "./wiring/shell.ts";
+import * as terminal from "./wiring/terminal.ts";
+import * as undo from "./wiring/undo.ts";
+import * as web from "./wiring/web.ts";
+
+/** In the order in which their hooks run: the model is settled before the context is fitted to it. */
+export async function featuresOf(services: Services): Promise<Feature[]> {
+  const built = await Promise.all(
+    [provider, files, shell, context, js, web, undo, terminal].map((area) => area.features(services)),
+  );
+  return [...built.flat(), services.policy.feature, ...(services.options.features ?? [])];
+}

@@ -1,0 +1,104 @@
+import { createCommands } from "@cambium/commands";
+import { createBudget, type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
+import type { Command, ModelRef, SessionInfo } from "@cambium/protocol";
+import { featuresOf } from "./features.ts";
+import { type HostOptions, type Services, startServices } from "./services.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { systemPrompt } from "./system-prompt.ts";
+import { findTarget, type Target } from "./target.ts";
+import { checkToolFilter, selectTools } from "./tool-filter.ts";
+import { files } from "./wiring/files.ts";
+
+export interface OpenOptions extends Target {
+  /** Leaves a missing key to the first request, for a session that is opened only to run a command. */
+  unchecked?: boolean;
+  /** Keeps the session's own directory and model, as when a door moves from one session to another. */
+  asSaved?: boolean;
+}
+
+/** Cambium wired together: what a door needs to open sessions. */
+export interface Host extends Services {
+  commands: readonly Command[];
+  /** Owns a session. Follow it, then call its `start`. */
+  open(options?: OpenOptions): Promise<OwnedSession>;
+  /** Closes every session that is still open. */
+  close(): Promise<void>;
+}
+
+export async function createHost(surroundings: Surroundings, options: HostOptions = {}): Promise<Host> {
+  const services = await startServices(surroundings, options);
+  const { journal, cwd } = services;
+  const sessions = new Set<OwnedSession>();
+
+  async function close(): Promise<void> {
+    await Promise.all([...sessions].map((session) => session.close()));
+    await services.runner.close();
+    if (!options.journal) await journal.close();
+  }
+
+  const { runtime, commands } = await runtimeOf(services).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  const budget = createBudget(runtime.settings);
+
+  async function chooseModel(saved: ModelRef | undefined, { unchecked, asSaved }: OpenOptions): Promise<ModelRef> {
+    const model = options.provider
+      ? {
+          provider: options.model?.provider ?? saved?.provider ?? "custom",
+          model: options.model?.model ?? saved?.model ?? "custom",
+        }
+      : await services.access.select({ flags: asSaved && saved ? {} : options.model, saved });
+    if (!unchecked) requirePrice(runtime.settings, model, await services.provider.describe(model));
+    return model;
+  }
+
+  async function own(info: SessionInfo): Promise<OwnedSession> {
+    const session = await openSession(runtime, info, { budget });
+    const closeSession = session.close;
+    sessions.add(session);
+    return Object.assign(session, { close: () => closeSession().finally(() => sessions.delete(session)) });
+  }
+
+  async function open(target: OpenOptions = {}): Promise<OwnedSession> {
+    const found = await findTarget(journal, cwd, target);
+    // Chosen first, so that a run that cannot start leaves no empty session behind.
+    const fresh = found ? undefined : await chooseModel(undefined, target);
+    const wanted = found ? { cwd, from: found.head ?? undefined } : { cwd, key: target.key };
+    const session = await own(found && !target.fork ? found : await journal.create(wanted));
+    try {
+      const { head, settings } = session.context.state;
+      const model = fresh ?? (await chooseModel(head ? settings.model : undefined, target));
+      await session.configure({ model, cwd: target.asSaved && head ? undefined : cwd });
+      return session;
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+  }
+
+  return { ...services, commands, open, close };
+}
+
+async function runtimeOf(services: Services): Promise<{ runtime: Runtime; commands: readonly Command[] }> {
+  const { journal, provider, policy, runner, options } = services;
+  const config = services.config.values;
+  const features = await featuresOf(services);
+  const commands = createCommands(features.flatMap((feature) => feature.commands ?? []));
+  checkToolFilter(features, config.tools);
+  const runtime: Runtime = {
+    journal,
+    provider,
+    gate: policy.gate,
+    settings: { ...config, max_turns: config.max_turns ?? options.defaultMaxTurns },
+    system: (session) => systemPrompt(options.system ?? config.system_prompt, session),
+    tools: () => selectTools(features, config.tools),
+    ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
+    features,
+    commands: commands.resolve,
+    canAsk: options.canAsk,
+    streaming: options.streaming,
+    onAttempt: options.onAttempt,
+  };
+  return { runtime, commands: commands.list };
+}

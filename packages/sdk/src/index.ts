@@ -1,0 +1,27 @@
+export { isCommandLine } from "@cambium/commands";
+export { type Dirs, homeDirs, keysOf, type Project, revokeTrust, trustProject, valueAt } from "@cambium/config";
+export { connectSession, type OwnedSession } from "@cambium/core";
+export {
+  type Attempt,
+  CambiumError,
+  defineCommand,
+  defineTool,
+  type ErrorCode,
+  type Feature,
+  type Journal,
+  type Provider,
+  ProviderError,
+  type Question,
+  type SessionEvent,
+  type Tool,
+  type Usage,
+} from "@cambium/protocol";
+export type { HistoryMessage } from "./history.ts";
+export { createHost, type Host, type OpenOptions } from "./host.ts";
+export type { Approval, SessionOptions, TurnInput, TurnOptions } from "./options.ts";
+export { type HostOptions, journalOf } from "./services.ts";
+export { type AgentSession, createSession } from "./session.ts";
+export { type Config, type ConfigInput, settings } from "./settings.ts";
+export { readSurroundings, type Surroundings, type SurroundingsOptions } from "./surroundings.ts";
+export { findTarget, type Target } from "./target.ts";
+export type { TurnResult } from "./turn.ts";

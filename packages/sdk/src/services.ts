@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { openJournal } from "@cambium/journal";
+import type { Policy } from "@cambium/policy";
+import type { Attempt, Feature, Journal, Provider } from "@cambium/protocol";
+import type { Access, ModelFlags } from "@cambium/providers/access";
+import type { Runner } from "@cambium/tools/shell";
+import { existingDirectory, type Surroundings } from "./surroundings.ts";
+import { access as wireAccess } from "./wiring/access.ts";
+import type { JsOptions } from "./wiring/js.ts";
+import { policy as wirePolicy } from "./wiring/policy.ts";
+import { provider as wireProvider } from "./wiring/provider.ts";
+import { runner as wireRunner } from "./wiring/shell.ts";
+
+export interface HostOptions {
+  /** These override the configuration, and also the model that a resumed session saved. */
+  model?: ModelFlags;
+  /** Whether anyone can answer a question. */
+  canAsk?: boolean;
+  /** Whether a door shows text as it arrives. */
+  streaming?: boolean;
+  /** The turn limit when none is configured. */
+  defaultMaxTurns?: number;
+  /** Directories that count as part of the project. */
+  addDirs?: readonly string[];
+  plan?: boolean;
+  /** The system prompt's text, in place of the configured one. */
+  system?: string;
+  /** More tools, commands and hooks. A tool takes the place of a built-in one of the same name. */
+  features?: readonly Feature[];
+  /** In place of the built-in ones. The caller closes a journal that it supplies. */
+  provider?: Provider;
+  journal?: Journal;
+  js?: JsOptions;
+  onAttempt?(attempt: Attempt): void;
+}
+
+/** The implementations behind the ports, shared by all sessions of a host. */
+export interface Services extends Surroundings {
+  options: HostOptions;
+  access: Access;
+  provider: Provider;
+  journal: Journal;
+  runner: Runner;
+  policy: Policy;
+  /** Every credential known so far. */
+  secrets(): string[];
+}
+
+export function journalOf({ dirs }: Pick<Surroundings, "dirs">): Promise<Journal> {
+  return openJournal(dirs && join(dirs.data, "cambium.db"));
+}
+
+export async function startServices(surroundings: Surroundings, given: HostOptions): Promise<Services> {
+  const { config, cwd } = surroundings;
+  const options = { ...given, addDirs: given.addDirs?.map((path) => existingDirectory(cwd, path)) };
+  const access = wireAccess(surroundings);
+  const services = {
+    ...surroundings,
+    options,
+    access,
+    provider: options.provider ?? wireProvider(surroundings, access),
+    runner: wireRunner(surroundings, () => [...access.secretVariables(), ...config.secretVariables]),
+    secrets: () => [...access.secrets(), ...config.secrets],
+    journal: options.journal ?? (await journalOf(surroundings)),
+  };
+  return { ...services, policy: wirePolicy(services) };
+}

@@ -1,0 +1,46 @@
+import { coreSettings } from "@cambium/core";
+import { type SettingsOf, setting } from "@cambium/protocol";
+import * as z from "zod";
+import * as access from "./wiring/access.ts";
+import * as context from "./wiring/context.ts";
+import * as files from "./wiring/files.ts";
+import * as js from "./wiring/js.ts";
+import * as policy from "./wiring/policy.ts";
+import * as provider from "./wiring/provider.ts";
+import * as shell from "./wiring/shell.ts";
+import * as terminal from "./wiring/terminal.ts";
+import * as undo from "./wiring/undo.ts";
+import * as web from "./wiring/web.ts";
+
+const sessionSettings = {
+  system_prompt: setting(z.string().optional(), {
+    description: "Replaces the built-in prompt: prose, or the path of a file. It need not list the tools.",
+    project: "free",
+    textOrFile: true,
+  }),
+  tools: setting(z.array(z.string()).optional(), {
+    description: "The groups or names of the tools to offer. By default all.",
+    project: (wanted, current) => (current ? wanted.filter((name) => current.includes(name)) : wanted),
+  }),
+};
+
+/** The one configuration schema: every feature's keys side by side. */
+export const settings = {
+  ...access.settings,
+  ...provider.settings,
+  ...sessionSettings,
+  ...coreSettings,
+  ...context.settings,
+  ...policy.settings,
+  ...files.settings,
+  ...shell.settings,
+  ...js.settings,
+  ...web.settings,
+  ...undo.settings,
+  ...terminal.settings,
+};
+
+export type Config = SettingsOf<typeof settings>;
+
+/** Configuration as a program writes it: any keys, with the names and values of the file. */
+export type ConfigInput = Partial<z.input<z.ZodObject<typeof settings>>>;

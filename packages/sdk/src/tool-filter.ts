@@ -1,0 +1,21 @@
+import { CambiumError, type Feature, type Tool } from "@cambium/protocol";
+
+const GROUPS = ["core", "file", "code", "data", "git", "web", "chat"];
+
+/** The tools that a filter of groups and names selects. One without groups is there by a setting, and always stays. */
+export function selectTools(features: readonly Feature[], filter: readonly string[] | undefined): Tool[] {
+  const byName = new Map(features.flatMap((feature) => feature.tools ?? []).map((tool) => [tool.name, tool]));
+  const selected = (tool: Tool): boolean =>
+    [tool.name, ...(tool.groups ?? []), "all"].some((name) => filter?.includes(name));
+  return [...byName.values()].filter((tool) => !filter || !tool.groups?.length || selected(tool));
+}
+
+export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {
+  const own = selectTools(features, undefined).flatMap((tool) => [tool.name, ...(tool.groups ?? [])]);
+  const unknown = filter.find((name) => ![...GROUPS, ...own, "all", "none"].includes(name));
+  if (unknown === undefined) return;
+  throw new CambiumError(
+    "config",
+    `"${unknown}" is neither a tool nor a group of tools. The groups are ${GROUPS.join(", ")}, all and none.`,
+  );
+}
