@@ -68,6 +68,12 @@ importers:
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
+      tree-sitter-bash:
+        specifier: ^0.25.1
+        version: 0.25.1
+      web-tree-sitter:
+        specifier: ^0.27.2
+        version: 0.27.2
     devDependencies:
       '@cambium/cli':
         specifier: workspace:^

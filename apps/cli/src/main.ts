@@ -1,1 +1,25 @@
-export {};
+import { guardProcess, report } from "./exit.ts";
+import { parseFlags } from "./flags.ts";
+import { findSubcommand } from "./subcommands.ts";
+
+declare const BUILD_VERSION: string;
+
+/** Each path loads only what it needs: `--version` none of the agent, and `--prompt` none of Ink. */
+async function main(argv: string[]): Promise<number> {
+  const [first = "", ...rest] = argv;
+  if (/^[^-]/.test(first)) return (await findSubcommand(first).load()).run(rest);
+
+  const flags = parseFlags(argv);
+  if (flags.version || flags.help) {
+    process.stdout.write(flags.version ? `cambium ${BUILD_VERSION}\n` : (await import("./help.ts")).help());
+    return 0;
+  }
+  if (flags.list) return (await import("./list.ts")).listSessions(flags);
+  if (flags.prompt !== undefined || !process.stdin.isTTY) return (await import("./one-shot.ts")).runOneShot(flags);
+  return (await import("./interactive.ts")).runInteractive(flags, BUILD_VERSION);
+}
+
+guardProcess();
+const code = await main(process.argv.slice(2)).catch(report);
+// Whatever is still open (a keep-alive socket, a tool that ignored its signal) must not hold the process.
+process.stderr.write("", () => process.stdout.write("", () => process.exit(code)));

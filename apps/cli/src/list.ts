@@ -1,0 +1,18 @@
+import { sessionTable } from "@cambium/cli";
+import { homeDirs, journalOf } from "@cambium/sdk";
+import type { Flags } from "./flags.ts";
+
+export async function listSessions({ output }: Flags): Promise<number> {
+  const journal = await journalOf({ dirs: homeDirs(process.env) });
+  const all = await journal.list({ kind: "main" }).finally(journal.close);
+  const sessions = all.filter(({ turns, key }) => turns > 0 || key !== null);
+  if (output === "json") {
+    for (const { id, key, cwd, title, turns, updatedAt } of sessions) {
+      process.stdout.write(
+        `${JSON.stringify({ type: "session", id, key, cwd, title, turns, updated_at: new Date(updatedAt) })}\n`,
+      );
+    }
+  } else if (sessions.length > 0) process.stdout.write(sessionTable(sessions));
+  else process.stderr.write("There are no saved sessions yet.\n");
+  return 0;
+}

@@ -1,0 +1,43 @@
+import { createJsonRenderer, createPlainRenderer, type Renderer } from "@cambium/cli";
+import { type InputBody, messageOf, type ResultEvent } from "@cambium/protocol";
+import { createHost, isCommandLine } from "@cambium/sdk";
+import { attach } from "./attach.ts";
+import { EXIT_CODES, report, UsageError } from "./exit.ts";
+import type { Flags } from "./flags.ts";
+import { runOwned, stopped } from "./headless.ts";
+import { hostOptionsOf, printWarnings, surroundingsOf, targetOf } from "./start.ts";
+import { readPipedInput } from "./stdin.ts";
+
+const MAX_TURNS = 120;
+
+/** `--prompt`: one turn or command, with nobody to ask. */
+export async function runOneShot(flags: Flags): Promise<number> {
+  const json = flags.output === "json";
+  const render = json ? createJsonRenderer(process) : createPlainRenderer(process);
+  try {
+    const result = await run(flags, render);
+    render(result);
+    return EXIT_CODES[result.status];
+  } catch (error) {
+    // A reader of JSON is promised a result as the last line, whatever went wrong.
+    if (json) process.stdout.write(`${JSON.stringify(stopped("failed", messageOf(error), flags.session ?? ""))}\n`);
+    return report(error);
+  }
+}
+
+async function run(flags: Flags, render: Renderer): Promise<ResultEvent> {
+  const surroundings = await surroundingsOf(flags);
+  printWarnings(surroundings);
+  const input = await inputOf(flags.prompt ?? "");
+  if (flags.attach) return attach(surroundings, targetOf(flags), input, render);
+  const host = await createHost(surroundings, { ...hostOptionsOf(flags), defaultMaxTurns: MAX_TURNS });
+  return runOwned(host, targetOf(flags), input, render).finally(host.close);
+}
+
+async function inputOf(prompt: string): Promise<InputBody> {
+  if (isCommandLine(prompt)) return { type: "command", line: prompt };
+  const text = [prompt, await readPipedInput()].filter((part) => part.trim() !== "").join("\n\n");
+  if (text === "")
+    throw new UsageError('There is no task to run. Give one with -p "TASK", or start cambium in a terminal.');
+  return { type: "message", content: [{ type: "text", text }] };
+}

@@ -1,0 +1,30 @@
+import { printable } from "@cambium/cli";
+import { type HostOptions, readSurroundings, type Surroundings, type Target } from "@cambium/sdk";
+import { FLAG_LIST, type Flags } from "./flags.ts";
+
+/** Reads the configuration with the flags as its last layer. */
+export function surroundingsOf(flags: Flags): Promise<Surroundings> {
+  const given: Record<string, unknown> = flags;
+  const setters = FLAG_LIST.flatMap(([name, { key }]) => (key && given[name] !== undefined ? [{ name, key }] : []));
+  const values = Object.fromEntries(setters.map(({ name, key }) => [key, given[name]]));
+  const spell = (key: string): string => `--${setters.find((setter) => setter.key === key)?.name ?? key}`;
+  return readSurroundings({
+    home: true,
+    configFile: flags.config,
+    overrides: { source: "the flags", values, textual: true, spell },
+  });
+}
+
+export function printWarnings({ config: { warnings, withheld, project } }: Surroundings): void {
+  const untrusted = `${project?.file} is not trusted, so ${[...withheld.keys()].join(", ")} did not take full effect. Run "cambium trust" to review it.`;
+  for (const warning of [...warnings, ...(withheld.size > 0 ? [untrusted] : [])])
+    process.stderr.write(`cambium: ${printable(warning)}\n`);
+}
+
+export function hostOptionsOf({ provider, model, plan, ...flags }: Flags): HostOptions {
+  return { model: { provider, model, baseUrl: flags["base-url"] }, addDirs: flags["add-dir"], plan };
+}
+
+export function targetOf({ session, resume, fork }: Flags): Target {
+  return { key: session, latest: resume, fork };
+}

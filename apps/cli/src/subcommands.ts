@@ -1,0 +1,27 @@
+import { UsageError } from "./exit.ts";
+
+interface Subcommand {
+  help: string;
+  /** `run` takes the arguments after the subcommand's name and resolves to the exit code. */
+  load(): Promise<{ run(args: string[]): Promise<number> }>;
+}
+
+export const SUBCOMMANDS: Record<string, Subcommand> = {
+  demo: {
+    help: "Watch a scripted model fix a failing test. Needs no key.",
+    load: () => import("./subcommands/demo.ts"),
+  },
+
+  trust: {
+    help: "Review this project's configuration and let it take effect.",
+    load: () => import("./subcommands/trust.ts"),
+  },
+};
+
+export function findSubcommand(name: string): Subcommand {
+  const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  if (subcommand) return subcommand;
+  throw new UsageError(
+    `Unknown command "${name}". To give a task, use: cambium -p "TASK". The commands are ${Object.keys(SUBCOMMANDS).join(", ")}.`,
+  );
+}

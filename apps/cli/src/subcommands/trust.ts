@@ -1,0 +1,47 @@
+import { parseArgs } from "node:util";
+import { printable } from "@cambium/cli";
+import { readSurroundings, revokeTrust, trustProject } from "@cambium/sdk";
+import { confirm } from "../confirm.ts";
+
+const USAGE = `Usage: cambium trust [--yes | --show | --revoke]
+
+Until it is trusted, a project's .cambium/config can only tighten your settings.
+Trust is kept outside the project and ends when the file changes.
+In a terminal this asks first, unless --yes is given.
+`;
+
+export async function run(args: string[]): Promise<number> {
+  const flag = { type: "boolean" } as const;
+  const { values } = parseArgs({
+    args,
+    options: { yes: { ...flag, short: "y" }, show: flag, revoke: flag, help: { ...flag, short: "h" } },
+  });
+  const say = (text: string): number => {
+    process.stdout.write(`${printable(text).trimEnd()}\n`);
+    return 0;
+  };
+  if (values.help) return say(USAGE);
+  const { config, dirs, cwd } = await readSurroundings({ home: true });
+  const { project, withheld } = config;
+  if (!project || !dirs)
+    return say(`${cwd} has no .cambium/config.json or .cambium/config.yaml, so there is nothing to trust.`);
+  if (values.revoke) {
+    revokeTrust(dirs, project);
+    return say(`${project.file} is no longer trusted.`);
+  }
+  if (project.trusted) return say(`${project.file} is trusted as it is now.`);
+
+  const wishes = [...withheld].map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`);
+  say(
+    wishes.length > 0
+      ? `${project.file} wants to set:\n${wishes.join("\n")}`
+      : `${project.file} asks for nothing that needs trust.`,
+  );
+  if (values.show) return 0;
+  if (process.stdin.isTTY && !values.yes && !(await confirm("Trust it?"))) {
+    say("Not trusted.");
+    return 1;
+  }
+  trustProject(dirs, project);
+  return say("Trusted until the file changes.");
+}
