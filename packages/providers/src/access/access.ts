@@ -1,102 +1,119 @@
 import type { ModelRef } from "@cambium/protocol";
-import { canonicalProvider, PROVIDERS } from "../catalog.ts";
+import { canonicalProvider } from "../catalog.ts";
 import type { Connector } from "../connection.ts";
-import { expand, loadDirectory, variableNames } from "./directory.ts";
-import { isLoopback, parseEndpoint } from "./endpoint.ts";
-import { providersInEnvironment } from "./infer.ts";
-import { borrowedKey, checkedKey, configuredKey, missingKey, sharedKey } from "./keys.ts";
-import {
-  type Context,
-  configuredEndpoint,
-  configuredModel,
-  hostInUse,
-  inferProvider,
-  missingEndpoint,
-  ownerOfSettings,
-  splitModel,
-  type Wanted,
-} from "./selection.ts";
+import { configuredEndpoint, configuredModel, missingEndpoint } from "./configured.ts";
+import { openConnection } from "./connector.ts";
+import { type Context, loadContext, loadRouter } from "./context.ts";
+import { type Destination, findDestination } from "./destination.ts";
+import { parseEndpoint } from "./endpoint.ts";
+import { missingProvider } from "./infer.ts";
+import { secretsAtHand, variablesHolding } from "./known-secrets.ts";
+import { splitModel } from "./model-name.ts";
+import { type ModelFlags, ownerOfSettings } from "./owner.ts";
+import type { Router } from "./route/router.ts";
 import { type AccessOptions, given } from "./settings.ts";
 
+export interface Wanted {
+  flags?: ModelFlags | undefined;
+  /** The model of the session that is being resumed, or switched away from. */
+  saved?: ModelRef | undefined;
+}
+
+/** One session's way to its models. */
 export interface Access {
   /** The model to use. Rejects with a `config` error that names the fix when there is none, or it has no endpoint. */
   select(wanted?: Wanted): Promise<ModelRef>;
   connect: Connector;
-  /** Every credential known so far, for masking. */
+  /** Where `connect` would send a model's requests, and why. */
+  locate(model: ModelRef): Promise<Destination>;
+  /** Every credential known so far, for masking. Those on disk are known once `select` or `connect` has run. */
   secrets(): string[];
   /** The environment variables that hold credentials, which commands must not inherit. */
   secretVariables(): string[];
 }
 
 export function createAccess(options: AccessOptions): Access {
-  const { settings, env } = options;
-  let loading: Promise<Context> | undefined;
-  const load = (): Promise<Context> =>
-    (loading ??= loadDirectory(options).then((directory) => ({ ...options, directory })));
-  const seen = new Set<string>();
+  let loading: Promise<[Context, Router | undefined]> | undefined;
+  let known: AccessOptions = options;
+  let atHand: (string | undefined)[] | undefined;
+  const used = new Set<string | undefined>();
+  /** Settled by the first selection, so that a later switch or a fallback cannot claim the settings. */
   let owner: string | undefined;
+  /** By provider, so that its other models (a child's, a fallback) go to the same endpoint. */
   const flagged = new Map<string, string>();
-  const secretVariables = (): string[] => [
-    "LLM_API_KEY",
-    "CAMBIUM_API_KEY",
-    ...Object.values(PROVIDERS).flatMap((row) => variableNames(row, "API_KEY")),
-  ];
+  const resumed = new Map<string, string>();
+
+  function load(): Promise<[Context, Router | undefined]> {
+    loading ??= Promise.all([loadContext(options), loadRouter(options)]).then((loaded) => {
+      [known] = loaded;
+      atHand = undefined;
+      return loaded;
+    });
+    return loading;
+  }
+
+  async function select({ flags: typed = {}, saved }: Wanted = {}): Promise<ModelRef> {
+    const [context, router] = await load();
+    const flags = readFlags(context, typed, saved);
+    const settingsOwner = owner ?? ownerOfSettings(context, flags, saved);
+    const name = flags.provider ?? saved?.provider ?? settingsOwner;
+    if (!name) throw missingProvider(context, flags.model ?? given(options.settings.model));
+    const provider = context.directory.get(name);
+    const kept = saved?.provider === name ? saved : undefined;
+    const flag = flags.baseUrl ? parseEndpoint(flags.baseUrl, provider.wire, "--base-url") : flagged.get(name);
+    const baseUrl = flag ?? configuredEndpoint(context, provider, settingsOwner) ?? kept?.baseUrl ?? resumed.get(name);
+    // For a misspelt provider, this says more than that it has no model.
+    if (!baseUrl && !router && !provider.baseUrl && provider.wire !== "debug") throw missingEndpoint(context, provider);
+    const model = {
+      provider: name,
+      model: flags.model ?? kept?.model ?? configuredModel(context, provider, settingsOwner),
+      ...(baseUrl && { baseUrl }),
+    };
+    await findDestination(context, router, provider, model, baseUrl);
+
+    owner = settingsOwner ?? name;
+    if (flag) flagged.set(name, flag);
+    if (saved?.baseUrl) resumed.set(saved.provider, saved.baseUrl);
+    return model;
+  }
+
+  async function locate(model: ModelRef): Promise<Destination> {
+    const [context, router] = await load();
+    const provider = context.directory.get(canonicalProvider(model.provider));
+    const named =
+      flagged.get(provider.name) ??
+      configuredEndpoint(context, provider, owner ?? ownerOfSettings(context)) ??
+      model.baseUrl ??
+      resumed.get(provider.name);
+    return findDestination(context, router, provider, model, named);
+  }
+
+  function secrets(): string[] {
+    atHand ??= secretsAtHand(known);
+    return [...new Set([...atHand, ...used])].filter((secret) => secret !== undefined);
+  }
 
   return {
-    async select({ flags: raw = {}, saved } = {}) {
-      const context = await load();
-      const { directory } = context;
-      const named = given(raw.provider);
-      const flags = {
-        baseUrl: given(raw.baseUrl),
-        model: given(raw.model),
-        provider: named && canonicalProvider(named),
-      };
-      if (!named) {
-        const current = saved?.provider ?? ownerOfSettings(context, { flags }) ?? hostInUse(directory, env);
-        Object.assign(flags, splitModel(directory, flags.model, current));
-      }
-      owner ??= ownerOfSettings(context, { flags, saved });
-      const name =
-        flags.provider ??
-        saved?.provider ??
-        owner ??
-        inferProvider(context, flags, providersInEnvironment(directory, env));
-      owner ??= name;
-      const provider = directory.get(name);
-      const kept = saved?.provider === name ? saved : undefined;
-      if (flags.baseUrl) flagged.set(name, parseEndpoint(flags.baseUrl, provider.wire, "--base-url"));
-      const baseUrl = flagged.get(name) ?? configuredEndpoint(context, provider, owner) ?? kept?.baseUrl;
-      if (!baseUrl && !provider.baseUrl && provider.wire !== "debug") throw missingEndpoint(context, provider);
-      return {
-        provider: name,
-        model: flags.model ?? kept?.model ?? configuredModel(context, provider, owner),
-        ...(baseUrl && { baseUrl }),
-      };
-    },
-    async connect(model) {
-      const context = await load();
+    select,
+    locate,
+    async connect(model, retry) {
+      const [context] = await load();
       const provider = context.directory.get(canonicalProvider(model.provider));
-      if (provider.wire === "debug") return { wire: "debug", baseUrl: "" };
-      const owning = owner ?? ownerOfSettings(context, {});
-      const baseUrl =
-        flagged.get(provider.name) ??
-        configuredEndpoint(context, provider, owning) ??
-        model.baseUrl ??
-        provider.baseUrl;
-      if (!baseUrl) throw missingEndpoint(context, provider);
-      const key =
-        configuredKey(context, provider, owning === provider.name) ??
-        (await sharedKey(context, provider.name)) ??
-        borrowedKey(context, provider.name, baseUrl);
-      if (!key && !provider.keyless && !isLoopback(baseUrl)) throw missingKey(context, provider);
-      if (key) seen.add(key.value);
-      return { wire: provider.wire, baseUrl, ...(key && { apiKey: checkedKey(key) }) };
+      return openConnection(
+        context,
+        { ...(await locate(model)), ...retry, provider, owner: owner ?? ownerOfSettings(context) },
+        used,
+      );
     },
-    secrets: () =>
-      [
-        ...new Set([...seen, expand(settings.api_key, env), ...secretVariables().map((name) => given(env[name]))]),
-      ].filter((value) => value !== undefined),
-    secretVariables,
+    secrets,
+    secretVariables: () => variablesHolding(known, secrets()),
   };
+}
+
+function readFlags(context: Context, typed: ModelFlags, saved: ModelRef | undefined): ModelFlags {
+  const [provider, model, baseUrl] = [given(typed.provider), given(typed.model), given(typed.baseUrl)];
+  if (provider) return { provider: canonicalProvider(provider), model, baseUrl };
+  if (!model?.includes("/")) return { model, baseUrl };
+  const current = saved?.provider ?? ownerOfSettings(context, { model, baseUrl });
+  return { ...splitModel(context.directory, model, current), baseUrl };
 }

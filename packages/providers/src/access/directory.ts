@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
 import { PROVIDERS, type ProviderRow } from "../catalog.ts";
 import type { OAuthConfig, ProviderEntry } from "./providers-file.ts";
-import { type AccessOptions, type Environment, given } from "./settings.ts";
-import { readUserFile } from "./user-file.ts";
+import { type Environment, given } from "./settings.ts";
 
 /** A provider: its built-in row, if it has one, under the user's entry, if there is one. */
 export interface Definition extends Omit<ProviderRow, "oauth"> {
@@ -21,16 +19,7 @@ export interface Directory {
   get(name: string): Definition;
 }
 
-export async function loadDirectory({ settings, dirs }: AccessOptions): Promise<Directory> {
-  const named = given(settings.providers_file);
-  const file = named ?? (dirs && join(dirs.config, "providers.json"));
-  const text = file && readUserFile(file);
-  if (named && text === undefined) {
-    throw new CambiumError(
-      "config",
-      `providers_file names ${named}, which does not exist. Create it or remove the key.`,
-    );
-  }
+export async function createDirectory(file: string | undefined, text: string | undefined): Promise<Directory> {
   const entries = file && text ? (await import("./providers-file.ts")).parseProvidersFile(text, file) : [];
   const known = new Map(Object.keys(PROVIDERS).map((name) => [name, define(name)]));
   for (const entry of entries) known.set(entry.name, define(entry.name, entry));

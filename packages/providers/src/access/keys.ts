@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
+import { generalVariable } from "./configured.ts";
+import type { Context } from "./context.ts";
 import {
   type Definition,
   expand,
@@ -8,23 +10,56 @@ import {
   type Sourced,
   variableNames,
 } from "./directory.ts";
-import type { Context } from "./selection.ts";
+import { type Credential, DEFAULT_SLOT, loginCommand } from "./secret-store.ts";
 import { given } from "./settings.ts";
 import { readUserFile } from "./user-file.ts";
 
-/** The key that the environment or the user's own files give a provider. */
-export function configuredKey(context: Context, provider: Definition, ownsSettings: boolean): Sourced | undefined {
-  const { settings, env, directory } = context;
-  const own = ownsSettings ? expand(settings.api_key, env) : undefined;
-  if (own) return { value: own, source: given(env.LLM_API_KEY) ? "LLM_API_KEY" : "api_key" };
-  const listed = expand(provider.entry?.api_key, env);
+export interface Found {
+  value: Credential;
+  /** The variable, setting or file that holds it. */
+  source: string;
+}
+
+export interface KeyQuery {
+  provider: Definition;
+  slot: string;
+  /** The provider that the `api_key` setting belongs to. */
+  owner: string | undefined;
+  /** Where the key is about to go. */
+  endpoint: string | undefined;
+}
+
+/** A provider's credential: from the environment first, and then from disk. A named slot never borrows another's. */
+export async function findCredential(
+  context: Context,
+  { provider, slot, owner, endpoint }: KeyQuery,
+): Promise<Found | undefined> {
+  const { settings, env, directory, store } = context;
+  const found = (value: Credential | undefined, source: string | undefined): Found | undefined =>
+    value && source ? { value, source } : undefined;
+  const at = { provider: provider.name, slot };
+  const stored = (): Found | undefined => found(store?.read(at), store?.pathOf(at));
+  const exported = fromVariables(provider, keySuffix(slot), env);
+  if (slot !== DEFAULT_SLOT) return exported ?? stored();
   return (
-    fromVariables(provider, "API_KEY", env) ?? (listed ? { value: listed, source: `${directory.file}` } : undefined)
+    found(
+      owner === provider.name ? expand(settings.api_key, env) : undefined,
+      generalVariable(context, "API_KEY") ?? "api_key",
+    ) ??
+    exported ??
+    found(expand(provider.entry?.api_key, env), directory.file) ??
+    stored() ??
+    (await sharedKey(context, provider.name)) ??
+    borrowedKey(context, provider.name, endpoint)
   );
 }
 
+function keySuffix(slot: string): string {
+  return slot === DEFAULT_SLOT ? "API_KEY" : `API_KEY_${slot.toUpperCase().replace(/\W/g, "_")}`;
+}
+
 /** The key in the `providers.json` that other agents share. */
-export async function sharedKey({ env, dirs }: Context, provider: string): Promise<Sourced | undefined> {
+async function sharedKey({ env, dirs }: Context, provider: string): Promise<Sourced | undefined> {
   const home = given(env.HOME);
   const source = dirs && (given(env.AXON_PROVIDERS_PATH) ?? (home && join(home, ".config", "agent", "providers.json")));
   const text = source && readUserFile(source);
@@ -35,31 +70,34 @@ export async function sharedKey({ env, dirs }: Context, provider: string): Promi
 }
 
 /** Gateways are commonly given `OPENAI_API_KEY`, unless `OPENAI_BASE_URL` says that it is for another host. */
-export function borrowedKey({ env, directory }: Context, provider: string, endpoint: string): Sourced | undefined {
-  if (provider !== "openai_compatible") return undefined;
+function borrowedKey({ env, directory }: Context, provider: string, endpoint: string | undefined): Sourced | undefined {
+  if (provider !== "openai_compatible" || !endpoint) return undefined;
   const home = given(env.OPENAI_BASE_URL);
   if (home && URL.parse(home)?.origin !== URL.parse(endpoint)?.origin) return undefined;
   return fromVariables(directory.get("openai"), "API_KEY", env);
 }
 
 /** An HTTP client would quote a bad header in its error, and so print the key. */
-export function checkedKey({ value, source }: Sourced): string {
-  if (/^[\x20-\x7e]+$/.test(value)) return value;
-  throw new CambiumError(
-    "config",
-    `The key in ${source} holds a line break or a character outside ASCII. Copy it again.`,
-  );
+export function headerSafe(value: string, what: string): string {
+  if (/^[\x20-\x7e]*$/.test(value)) return value;
+  throw new CambiumError("config", `${what} holds a line break or a character outside ASCII. Copy it again.`);
 }
 
-export function missingKey({ directory }: Context, provider: Definition): CambiumError {
+export function missingKey({ directory, store }: Context, provider: Definition, slot: string): CambiumError {
+  const { name } = provider;
+  const [variable] = variableNames(provider, keySuffix(slot));
+  const login = loginCommand({ provider: name, slot });
+  const fix = store ? `Set ${variable} or run ${login}.` : `Set ${variable}.`;
+  if (slot !== DEFAULT_SLOT)
+    return new CambiumError("config", `The route asks for the key "${slot}" of ${name}, which is not set. ${fix}`);
   const unset = referencedVariable(provider.entry?.api_key ?? "");
-  const [variable] = variableNames(provider, "API_KEY");
-  const login = `"cambium auth login ${provider.name}"`;
   if (unset)
     return new CambiumError(
       "config",
-      `No key for ${provider.name}: ${directory.file} reads $${unset}, which is not set. Export it.`,
+      `No key for ${name}: ${directory.file} reads $${unset}, which is not set. Export it.`,
     );
-  if (provider.oauth) return new CambiumError("config", `Not signed in to ${provider.name}. Run ${login}.`);
-  return new CambiumError("config", `No key for ${provider.name}. Set ${variable} or run ${login}.`);
+  return new CambiumError(
+    "config",
+    provider.oauth && store ? `Not signed in to ${name}. Run ${login}.` : `No key for ${name}. ${fix}`,
+  );
 }

@@ -13,6 +13,11 @@ export const accessSettings = {
     project: "never",
     paths: true,
   }),
+  route_file: setting(text(), {
+    description: "The route table. By default `route` beside the user's configuration.",
+    project: "never",
+    paths: true,
+  }),
 };
 
 export type AccessSettings = Partial<SettingsOf<typeof accessSettings>>;
@@ -25,6 +30,10 @@ export interface AccessOptions {
   env: Environment;
   /** Left out, nothing is read from the user's home. */
   dirs?: { config: string; data: string } | undefined;
+  /** Given when an untrusted project set `model`: the value that it replaced, which alone may decide the provider. */
+  beforeProject?: { model?: string | null | undefined } | undefined;
+  /** What `pname()` rules are compared with. By default, the name of the running script. */
+  program?: string | undefined;
 }
 
 /** A variable that is exported empty, or a key set to `null`, counts as not set. */

@@ -1,0 +1,63 @@
+import { CambiumError } from "@cambium/protocol";
+import type { Context } from "./context.ts";
+import { type Definition, expand, expandOrFail, fromVariables, type Sourced, variableNames } from "./directory.ts";
+import { ollamaHostUrl, parseEndpoint } from "./endpoint.ts";
+import { splitModel } from "./model-name.ts";
+import { given } from "./settings.ts";
+
+/** The general variable that set a key. A provider's own variable ranks below these, and above the files. */
+export function generalVariable({ env }: Context, key: "MODEL" | "BASE_URL" | "API_KEY"): string | undefined {
+  return [`CAMBIUM_${key}`, `LLM_${key}`].find((name) => given(env[name]));
+}
+
+/** The endpoint that the current configuration names for a provider. */
+export function configuredEndpoint(
+  context: Context,
+  provider: Definition,
+  owner: string | undefined,
+): string | undefined {
+  const { settings, env, directory } = context;
+  const variable = generalVariable(context, "BASE_URL");
+  const own = provider.name === owner ? given(settings.base_url) : undefined;
+  const setting = own ? { value: own, source: variable ?? "base_url" } : undefined;
+  // A key is not parted from the endpoint that it was written with.
+  const firm = variable || given(settings.api_key) ? setting : undefined;
+  const listed = (): Sourced | undefined => {
+    const source = `base_url of "${provider.name}" in ${directory.file}`;
+    const value = given(provider.entry?.base_url);
+    return value ? { value: expandOrFail(value, env, source), source } : undefined;
+  };
+  const host = provider.name === "ollama" ? given(env.OLLAMA_HOST) : undefined;
+  const bound = host ? { value: ollamaHostUrl(host), source: "OLLAMA_HOST" } : undefined;
+  const named = firm ?? fromVariables(provider, "BASE_URL", env) ?? setting ?? bound ?? listed();
+  return named && parseEndpoint(named.value, provider.wire, named.source);
+}
+
+export function configuredModel(context: Context, provider: Definition, owner: string | undefined): string {
+  const { settings, env, directory } = context;
+  const written = provider.name === owner ? given(settings.model) : undefined;
+  const split = splitModel(directory, written, provider.name);
+  const setting = split.provider === provider.name ? split.model : written;
+  const model =
+    (generalVariable(context, "MODEL") ? setting : undefined) ??
+    fromVariables(provider, "MODEL", env)?.value ??
+    setting ??
+    expand(provider.entry?.model, env) ??
+    provider.defaultModel;
+  if (model) return model;
+  const [variable] = variableNames(provider, "MODEL");
+  throw new CambiumError(
+    "config",
+    `The provider ${provider.name} has no default model. Pass --model NAME or set ${variable}.`,
+  );
+}
+
+export function missingEndpoint({ directory }: Context, provider: Definition): CambiumError {
+  const [variable] = variableNames(provider, "BASE_URL");
+  return new CambiumError(
+    "config",
+    directory.known.has(provider.name)
+      ? `The provider ${provider.name} has no endpoint. Pass --base-url URL, or set ${variable} or "base_url".`
+      : `Unknown provider "${provider.name}". Use one of ${[...directory.known.keys()].join(", ")}, or give its endpoint with --base-url URL.`,
+  );
+}

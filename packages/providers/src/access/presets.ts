@@ -1,0 +1,82 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { CambiumError } from "@cambium/protocol";
+import { aliasesOf, canonicalProvider, type OAuthEndpoints, PROVIDERS, type Wire } from "../catalog.ts";
+import { variableNames } from "./directory.ts";
+import { parseEndpoint } from "./endpoint.ts";
+import { type AccessOptions, given } from "./settings.ts";
+import { readUserFile } from "./user-file.ts";
+
+/** A built-in provider, written out as an entry of `providers.json`. */
+export interface Preset {
+  entry: { name: string; wire: Wire; base_url?: string; model?: string };
+  aliases: string[];
+  keyVariables: string[];
+  oauth?: OAuthEndpoints;
+}
+
+export interface PresetChanges {
+  baseUrl?: string | undefined;
+  model?: string | undefined;
+  clientId?: string | undefined;
+}
+
+export function listPresets(): Preset[] {
+  return Object.entries(PROVIDERS)
+    .filter(([, { wire }]) => wire !== "debug")
+    .map(([name, row]) => ({
+      entry: {
+        name,
+        wire: row.wire,
+        ...(row.baseUrl && { base_url: row.baseUrl }),
+        ...(row.defaultModel && { model: row.defaultModel }),
+      },
+      aliases: aliasesOf(name),
+      keyVariables: variableNames(row, "API_KEY"),
+      ...(row.oauth && { oauth: row.oauth }),
+    }));
+}
+
+export function findPreset(name: string): Preset {
+  const presets = listPresets();
+  const preset = presets.find(({ entry }) => entry.name === canonicalProvider(name));
+  if (preset) return preset;
+  throw new CambiumError(
+    "config",
+    `No preset is named "${name}". Use one of ${presets.map(({ entry }) => entry.name).join(", ")}.`,
+  );
+}
+
+/** Adds a preset to `providers.json`. The file's comments stay, and so does every value that `changes` does not name. */
+export async function installPreset(
+  { settings, dirs }: AccessOptions & { dirs: { config: string; data: string } },
+  { entry }: Preset,
+  changes: PresetChanges = {},
+): Promise<{ path: string; outcome: "installed" | "updated" | "unchanged" }> {
+  const [{ applyEdits, modify }, { parseProvidersFile }, { withFileLock, writePrivateFile }] = await Promise.all([
+    import("jsonc-parser"),
+    import("./providers-file.ts"),
+    import("./private-file.ts"),
+  ]);
+  const path = given(settings.providers_file) ?? join(dirs.config, "providers.json");
+  const fields = [
+    { at: ["base_url"], value: changes.baseUrl && parseEndpoint(changes.baseUrl, entry.wire, "--base-url") },
+    { at: ["model"], value: given(changes.model) },
+    { at: ["oauth", "client_id"], value: given(changes.clientId) },
+  ].filter(({ value }) => value);
+  const set = (text: string, at: (string | number)[], value: unknown): string =>
+    applyEdits(text, modify(text, at, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+
+  return withFileLock(join(dirs.data, "secrets", "locks", "providers.json.lock"), () => {
+    const before = readUserFile(path) ?? "";
+    const entries = parseProvidersFile(before, path);
+    const found = entries.findIndex(({ name }) => name === entry.name);
+    const index = found < 0 ? entries.length : found;
+    let text = found < 0 ? set(before, ["providers", index], entry) : before;
+    for (const { at, value } of fields) text = set(text, ["providers", index, ...at], value);
+    if (text === before) return { path, outcome: "unchanged" };
+    // Dotfiles are often links into a repository, and the link must survive.
+    writePrivateFile(existsSync(path) ? realpathSync(path) : path, `${text.trimEnd()}\n`);
+    return { path, outcome: found < 0 ? "installed" : "updated" };
+  });
+}
