@@ -7,6 +7,7 @@ export interface Launch {
   env: Readonly<Record<string, string>>;
   /** The variables that Cambium set for this program, which a sandbox keeps when it cleans the environment. */
   ownVariables?: readonly string[];
+  serves?: boolean;
   /** Directories made for this program, to be removed in order, if empty, once it has ended. */
   placeholders?: readonly string[];
 }
@@ -20,6 +21,8 @@ export interface SpawnOptions {
   stdin?: boolean;
   /** Gives the program a two-way pipe as file descriptor 3. */
   channel?: boolean;
+  /** Later programs may connect to it, so a sandbox gives them the same loopback. */
+  serves?: boolean;
   /** Takes stdout's data in place of the stream, which then only closes. A chunk is valid during the call alone. */
   onStdout?: (chunk: Buffer) => void;
 }

@@ -1,5 +1,7 @@
 import { CambiumError, type Launch } from "@cambium/protocol";
-import type { Layout, PrivatePlaces, Rules } from "./layout.ts";
+import type { Substitute } from "./git-index.ts";
+import type { Confinement } from "./layout.ts";
+import type { Loopback } from "./loopback.ts";
 import { type Mount, planMounts } from "./mounts.ts";
 import { entryAt } from "./paths.ts";
 import { holdPlace } from "./placeholders.ts";
@@ -12,15 +14,11 @@ export const ISOLATION = [
 /** With its own init, bubblewrap returns while stragglers are still being killed. With this one, it waits for them. */
 const INIT = ["/bin/sh", "-c", '"$@"; exit', "sandbox"];
 
-export interface Confinement {
-  program: string;
-  layout: Layout;
-  rules: Rules;
-  places: PrivatePlaces;
-  network: boolean;
-}
-
-export function withBubblewrap(launch: Launch, { program, layout, rules, places, network }: Confinement): Launch {
+export function withBubblewrap(
+  launch: Launch,
+  { program, layout, rules, places, network }: Confinement,
+  { loopback, index }: { loopback: Loopback | undefined; index: Substitute | undefined },
+): Launch {
   const link = layout.guarded.find((path) => entryAt(path)?.isSymbolicLink());
   if (link) {
     throw new CambiumError(
@@ -39,19 +37,21 @@ export function withBubblewrap(launch: Launch, { program, layout, rules, places,
   const isRoot = ([at]: [string, Mount]): boolean => at === "/";
   const args = [
     ...ISOLATION,
-    ...(network ? [] : ["--unshare-net"]),
+    ...(network || loopback?.enter ? [] : ["--unshare-net"]),
     ...mounts.filter(isRoot).flatMap(mountArguments),
     ...["--proc", "/proc", "--dev", "/dev"],
     // Root may change kernel settings without any capability, and bubblewrap leaves them open.
-    ...(process.getuid?.() === 0 ? ["--ro-bind", "/proc/sys", "/proc/sys"] : []),
+    ...["--ro-bind", "/proc/sys", "/proc/sys"],
     ...mounts.filter((mount) => !isRoot(mount)).flatMap(mountArguments),
+    ...(index ? ["--ro-bind", index.from, index.at] : []),
     // Last, because the mount points inside them had to be made first.
     ...(mounts.some(isRoot) ? empty : [...empty, "/"]).flatMap((at) => ["--remount-ro", at]),
     ...variables.filter(forLoader).flatMap((variable) => ["--setenv", ...variable]),
     ...["--chdir", launch.cwd],
   ];
+  const argv = [program, ...args, "--", ...INIT, ...launch.argv] as const;
   return {
-    argv: [program, ...args, "--", ...INIT, ...launch.argv],
+    argv: loopback?.enter ? [...loopback.enter, ...argv] : argv,
     cwd: "/",
     env: Object.fromEntries(variables.filter((variable) => !forLoader(variable))),
     placeholders,

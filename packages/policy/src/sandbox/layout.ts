@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { entryAt, inside, insideAny, landing } from "./paths.ts";
-import { repositoryOf } from "./repository.ts";
+import { type Repository, repositoryOf } from "./repository.ts";
 import { SYSTEM, SYSTEM_SECRETS, toolchains } from "./toolchains.ts";
 
 /** What runs or loosens things outside the sandbox: git's hooks and configuration, and Cambium's own. */
@@ -37,6 +37,7 @@ export interface Layout {
   home: string | undefined;
   /** The project and the writable grants. */
   roots: string[];
+  repository: Repository | undefined;
   rules: Rules;
   /** Read-only places that a command must not be able to create either. */
   guarded: string[];
@@ -50,11 +51,21 @@ export interface PrivatePlaces {
   temp: string;
 }
 
+/** All that a backend needs to confine one program. */
+export interface Confinement {
+  program: string;
+  layout: Layout;
+  /** The layout's rules, with the private places and what the survey has found. */
+  rules: Rules;
+  places: PrivatePlaces;
+  network: boolean;
+}
+
 /** Links are resolved here, once, so that a command cannot redirect a grant for the commands after it. */
 export function layOut({ env, project: given, writable = [], readable = [], hidden = [], network }: Grants): Layout {
   const project = landing(given);
   const home = env.HOME?.startsWith("/") ? resolve(env.HOME) : undefined;
-  const secrets = [...hidden, ...SYSTEM_SECRETS].map((path) => landing(path));
+  const secrets = [...hidden, ...SYSTEM_SECRETS.filter(isExposed)].map((path) => landing(path));
   const rules = new Map<string, Access>([[project, "write"]]);
   const aliases = new Map(project === given ? [] : [[given, project]]);
   const roots = [project];
@@ -97,7 +108,17 @@ export function layOut({ env, project: given, writable = [], readable = [], hidd
   for (const path of secrets) {
     if (path !== project && accessOf(rules, path) !== "none") rules.set(path, "none");
   }
-  return { project, home, roots, rules, guarded, aliases };
+  return { project, home, roots, repository, rules, guarded, aliases };
+}
+
+/** Each mount slows every command, so what the user cannot read anyway is left as it is. */
+function isExposed(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return entryAt(path)?.size !== 0;
+  } catch {
+    return false;
+  }
 }
 
 export function accessOf(rules: Rules, path: string): Access {

@@ -4,7 +4,9 @@ import type { Bounds, Launch } from "@cambium/protocol";
 import { withBubblewrap } from "./bubblewrap.ts";
 import type { Backend } from "./detect.ts";
 import { cleanEnvironment } from "./environment.ts";
+import { createIndexSubstitute } from "./git-index.ts";
 import { type Access, accessOf, type Grants, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
+import { createLoopback, type Loopback } from "./loopback.ts";
 import { between, insideAny, landing } from "./paths.ts";
 import { withSeatbelt } from "./seatbelt.ts";
 import { createSurvey } from "./survey.ts";
@@ -39,6 +41,11 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
         [places().temp, "write"],
       ]),
   );
+  const substituteIndex = once(() => {
+    const { repository } = layout();
+    return repository ? createIndexSubstitute(repository, places().directory) : () => undefined;
+  });
+  let loopback: Loopback | undefined;
 
   function access(path: string): Access {
     const real = landing(resolve(path));
@@ -54,8 +61,12 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     for (const path of survey().hidden()) rules.set(landing(path), "none");
     for (const path of survey().repositories()) if (accessOf(rules, path) === "write") rules.set(path, "read");
     const cleaned = { ...launch, env: cleanEnvironment(launch, { variables, network }) };
-    const wrap = backend.kind === "bubblewrap" ? withBubblewrap : withSeatbelt;
-    return wrap(cleaned, { program: backend.program, layout: layout(), rules, places: places(), network });
+    const confinement = { program: backend.program, layout: layout(), rules, places: places(), network };
+    if (backend.kind === "seatbelt") return withSeatbelt(cleaned, confinement);
+    if (launch.serves && !network) loopback ??= createLoopback(backend.program);
+    const index = substituteIndex()([...rules.keys()].filter((path) => rules.get(path) === "none"));
+    const visible = index && accessOf(rules, index.at) === "read";
+    return withBubblewrap(cleaned, confinement, { loopback, index: visible ? index : undefined });
   }
 
   const identity = JSON.stringify([project, writable, readable, hidden, network, variables]);

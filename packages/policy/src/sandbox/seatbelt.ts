@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Launch } from "@cambium/protocol";
-import type { Confinement } from "./bubblewrap.ts";
-import type { Access } from "./layout.ts";
+import type { Access, Confinement } from "./layout.ts";
 import { between, entryAt, insideAny } from "./paths.ts";
 
 const BASE = `(version 1)

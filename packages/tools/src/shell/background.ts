@@ -1,7 +1,8 @@
 import { CambiumError, defineTool, type SessionContext, type Tool } from "@cambium/protocol";
 import * as z from "zod";
 import { type Job, within } from "./job.ts";
-import { abbreviated, resultOf, sandboxRemarks, statusOf, succeeded, takeOutput } from "./outcome.ts";
+import { abbreviated, resultOf, statusOf, succeeded, takeOutput } from "./outcome.ts";
+import { sandboxRemarks } from "./symptoms.ts";
 
 const MAX_RUNNING = 32;
 const MAX_ENDED = 16;
@@ -78,7 +79,7 @@ export function backgroundTool(backgrounds: Backgrounds, maxWait: number): Tool 
     groups: ["code"],
     input: z.object({ id: z.string().optional(), wait: z.number().min(0).optional(), kill: z.boolean().optional() }),
     effects: () => [],
-    async run({ id, wait, kill }, { session, signal }) {
+    async run({ id, wait, kill }, { session, signal, cwd }) {
       const jobs = backgrounds.of(session);
       const job = id ? jobs.get(id) : undefined;
       if (!job) {
@@ -97,7 +98,7 @@ export function backgroundTool(backgrounds: Backgrounds, maxWait: number): Tool 
       const output = takeOutput(job);
       const status = `${id}: ${statusOf(job)}`;
       const ok = !job.exit || succeeded(job) || job.stoppedBy === "kill";
-      return resultOf(output || "(no new output)", [status, ...sandboxRemarks(job, output)], ok, status);
+      return resultOf(output || "(no new output)", [status, ...sandboxRemarks(job, output, cwd)], ok, status);
     },
   });
 }

@@ -5,10 +5,11 @@ import { createCapture } from "./capture.ts";
 import { moveShell, shellDirectory } from "./directory.ts";
 import { invocation, isCmd } from "./invocation.ts";
 import { type Job, startJob, within } from "./job.ts";
-import { resultOf, sandboxRemarks, statusOf, succeeded, takeOutput } from "./outcome.ts";
+import { resultOf, statusOf, succeeded, takeOutput } from "./outcome.ts";
 import { createProgress } from "./progress.ts";
 import type { ShellSettings } from "./settings.ts";
 import type { Spill } from "./spill.ts";
+import { sandboxRemarks } from "./symptoms.ts";
 
 /** Long enough for a background command that cannot start to say so in its own result. */
 const BACKGROUND_START_MS = 200;
@@ -37,7 +38,7 @@ export function bashTool({ shell, limits, backgrounds, openSpill }: BashOptions)
     effects: ({ command, unsandboxed }, session) => [
       { kind: "command", command, cwd: shellDirectory(session), ...(unsandboxed && { unsandboxed }) },
     ],
-    async run({ command, timeout, background }, context) {
+    async run({ command, timeout, background = false }, context) {
       const { session, call, exec, signal } = context;
       check(command, timeout);
       signal.throwIfAborted();
@@ -51,6 +52,7 @@ export function bashTool({ shell, limits, backgrounds, openSpill }: BashOptions)
         output: createCapture(openSpill),
         // Some models fill every optional number with 0.
         timeout: timeout ? Math.min(timeout, limits.max_timeout) : undefined,
+        background,
         onOutput: progress.write,
       });
 
@@ -105,5 +107,5 @@ async function conclude(job: Job, context: ToolContext, advice: string[], mayMov
   const moved = mayMove && !job.stoppedBy && report.directory && (await moveShell(session, report.directory));
   if (moved) remarks.push(moved);
   const ok = succeeded(job) || (!job.exit && !job.stoppedBy);
-  return resultOf(output, [...remarks, ...sandboxRemarks(job, output)], ok, status);
+  return resultOf(output, [...remarks, ...sandboxRemarks(job, output, cwd)], ok, status);
 }

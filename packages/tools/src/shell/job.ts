@@ -33,13 +33,15 @@ export interface JobOptions {
   output: Capture;
   /** Seconds. */
   timeout: number | undefined;
+  background: boolean;
   onOutput(chunk: Buffer): void;
 }
 
-export function startJob({ command, invocation, exec, output, timeout, onOutput }: JobOptions): Job {
+export function startJob({ command, invocation, exec, output, timeout, background, onOutput }: JobOptions): Job {
   const { argv, input, ...options } = invocation;
   const program = exec.spawn(argv, {
     ...options,
+    serves: background,
     stdin: input !== undefined,
     onStdout(chunk) {
       output.write(chunk);

@@ -1,11 +1,6 @@
 import type { ToolOutput } from "@cambium/protocol";
 import type { Job } from "./job.ts";
 
-/** What a refused write, a missing network and a dropped privilege look like in programs' own words. */
-const SANDBOX_SYMPTOMS =
-  /read-only file system|EROFS|operation not permitted|EPERM|permission denied|EACCES|network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|could not resolve|name resolution|name or service not known|connection refused|ECONNREFUSED|(couldn't|could not|cannot|failed to|unable to) connect|device or resource busy|no new privileges|tell me who you are|^bwrap: |^sandbox-exec: /im;
-const SYMPTOM_CHARS = 8192;
-
 export function succeeded(job: Job): boolean {
   return job.stoppedBy === undefined && job.exit?.code === 0;
 }
@@ -24,26 +19,6 @@ export function statusOf(job: Job): string {
 export function takeOutput(job: Job): string {
   const output = job.output.take(job.ended);
   return job.exit ? output + (job.exit.error ?? job.report().errors) : output;
-}
-
-/** Tells the model when the sandbox may be why things went as they did. */
-export function sandboxRemarks(job: Job, output: string): string[] {
-  if (!job.sandboxed || !job.exit) return [];
-  const remarks: string[] = [];
-  // A pipeline such as `npm install | tail` hides the failure, so the clearest symptoms count after a success too.
-  const end = output.slice(-SYMPTOM_CHARS);
-  if (
-    succeeded(job) ? /read-only file system|EROFS|EAI_AGAIN|could not resolve/i.test(end) : SANDBOX_SYMPTOMS.test(end)
-  ) {
-    remarks.push(
-      "This ran in the sandbox, which limits writes, reads and the network. " +
-        "If that is what stopped it, call again with unsandboxed: true to ask the user.",
-    );
-  }
-  if (job.ended && job.report().leftJobs) {
-    remarks.push("In the sandbox, what a command starts with & ends with it. Use background: true to keep it running.");
-  }
-  return remarks;
 }
 
 export function resultOf(output: string, remarks: readonly string[], ok: boolean, summary: string): ToolOutput {

@@ -50,6 +50,7 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
       cwd: options.cwd ?? scope.cwd,
       env: environment(own),
       ownVariables: Object.keys(own),
+      serves: options.serves,
     };
     const launch = scope.bounds.sandbox?.confine(wanted) ?? wanted;
     tree.holds(launch.placeholders ?? []);
