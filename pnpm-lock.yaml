@@ -211,6 +211,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@cambium/testkit':
+        specifier: workspace:^
+        version: link:../testkit
       '@types/oidc-provider':
         specifier: ^9.13.1
         version: 9.13.1

@@ -1,18 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  costOf,
-  type ModelReply,
-  type ModelRequest,
-  modelKey,
-  type RequestContext,
-  type Usage,
-} from "@cambium/protocol";
+import { type ModelReply, type ModelRequest, modelKey, type RequestContext, type Usage } from "@cambium/protocol";
 import type { Connection } from "./connection.ts";
-import { learn } from "./corrections.ts";
+import { learn, learnWindow } from "./corrections.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { asFailure, Failure, failureOf } from "./failure.ts";
-import { infoOf } from "./models/traits.ts";
+import { costOfRequest } from "./models/traits.ts";
 import { canSearch, type Planned, planRequest, SMALLEST_BUDGET } from "./plan.ts";
 import type { Use } from "./rate-limit.ts";
 import type { Exchange } from "./transport/exchange.ts";
@@ -81,6 +74,7 @@ export async function askModel(
       warn(`${explain(outcome, model, connection, false).message} Trying again, ${change}.`);
       continue;
     }
+    if (outcome.kind === "overflow") learnWindow(outcome, plan, lessons);
     if (outcome.kind === "overflow" && BLAMES_BUDGET.test(outcome.detail) && (plan.maxTokens ?? 0) > SMALLEST_BUDGET) {
       maxTokens = smallerBudget(outcome, planned);
       if (maxTokens) continue;
@@ -161,7 +155,7 @@ function replyOf(
       block.type === "call" ? { ...block, name: tools.names.get(block.name) ?? block.name } : block,
     ),
     stop: spent ? "length" : decoded.stop,
-    usage: { ...usage, cost_usd: usage.cost_usd ?? costOf(billed, infoOf(plan.traits, wire, settings).price) },
+    usage: { ...usage, cost_usd: usage.cost_usd ?? costOfRequest(billed, plan.traits, wire, settings) },
     ...(maxTokens !== undefined && { maxTokens }),
   };
 }

@@ -39,6 +39,9 @@ const BAD_LEVEL = /supported (levels|values)|invalid (think )?value/i;
 const OUTPUT_LIMIT =
   /max_(?:completion_|output_)?tokens\b.{0,60}?(?:> |at most |less than or equal to `?|range.{0,20}\[1, )(\d+)/i;
 
+const STATED_WINDOW = /(?:\d (?:tokens )?> |length is |context size \(|token limit: |tokens allowed \()(\d+)/i;
+const SMALLEST_WINDOW = 1024;
+
 /**
  * Learns from a 400 that names what it dislikes. Returns what will change, in words for the user, or `undefined` when
  * nothing would. Each lesson can be learned once, which bounds the retries.
@@ -92,6 +95,12 @@ export function learn(failure: Failure, plan: Plan, body: Buffer, lessons: Lesso
     lessons.fields.add(refused);
     return `leaving out ${refused}`;
   }
+}
+
+/** An overflow usually states the real window, which is what compaction needs to know. */
+export function learnWindow({ message }: Failure, { traits }: Plan, lessons: Lessons): void {
+  const window = Number(STATED_WINDOW.exec(message)?.[1]);
+  if (window >= SMALLEST_WINDOW && window < (traits.context_window ?? Infinity)) lessons.traits.context_window = window;
 }
 
 function learnOfSchema(

@@ -9,22 +9,22 @@ import type { ProviderSettings } from "./settings.ts";
 import { createDialer, type Dialer, type Env } from "./transport/agents.ts";
 import { Exchange } from "./transport/exchange.ts";
 import { headersFor } from "./transport/headers.ts";
-import { loadAdapter } from "./wires/adapter.ts";
+import { type Adapter, type ListedModel, loadAdapter } from "./wires/adapter.ts";
 
 export interface ProviderOptions {
   settings: ProviderSettings;
   connect: Connector;
-  /** Read for the proxy variables alone. */
+  /** Read for the proxy variables, and for `HOME` and `CODEX_HOME` when Codex's models are listed. */
   env: Env;
 }
 
 interface Known {
   lessons: Lessons;
-  discovered?: Traits;
+  traits?: Traits;
 }
 
 /** A question about a model is answered without loading it, so it needs none of a reply's patience. */
-export const LOOKUP_TIMEOUT_MS = 10_000;
+const LOOKUP_TIMEOUT_MS = 10_000;
 
 /** All that outlives a request: open connections, rate records, and what each model's server has told us. */
 export class Endpoints {
@@ -67,12 +67,6 @@ export class Endpoints {
     return this.#about(model).lessons;
   }
 
-  /** Keeps what a catalogue said of a model. */
-  remember(model: ModelRef, traits: Traits): void {
-    const known = this.#about(model);
-    known.discovered = { ...known.discovered, ...traits };
-  }
-
   /** True the first time it is given a text, for warnings that would otherwise come with every request. */
   isNews(text: string): boolean {
     return this.#said.size < this.#said.add(text).size;
@@ -80,17 +74,43 @@ export class Endpoints {
 
   async traits(model: ModelRef, connection: Connection, signal: AbortSignal): Promise<Traits> {
     const known = this.#about(model);
-    if (!known.discovered && connection.wire === "ollama") {
-      const exchange = this.exchange(connection, signal, Math.min(LOOKUP_TIMEOUT_MS, this.settings.timeout_ms));
-      try {
-        known.discovered = await (await loadAdapter(connection.wire)).discover?.(model.model, exchange);
-      } catch (error) {
-        signal.throwIfAborted();
-        // The request itself will meet the same fault and report it. Only a server that may recover is asked again.
-        if (asFailure(error).retries === 0 && !/model/.test(asFailure(error).message)) known.discovered = {};
-      }
+    known.traits ??= await this.#discover(model, connection, signal);
+    return { ...(known.traits ?? traitsOf(model, this.settings)), ...known.lessons.traits };
+  }
+
+  /** The models that a provider's catalogue lists. Rejects with a `Failure`. */
+  catalogue(connection: Connection, signal: AbortSignal): Promise<ListedModel[]> {
+    return this.#lookUp(connection, signal, (adapter, exchange) => adapter.list(exchange));
+  }
+
+  /** `undefined` means that the server may know more next time. */
+  async #discover(model: ModelRef, connection: Connection, signal: AbortSignal): Promise<Traits | undefined> {
+    const listed = traitsOf(model, this.settings);
+    if (connection.wire !== "ollama" && !listed.catalogued) return listed;
+    try {
+      const found = await this.#lookUp(connection, signal, async (adapter, exchange) =>
+        adapter.discover
+          ? adapter.discover(model.model, exchange)
+          : (await adapter.list(exchange)).find(({ id }) => id === model.model),
+      );
+      return traitsOf(model, this.settings, found);
+    } catch {
+      signal.throwIfAborted();
+      // The request itself will meet the same fault and report it. Ollama is asked again, as it needs its window.
+      return connection.wire === "ollama" ? undefined : listed;
     }
-    return { ...traitsOf(model, this.settings, known.discovered), ...known.lessons.traits };
+  }
+
+  async #lookUp<Answer>(
+    connection: Connection,
+    signal: AbortSignal,
+    ask: (adapter: Adapter, exchange: Exchange) => Promise<Answer>,
+  ): Promise<Answer> {
+    const exchange = this.exchange(connection, signal, Math.min(LOOKUP_TIMEOUT_MS, this.settings.timeout_ms));
+    return ask(await loadAdapter(connection.wire), exchange).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw exchange.failure ?? asFailure(error);
+    });
   }
 
   #about(model: ModelRef): Known {

@@ -14,7 +14,7 @@ export function explain(failure: Failure, model: ModelRef, connection: Connectio
 }
 
 /** How long the provider asked to be left alone, if it said. */
-export function requestedWait({ cause }: ProviderError): number | undefined {
+export function requestedWait({ cause }: Error): number | undefined {
   return (cause as { waitMs?: number } | undefined)?.waitMs;
 }
 

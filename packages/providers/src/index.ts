@@ -1,6 +1,10 @@
 export { PROVIDERS, type ProviderRow, type Wire } from "./catalog.ts";
+export type { ModelSelector } from "./commands/model.ts";
 export type { Connection, Connector } from "./connection.ts";
 export type { ProviderOptions } from "./endpoints.ts";
-export { resolveModelName } from "./models/name.ts";
-export { createProvider } from "./provider.ts";
+export { type ProviderFeatureOptions, providerFeature } from "./feature.ts";
+export type { ListingRow, ModelListing } from "./models/listing.ts";
+export { formatListing } from "./models/listing-text.ts";
+export { splitModelName } from "./models/name.ts";
+export { createProvider, type ModelProvider } from "./provider.ts";
 export { type ProviderSettings, providerSettings } from "./settings.ts";

@@ -8,7 +8,7 @@ import type { Plan } from "./wires/adapter.ts";
 import { toWireTools, type WireTools } from "./wires/tool-schema.ts";
 
 /** Anthropic's wire demands a budget. A model that cannot give this much says so, and is then asked for less. */
-const REQUIRED_BUDGET = 32_000;
+const FIRST_BUDGET = { plain: 8192, reasoning: 32_768 };
 export const SMALLEST_BUDGET = 256;
 /** The estimate runs low on code and on most languages other than English. */
 const ESTIMATE_MARGIN = 1.25;
@@ -64,7 +64,8 @@ export function canSearch(wire: Wire, traits: Traits): boolean {
 
 /** Many servers refuse a request whose prompt and budget together exceed the window. */
 export function budgetOf(asked: number | undefined, wire: Wire, traits: Traits, tokens: number): number | undefined {
-  const wanted = asked ?? (wire === "anthropic" ? (traits.max_output_tokens ?? REQUIRED_BUDGET) : undefined);
+  const required = traits.max_output_tokens ?? FIRST_BUDGET[traits.reasoning ? "reasoning" : "plain"];
+  const wanted = asked ?? (wire === "anthropic" ? required : undefined);
   if (wanted === undefined || traits.max_tokens_field === "none") return undefined;
   const room = (traits.context_window ?? Infinity) - Math.ceil(tokens * ESTIMATE_MARGIN);
   return Math.min(wanted, traits.max_output_tokens ?? Infinity, Math.max(room, SMALLEST_BUDGET));

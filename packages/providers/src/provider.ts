@@ -1,76 +1,53 @@
-import {
-  CambiumError,
-  hasCode,
-  type ModelRef,
-  type ModelReply,
-  type ModelRequest,
-  modelKey,
-  type Provider,
-  ProviderError,
-  type RequestContext,
-} from "@cambium/protocol";
+import { CambiumError, type ModelInfo, type ModelRef, modelKey, type Provider } from "@cambium/protocol";
 import { askModel, type Journey } from "./attempts.ts";
 import { Endpoints, type ProviderOptions } from "./endpoints.ts";
-import { requestedWait } from "./explain.ts";
-import { resolveModelName, sameModel } from "./models/name.ts";
+import { createChain } from "./fallback.ts";
+import type { ModelListing } from "./models/listing.ts";
 import { infoOf } from "./models/traits.ts";
+import { type Confinement, createConfinement } from "./personal.ts";
+import { budgetOf } from "./plan.ts";
 
-export function createProvider(options: ProviderOptions): Provider {
+export interface ModelProvider extends Provider {
+  /** `current`, the configured models, and those in the catalogue of its provider. A failed lookup does not reject. */
+  list(current: ModelRef, signal?: AbortSignal): Promise<ModelListing>;
+  /** The output budget that a short request would carry; `undefined` when it is left to the provider. */
+  outputBudget(model: ModelRef, asked?: number): Promise<number | undefined>;
+  confinement: Confinement;
+}
+
+const UNCANCELLED = new AbortController().signal;
+
+export function createProvider(options: ProviderOptions): ModelProvider {
+  const { settings, env } = options;
   const endpoints = new Endpoints(options);
-  const { settings } = options;
-  /** When each model that hit a limit may be tried again. */
-  const resting = new Map<string, number>();
+  const askChain = createChain(endpoints);
+  const confinement = createConfinement(endpoints);
 
-  function chainFor(first: ModelRef): ModelRef[] {
-    const all = [first, ...settings.fallback.map((name) => resolveModelName(name, first))];
-    const chain = all.filter((model, index) => all.findIndex((other) => sameModel(model, other)) === index);
-    const ready = chain.filter((model) => (resting.get(modelKey(model)) ?? 0) <= Date.now());
-    return ready.length > 0 ? ready : chain;
-  }
-
-  async function complete(request: ModelRequest, context: RequestContext): Promise<ModelReply> {
-    const journey: Journey = { ...context, attempts: 0, streamed: false };
-    const chain = chainFor(request.model);
-    let limit: ProviderError | undefined;
-    for (const [index, model] of chain.entries()) {
-      const next = chain[index + 1];
-      const standIn = !sameModel(model, request.model);
-      try {
-        const reply = await askModel({ ...request, model }, endpoints, journey, next !== undefined);
-        if (resting.delete(modelKey(model)) && !standIn && settings.fallback.length > 0) {
-          context.emit({ type: "notice", level: "info", text: `Back on ${modelKey(model)}.` });
-        }
-        return reply;
-      } catch (error) {
-        if (error instanceof ProviderError && (error.kind === "rate_limit" || error.kind === "quota")) {
-          limit = error;
-          resting.set(
-            modelKey(model),
-            Date.now() + (requestedWait(error) ?? settings.fallback_cooldown_minutes * 60_000),
-          );
-          const reached = `${modelKey(model)} is out of ${error.kind === "quota" ? "quota" : "rate"}`;
-          if (next) context.emit({ type: "notice", level: "warning", text: `${reached}; using ${modelKey(next)}.` });
-        } else if (standIn && hasCode(error, "config") && (next || limit)) {
-          context.emit({ type: "notice", level: "warning", text: `Skipping ${modelKey(model)}: ${error.message}` });
-        } else {
-          throw error;
-        }
-      }
-    }
-    throw limit;
+  async function describe(model: ModelRef): Promise<ModelInfo> {
+    const connection = await endpoints.connect(model);
+    const info = infoOf(await endpoints.traits(model, connection, UNCANCELLED), connection.wire, settings);
+    if (info.maxInputTokens === null || info.maxInputTokens > 0) return info;
+    const problem = `reserve_output_tokens takes all of the ${info.window}-token window of ${modelKey(model)}.`;
+    throw new CambiumError("config", `${problem} Lower it, or raise context_window.`);
   }
 
   return {
-    complete,
-    async describe(model) {
+    describe,
+    confinement,
+    async complete(request, context) {
+      const journey: Journey = { ...context, attempts: 0, streamed: false };
+      // Checked here as well as by the feature, because a child may run with a model of its own and no features.
+      const local = context.session && (await confinement(context.session, context.signal));
+      return local ? askModel({ ...request, model: local }, endpoints, journey, false) : askChain(request, journey);
+    },
+    async list(current, signal = UNCANCELLED) {
+      const { listModels } = await import("./models/listing.ts");
+      return listModels(current, endpoints, env, signal);
+    },
+    async outputBudget(model, asked) {
       const connection = await endpoints.connect(model);
-      const traits = await endpoints.traits(model, connection, new AbortController().signal);
-      const info = infoOf(traits, connection.wire, settings);
-      if (info.maxInputTokens !== null && info.maxInputTokens <= 0) {
-        const problem = `reserve_output_tokens takes all of the ${info.window}-token window of ${modelKey(model)}.`;
-        throw new CambiumError("config", `${problem} Lower it, or raise context_window.`);
-      }
-      return info;
+      const traits = await endpoints.traits(model, connection, UNCANCELLED);
+      return budgetOf(asked ?? settings.max_tokens, connection.wire, traits, 0);
     },
   };
 }

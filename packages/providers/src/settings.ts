@@ -16,6 +16,8 @@ const modelEntry = z.strictObject({
       output: z.number().min(0),
       cache_read: z.number().min(0).optional(),
       cache_write: z.number().min(0).optional(),
+      /** A prompt of more than `above` tokens multiplies the prices of input and of output by these factors. */
+      long: z.strictObject({ above: count(), input: z.number().min(0), output: z.number().min(0) }).optional(),
     })
     .optional(),
   images: z.boolean().optional(),

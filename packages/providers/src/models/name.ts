@@ -1,12 +1,12 @@
 import type { ModelRef } from "@cambium/protocol";
-import { PROVIDERS } from "../catalog.ts";
+import { canonicalProvider, PROVIDERS } from "../catalog.ts";
 
 /** `model provider` and `provider/model` name a provider. Anything else is a model of the provider beside it. */
 export function splitModelName(name: string): { model: string; provider?: string } {
   const [model = "", provider] = name.trim().split(/\s+/);
-  if (provider) return { model, provider };
+  if (provider) return { model, provider: canonicalProvider(provider) };
   const slash = model.indexOf("/");
-  const prefix = model.slice(0, Math.max(slash, 0));
+  const prefix = canonicalProvider(model.slice(0, Math.max(slash, 0)));
   return Object.hasOwn(PROVIDERS, prefix) ? { provider: prefix, model: model.slice(slash + 1) } : { model };
 }
 

@@ -1,6 +1,6 @@
-import type { ModelInfo, ModelRef, Price } from "@cambium/protocol";
-import type { Wire } from "../catalog.ts";
-import type { ProviderSettings } from "../settings.ts";
+import { costOf, type ModelInfo, type ModelRef, type Price, type Usage } from "@cambium/protocol";
+import { canonicalProvider, type Wire } from "../catalog.ts";
+import type { ModelEntry, ProviderSettings } from "../settings.ts";
 import { splitModelName } from "./name.ts";
 import { MODEL_TABLE, type Traits } from "./table.ts";
 
@@ -12,24 +12,24 @@ export function traitsOf(ref: ModelRef, settings: ProviderSettings, discovered: 
   const rows = MODEL_TABLE.filter(
     ({ provider, model }) => (provider ?? ref.provider) === ref.provider && (model?.test(ref.model) ?? true),
   );
-  const entries = settings.models.filter((entry) => {
-    if (typeof entry === "string") return false;
-    const named = entry.provider ? { provider: entry.provider, model: entry.id } : splitModelName(entry.id);
-    return (named.provider ?? ref.provider) === ref.provider
-      ? named.model === ref.model
-      : !entry.provider && entry.id === ref.model;
-  });
-  const window = settings.context_window && { context_window: settings.context_window };
+  const entries = settings.models.filter((entry) => typeof entry !== "string" && describes(entry, ref));
+  const window = settings.context_window && { context_window: settings.context_window, maxInputTokens: undefined };
   return Object.assign({}, ...rows, discovered, window, ...entries);
+}
+
+function describes({ id, provider }: ModelEntry, ref: ModelRef): boolean {
+  if (provider) return canonicalProvider(provider) === ref.provider && id === ref.model;
+  const named = splitModelName(id);
+  return id === ref.model || (named.provider === ref.provider && named.model === ref.model);
 }
 
 export function infoOf(traits: Traits, wire: Wire | undefined, settings: ProviderSettings): ModelInfo {
   const window = traits.context_window ?? null;
   const reserve = settings.reserve_output_tokens ?? Math.min(DEFAULT_RESERVE, Math.floor((window ?? 0) / 8));
-  const most = Math.min(window === null ? Infinity : window - reserve, settings.max_input_tokens ?? Infinity);
-  const cache = wire === "anthropic" ? ANTHROPIC_CACHE[settings.cache_ttl] : undefined;
-  const price = priceOf(traits, cache?.write ?? 1);
-  const cacheTtlMs = cache?.ttlMs ?? traits.cacheTtlMs;
+  const bounds = [window && window - reserve, traits.maxInputTokens, settings.max_input_tokens];
+  const most = Math.min(...bounds.map((bound) => bound ?? Infinity));
+  const price = priceOf(traits, wire, settings);
+  const cacheTtlMs = wire === "anthropic" ? ANTHROPIC_CACHE[settings.cache_ttl].ttlMs : traits.cacheTtlMs;
   return {
     window,
     maxInputTokens: most === Infinity ? null : most,
@@ -38,9 +38,22 @@ export function infoOf(traits: Traits, wire: Wire | undefined, settings: Provide
   };
 }
 
+export function costOfRequest(usage: Usage, traits: Traits, wire: Wire, settings: ProviderSettings): number | null {
+  const price = priceOf(traits, wire, settings);
+  const long = traits.price?.long;
+  if (!price || !long || (usage.input_tokens ?? 0) <= long.above) return costOf(usage, price);
+  return costOf(usage, {
+    input: price.input * long.input,
+    cache_read: price.cache_read * long.input,
+    cache_write: price.cache_write * long.input,
+    output: price.output * long.output,
+  });
+}
+
 /** A cache read of unknown price counts as fresh input, so that a spending cap errs on the safe side. */
-function priceOf({ price }: Traits, writeFactor: number): Price | undefined {
+function priceOf({ price }: Traits, wire: Wire | undefined, settings: ProviderSettings): Price | undefined {
   if (!price) return undefined;
+  const writeFactor = wire === "anthropic" ? ANTHROPIC_CACHE[settings.cache_ttl].write : 1;
   const { input, output, cache_read = input, cache_write = input * writeFactor } = price;
   return { input, output, cache_read, cache_write };
 }

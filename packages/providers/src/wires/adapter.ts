@@ -4,7 +4,8 @@ import type { Traits } from "../models/table.ts";
 import type { Exchange } from "../transport/exchange.ts";
 
 /** A request with every setting decided, ready to be spelt for a wire. */
-export interface Plan extends Pick<ModelRequest, "session" | "model" | "system" | "messages" | "readBlob"> {
+export interface Plan
+  extends Pick<ModelRequest, "session" | "model" | "system" | "messages" | "thinking" | "readBlob"> {
   /** Under their wire names, with schemas that the provider accepts. */
   tools: readonly ToolSpec[];
   traits: Traits;

@@ -6,6 +6,7 @@ import { type Dialect, encodeMessages, type WireBlock } from "./transcript.ts";
 
 /** The API takes 5 MB of base64 in one image. */
 const LARGEST_IMAGE = 5 * 2 ** 20;
+const SMALLEST_THINKING_BUDGET = 1024;
 const END_OF_USER_MESSAGE = "}]}";
 
 const dialect: Dialect = {
@@ -49,13 +50,21 @@ export async function encodeRequest(plan: Plan): Promise<Buffer> {
     model: plan.model.model,
     stream: true,
     max_tokens: plan.maxTokens,
-    // Without `display`, what the model says between calls arrives as empty thinking.
-    thinking: plan.traits.reasoning ? { type: "adaptive", display: "summarized" } : undefined,
+    thinking: thinkingOf(plan),
     output_config: plan.effort ? { effort: plan.effort } : undefined,
     tools: tools.length > 0 ? tools : undefined,
     system: isBlank(plan.system) ? undefined : [{ type: "text", text: plan.system, ...(caches && { cache_control }) }],
   } satisfies Partial<Record<keyof MessageCreateParamsStreaming, unknown>>;
   return toBody(fields, plan.refusedFields, "messages", runs);
+}
+
+function thinkingOf({ thinking, traits, maxTokens = 0 }: Plan): object | undefined {
+  const type = thinking ?? (traits.reasoning ? "adaptive" : undefined);
+  // Without `display`, what the model says between calls arrives as empty thinking.
+  if (type === "adaptive") return { type, display: "summarized" };
+  if (type !== "enabled") return type ? { type } : undefined;
+  const budget_tokens = Math.floor(maxTokens / 2);
+  return budget_tokens >= SMALLEST_THINKING_BUDGET ? { type, budget_tokens } : undefined;
 }
 
 function endsWithUserMessage({ messages }: Plan, index: number): boolean {

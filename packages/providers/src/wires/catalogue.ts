@@ -9,7 +9,8 @@ export function readCatalogue(answer: unknown): ListedModel[] {
   if (!Array.isArray(rows)) throw new Failure("invalid_request", "its answer is not a list of models");
   return rows.filter(isJsonObject).flatMap((row) => {
     const id = row.id ?? row.slug ?? row.name;
-    if (typeof id !== "string" || id === "") return [];
+    // An id is shown on a terminal and put into command lines.
+    if (typeof id !== "string" || !/^[^\s\p{Cc}]+$/u.test(id)) return [];
     const served = isJsonObject(row.meta) ? row.meta.n_ctx : undefined;
     const window = positive(row.context_window, row.context_length, row.max_model_len, row.max_input_tokens, served);
     const output = positive(row.max_tokens, row.max_completion_tokens);

@@ -1,0 +1,95 @@
+import {
+  CambiumError,
+  type Command,
+  type CommandContext,
+  type CommandResult,
+  type ModelRef,
+  modelKey,
+} from "@cambium/protocol";
+import { PROVIDERS } from "../catalog.ts";
+import { formatListing } from "../models/listing-text.ts";
+import { sameModel } from "../models/name.ts";
+import type { ModelProvider } from "../provider.ts";
+
+/** Completes a partly named model, as `--provider` and `--model` do for a resumed session. */
+export type ModelSelector = (wanted: {
+  flags: { provider?: string | undefined; model?: string | undefined };
+  saved: ModelRef;
+}) => Promise<ModelRef>;
+
+/** The list last shown, kept in the journal so that a number means the same in the next process. */
+const MODEL_MENU = "model_menu";
+
+export function modelCommands(provider: ModelProvider, select: ModelSelector): Command[] {
+  async function switchTo(
+    name: string | undefined,
+    owner: string | undefined,
+    context: CommandContext,
+  ): Promise<CommandResult> {
+    const { session, signal } = context;
+    const model = await select({ flags: { model: name, provider: owner }, saved: session.state.settings.model });
+    const local = await provider.confinement(session, signal);
+    if (local && !sameModel(local, model)) {
+      const why = `This conversation has read a personal path, so it stays on ${modelKey(local)}.`;
+      throw new CambiumError("failed", `${why} Start another with /clear.`);
+    }
+    // A missing key is found now, while the session still has a model that works.
+    await provider.describe(model);
+    await session.append([{ type: "settings", change: { model } }]);
+    return { text: `Now using ${modelKey(model)}.`, data: { provider: model.provider, model: model.model } };
+  }
+
+  async function showMenu({ session, signal }: CommandContext): Promise<CommandResult> {
+    const listing = await provider.list(session.state.settings.model, signal);
+    const { models, problem } = listing;
+    await session.append([{ type: "fact", kind: MODEL_MENU, data: models.map((row) => [row.model, row.provider]) }]);
+    const missing = problem ? [`The catalogue is not available: ${problem}`] : [];
+    return {
+      text: [formatListing(listing), ...missing, "Switch with /model NUMBER, or /model NAME [PROVIDER]."].join("\n"),
+      data: { models },
+      choices: models.map((row) => ({
+        label: row.source === "catalogue" ? modelKey(row) : `${modelKey(row)} (${row.source})`,
+        line: `/model ${row.model} ${row.provider}`,
+      })),
+    };
+  }
+
+  return [
+    {
+      name: "model",
+      usage: "[NAME [PROVIDER] | NUMBER]",
+      description: "List the models, or continue the conversation with another.",
+      async run(args, context) {
+        if (args === "") return showMenu(context);
+        const words = /^\d+$/.test(args) ? fromMenu(Number(args), context) : args.split(/\s+/);
+        if (words.length > 2) throw new CambiumError("failed", "Usage: /model NAME [PROVIDER], or /model NUMBER.");
+        return switchTo(words[0], words[1], context);
+      },
+    },
+    {
+      name: "provider",
+      usage: "[NAME [MODEL]]",
+      description: "Show the provider, or continue the conversation with another.",
+      async run(args, context) {
+        const [name, model, ...extra] = args.split(/\s+/);
+        if (extra.length > 0) throw new CambiumError("failed", "Usage: /provider NAME [MODEL].");
+        if (name) return switchTo(model, name, context);
+        const current = context.session.state.settings.model;
+        const names = Object.keys(PROVIDERS);
+        return {
+          text: `The provider is ${current.provider}, with ${current.model}. Switch with /provider NAME [MODEL]: ${names.join(", ")}.`,
+          data: { provider: current.provider, model: current.model },
+          choices: names.map((each) => ({ label: each, line: `/provider ${each}` })),
+        };
+      },
+    },
+  ];
+}
+
+function fromMenu(number: number, { session }: CommandContext): string[] {
+  const menu = session.state.facts[MODEL_MENU];
+  if (!Array.isArray(menu)) throw new CambiumError("failed", "No list has been shown yet. Run /model first.");
+  const chosen: unknown = menu[number - 1];
+  if (Array.isArray(chosen)) return chosen;
+  throw new CambiumError("failed", `The last list has no model ${number}. Choose from 1 to ${menu.length}.`);
+}

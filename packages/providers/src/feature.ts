@@ -1,0 +1,32 @@
+import { type Feature, modelKey } from "@cambium/protocol";
+import { costCommand } from "./commands/cost.ts";
+import { effortCommand, maxTokensCommand } from "./commands/limits.ts";
+import { type ModelSelector, modelCommands } from "./commands/model.ts";
+import { sameModel } from "./models/name.ts";
+import type { ModelProvider } from "./provider.ts";
+import type { ProviderSettings } from "./settings.ts";
+
+export interface ProviderFeatureOptions {
+  provider: ModelProvider;
+  settings: ProviderSettings;
+  select: ModelSelector;
+}
+
+/** Belongs before any feature that sizes the context, which must see the window of the model that will be asked. */
+export function providerFeature({ provider, settings, select }: ProviderFeatureOptions): Feature {
+  return {
+    commands: [
+      ...modelCommands(provider, select),
+      effortCommand(settings),
+      maxTokensCommand(provider, settings),
+      costCommand,
+    ],
+    async beforeRequest({ session, signal }) {
+      const model = await provider.confinement(session, signal);
+      if (!model || sameModel(model, session.state.settings.model)) return;
+      await session.append([{ type: "settings", change: { model } }]);
+      const text = `A personal path was read, so this conversation now stays on ${modelKey(model)}.`;
+      session.emit({ type: "notice", level: "info", text });
+    },
+  };
+}
