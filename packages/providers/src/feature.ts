@@ -1,4 +1,4 @@
-import { type Feature, modelKey } from "@cambium/protocol";
+import { type Feature, modelKey, type Provider } from "@cambium/protocol";
 import { costCommand } from "./commands/cost.ts";
 import { effortCommand, maxTokensCommand } from "./commands/limits.ts";
 import { type ModelSelector, modelCommands } from "./commands/model.ts";
@@ -7,13 +7,15 @@ import type { ModelProvider } from "./provider.ts";
 import type { ProviderSettings } from "./settings.ts";
 
 export interface ProviderFeatureOptions {
-  provider: ModelProvider;
+  /** With one that `createProvider` did not make, there are no models to list or move between. */
+  provider: Provider | ModelProvider;
   settings: ProviderSettings;
   select: ModelSelector;
 }
 
 /** Belongs before any feature that sizes the context, which must see the window of the model that will be asked. */
 export function providerFeature({ provider, settings, select }: ProviderFeatureOptions): Feature {
+  if (!("confinement" in provider)) return { commands: [effortCommand(settings), costCommand] };
   return {
     commands: [
       ...modelCommands(provider, select),

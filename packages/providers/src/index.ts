@@ -5,6 +5,5 @@ export type { ProviderOptions } from "./endpoints.ts";
 export { type ProviderFeatureOptions, providerFeature } from "./feature.ts";
 export type { ListingRow, ModelListing } from "./models/listing.ts";
 export { formatListing } from "./models/listing-text.ts";
-export { splitModelName } from "./models/name.ts";
 export { createProvider, type ModelProvider } from "./provider.ts";
 export { type ProviderSettings, providerSettings } from "./settings.ts";

@@ -1,4 +1,12 @@
-import { CambiumError, type ModelInfo, type ModelRef, modelKey, type Provider } from "@cambium/protocol";
+import {
+  CambiumError,
+  type ModelInfo,
+  type ModelRef,
+  modelKey,
+  type Provider,
+  type RequestContext,
+  type SessionContext,
+} from "@cambium/protocol";
 import { askModel, type Journey } from "./attempts.ts";
 import { Endpoints, type ProviderOptions } from "./endpoints.ts";
 import { createChain } from "./fallback.ts";
@@ -34,7 +42,7 @@ export function createProvider(options: ProviderOptions): ModelProvider {
   return {
     describe,
     confinement,
-    async complete(request, context) {
+    async complete(request, context: RequestContext & { session?: SessionContext }) {
       const journey: Journey = { ...context, attempts: 0, streamed: false };
       // Checked here as well as by the feature, because a child may run with a model of its own and no features.
       const local = context.session && (await confinement(context.session, context.signal));

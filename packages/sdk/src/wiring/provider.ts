@@ -1,5 +1,5 @@
 import type { Feature, Provider } from "@cambium/protocol";
-import { createProvider, providerSettings } from "@cambium/providers";
+import { createProvider, providerFeature, providerSettings } from "@cambium/providers";
 import type { Access } from "@cambium/providers/access";
 import type { Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
@@ -10,6 +10,6 @@ export function provider({ config, env }: Surroundings, access: Access): Provide
   return createProvider({ settings: config.values, connect: access.connect, env });
 }
 
-export function features(_services: Services): Feature[] {
-  return [];
+export function features({ provider, config, access }: Services): Feature[] {
+  return [providerFeature({ provider, settings: config.values, select: access.select })];
 }
