@@ -41,7 +41,7 @@ export async function deliver(reply: Reply, delivery: Delivery): Promise<void> {
   response.writeHead(200, { "content-type": streaming ? format.contentType : "application/json" });
   response.flushHeaders();
   await write(response, pieces.slice(0, cut));
-  if (fault?.type === "reset") return void response.destroy();
+  if (fault?.type === "reset") return void response.destroy(new Error("Scripted reset"));
   if (fault?.type === "silence") await pause(fault.ms);
   if (fault?.type === "stream_error") {
     const events = format.streamError({ status: 529, message: fault.message ?? "Overloaded", code: fault.code });

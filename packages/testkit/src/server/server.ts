@@ -82,16 +82,16 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     // Taken now, so that a release reaches every request that a test has seen arrive.
     const release = released.promise;
     const closed = new Promise<void>((resolve) => response.once("close", resolve));
-    const reply = director.replyTo(request).catch((error: unknown) => {
+    response.once("close", () => {
+      request.aborted = !response.writableEnded && !response.errored;
+    });
+    const reply = await director.replyTo(request).catch((error: unknown) => {
       request.refusal = error instanceof Refusal ? error.message : `The test script threw: ${messageOf(error)}`;
       throw new Refusal(request.refusal);
     });
-    response.once("close", () => {
-      request.aborted = !response.writableEnded;
-    });
-    admission.remember(await reply);
+    admission.remember(reply);
     const pause = (ms?: number): Promise<void> => firstOf([release, closed], ms);
-    await deliver(await reply, { ...verdict, response, pause, bytesPerToken: settings.bytesPerToken });
+    await deliver(reply, { ...verdict, response, pause, bytesPerToken: settings.bytesPerToken });
   }
 
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
