@@ -162,6 +162,11 @@ describe("a replacement that does not fit", () => {
     expect(message).toContain('Line 3 is "function total(items) {"');
   });
 
+  test("does not blame a first line that is quoted in part", async () => {
+    const message = await refusal(source, { old_text: "total(items) {\n  return items.reduce(add);", new_text: "" });
+    expect(message).toContain("Line 4 is");
+  });
+
   test("spells out a character that looks like a space", async () => {
     expect(await refusal("let a =\u00a01;\n", { old_text: "let a = 1;", new_text: "" })).toContain("=\\u{a0}1");
   });

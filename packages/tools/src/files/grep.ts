@@ -1,7 +1,7 @@
 import { messageOf, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { decodeLine, detectEncoding } from "./encoding.ts";
 import { failure } from "./failure.ts";
-import { caveats, ripgrep, type Selection, select } from "./ripgrep.ts";
+import { ripgrep, type Selection, select } from "./ripgrep.ts";
 import { fileChunks, readRange, transcoded } from "./text-stream.ts";
 import type { GrepInput } from "./tools.ts";
 import { counted } from "./wording.ts";
@@ -93,10 +93,9 @@ async function search(input: GrepInput, selection: Selection, context: ToolConte
   };
 
   const args = [...patternFlags(input), ...(input.names_only ? ["-l"] : lineFlags(input, context.cap.max_lines))];
-  const ending = await (input.names_only
+  found.notes = await (input.names_only
     ? ripgrep(selection, args, "\0", context, (record) => add(record.toString()))
     : ripgrep(selection, args, "\n", context, takeLine));
-  found.notes = caveats(ending, context.signal);
   return found;
 }
 

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { ToolContext, ToolOutput } from "@cambium/protocol";
 import { explained } from "./failure.ts";
-import { caveats, ripgrep, type Selection, select } from "./ripgrep.ts";
+import { ripgrep, type Selection, select } from "./ripgrep.ts";
 import type { ListInput } from "./tools.ts";
 import { counted, formatSize } from "./wording.ts";
 
@@ -15,11 +15,11 @@ const MAX_UNFOLDED = 200;
 
 export async function list(input: ListInput, context: ToolContext): Promise<ToolOutput> {
   const { path = ".", glob, ignored } = input;
-  const { cap, signal } = context;
+  const { cap } = context;
   const selection = await select(input, context);
   const files: string[] = [];
   let walked = 0;
-  const ending = await ripgrep(selection, ["--files"], "\0", context, (record) => {
+  const notes = await ripgrep(selection, ["--files"], "\0", context, (record) => {
     const file = record.toString();
     if (selection.admits(file)) files.push(file);
     return ++walked < MAX_WALKED;
@@ -44,7 +44,7 @@ export async function list(input: ListInput, context: ToolContext): Promise<Tool
     lines.push(glob ? `No files in ${path} match ${glob}.${skipped}` : `${path} has no files.${skipped}`);
   }
   const summary = `Listed ${counted(files.length, "file")} in ${path}${glob ? ` matching ${glob}` : ""}`;
-  return { text: [...lines, ...caveats(ending, signal)].join("\n"), display: { summary } };
+  return { text: [...lines, ...notes].join("\n"), display: { summary } };
 }
 
 /** Fills `rows` with what to say of each path; `undefined` stands for its size and date. */

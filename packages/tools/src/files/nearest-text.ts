@@ -20,7 +20,7 @@ export function nearestText(text: string, quote: string): string | undefined {
   const first = (text.length <= MAX_COMPARED_CHARS ? likestStart(lines, wanted) : undefined) ?? anchored;
   if (first === undefined) return undefined;
 
-  const differing = wanted.findIndex((line, index) => line !== lines[first + index]);
+  const differing = wanted.findIndex((line, index) => !agrees(lines[first + index], line, index, wanted.length));
   const from = first + (differing >= MAX_LINES ? differing - 5 : 0);
   const shown = lines
     .slice(from, Math.min(first + wanted.length, from + MAX_LINES))
@@ -31,6 +31,13 @@ export function nearestText(text: string, quote: string): string | undefined {
       ? ""
       : `\nLine ${first + differing + 1} is ${spelt(real)}\nbut old_text has ${spelt(wanted[differing] ?? "")}`;
   return `The nearest text is:\n${shown.join("\n")}${difference}`;
+}
+
+/** A quote may start and stop in the middle of a line. */
+function agrees(real: string | undefined, quoted: string, index: number, count: number): boolean {
+  if (real === undefined) return false;
+  if (count === 1) return real === quoted;
+  return index === 0 ? real.endsWith(quoted) : index === count - 1 ? real.startsWith(quoted) : real === quoted;
 }
 
 /** The lines on which these offsets, given in rising order, lie. */

@@ -70,7 +70,7 @@ async function contentOf(
   if (lines.length === 0) throw failure(`offset ${from} is past the end: ${path} has ${counted(total ?? 0, "line")}.`);
 
   const last = from + lines.length - 1;
-  const range = `${from}-${last} of ${total ?? `a ${formatSize(size)} file`}`;
+  const range = `${from}-${last} of ${total ?? (size > 0 ? `a ${formatSize(size)} file` : "more")}`;
   if (more) lines.push(`[Lines ${range}. Continue with offset ${last + 1}.]`);
   const summary = `Read ${path} (${more || from > 1 ? `lines ${range}` : counted(last, "line")})`;
   return { text: lines.join("\n"), display: { summary } };

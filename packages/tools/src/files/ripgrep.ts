@@ -1,11 +1,13 @@
-import { existsSync } from "node:fs";
-import { stat } from "node:fs/promises";
+import { constants, existsSync } from "node:fs";
+import { access, stat } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
 import type { ToolContext } from "@cambium/protocol";
 import { rgPath } from "@vscode/ripgrep";
-import { failure } from "./failure.ts";
+import { explained, failure } from "./failure.ts";
 import { realPath, requireRegular, shownPath } from "./paths.ts";
-import { type Ending, readRecords } from "./records.ts";
+import { readRecords } from "./records.ts";
+
+const MAX_SECONDS = 120;
 
 /** The files that a search or a listing covers. */
 export interface Selection {
@@ -30,6 +32,7 @@ export async function select(
   const stats = await stat(root);
   const isDirectory = stats.isDirectory();
   if (!isDirectory) requireRegular(stats, path);
+  await explained("read", path, () => access(root, constants.R_OK));
   const project = realPath(cwd);
   const pattern = isDirectory ? glob?.replace(/^(!?)\.\//, "$1/") : undefined;
   const fits = pattern ? await globMatcher(pattern, [root, project]) : () => true;
@@ -81,22 +84,21 @@ async function globMatcher(glob: string, bases: readonly string[]): Promise<(fil
   return (file) => names(file).some((name) => matches(name.replaceAll(sep, "/"))) !== negated;
 }
 
+/** Resolves to notes on why the result may be incomplete, other than that `take` stopped it. */
 export async function ripgrep(
   { root, isDirectory, flags }: Selection,
   args: readonly string[],
   separator: "\n" | "\0",
   { exec, signal }: ToolContext,
   take: (record: Buffer) => boolean,
-): Promise<Ending> {
+): Promise<string[]> {
   // With `--no-messages`, what remains on stderr is fatal, such as a bad pattern. Unreadable files only set the code.
   const common = ["--no-config", "--no-messages", "--no-ignore-messages", "--null", ...flags];
-  const options = { cwd: isDirectory ? root : dirname(root), separator, signal };
-  const ending = await readRecords(exec, [rgPath, ...common, ...args, "--", root], options, take);
-  if (ending.code !== null && ending.code !== 0 && ending.stderr) throw failure(ending.stderr.replace(/^rg: /, ""));
-  return ending;
-}
-
-/** What to add to a result that may be incomplete for a reason other than its length. */
-export function caveats({ code }: Ending, { aborted }: AbortSignal): string[] {
-  return aborted ? ["[Interrupted.]"] : code === 2 ? ["[Some files could not be opened.]"] : [];
+  const deadline = AbortSignal.timeout(MAX_SECONDS * 1000);
+  const options = { cwd: isDirectory ? root : dirname(root), separator, signal: AbortSignal.any([signal, deadline]) };
+  const { code, stderr } = await readRecords(exec, [rgPath, ...common, ...args, "--", root], options, take);
+  if (code !== null && code !== 0 && stderr) throw failure(stderr.replace(/^rg: /, ""));
+  if (signal.aborted) return ["[Interrupted before every file was covered.]"];
+  if (deadline.aborted) return [`[Stopped after ${MAX_SECONDS} s, before every file was covered. Narrow the path.]`];
+  return code === 2 ? ["[Some files could not be opened.]"] : [];
 }
