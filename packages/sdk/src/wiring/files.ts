@@ -1,5 +1,5 @@
 import type { Feature } from "@cambium/protocol";
-import { fileTools } from "@cambium/tools";
+import { fileTools, gitTools } from "@cambium/tools";
 import type { Services } from "../services.ts";
 
 export { createFiles as files } from "@cambium/tools";
@@ -7,5 +7,5 @@ export { createFiles as files } from "@cambium/tools";
 export const settings = {};
 
 export function features(_services: Services): Feature[] {
-  return [{ tools: fileTools }];
+  return [{ tools: [...fileTools, ...gitTools] }];
 }
