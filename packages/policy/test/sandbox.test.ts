@@ -253,6 +253,15 @@ describe.skipIf(!linux)("the sandbox", () => {
     await server;
   });
 
+  test("lets a program read its executable and what it names, for that once", async () => {
+    const files = { "outside/app/tool": "#!/bin/sh\ncat $1/*", "outside/lib/a": "code", "outside/lib/key": "key" };
+    const { sandbox, at } = createMachine(undefined, files);
+    const { run } = sandbox({ hidden: [at("outside/lib/key")] });
+    const { output } = await run("", { argv: [at("outside/app/tool"), at("outside/lib")], reads: [at("outside/lib")] });
+    expect(output).toMatch(/^codecat: .*key: Permission denied$/);
+    expect((await run(`cat ${at("outside/lib/a")}`)).ok).toBe(false);
+  });
+
   test("has the same id for the same confinement only", () => {
     const { sandbox } = createMachine(undefined);
     expect(sandbox().sandbox.id).toBe(sandbox().sandbox.id);

@@ -1,13 +1,12 @@
 import type { Readable, Writable } from "node:stream";
 
-export interface Launch {
+export interface Launch extends Pick<SpawnOptions, "serves" | "reads"> {
   argv: readonly [program: string, ...args: string[]];
   cwd: string;
   /** The whole environment. */
   env: Readonly<Record<string, string>>;
   /** The variables that Cambium set for this program, which a sandbox keeps when it cleans the environment. */
   ownVariables?: readonly string[];
-  serves?: boolean;
   /** Directories made for this program, to be removed in order, if empty, once it has ended. */
   placeholders?: readonly string[];
 }
@@ -23,6 +22,8 @@ export interface SpawnOptions {
   channel?: boolean;
   /** Later programs may connect to it, so a sandbox gives them the same loopback. */
   serves?: boolean;
+  /** Absolute paths that a sandbox must let it read, such as its own code. Its executable is always one. */
+  reads?: readonly string[];
   /** Takes stdout's data in place of the stream, which then only closes. A chunk is valid during the call alone. */
   onStdout?: (chunk: Buffer) => void;
 }

@@ -41,6 +41,8 @@ export interface Layout {
   rules: Rules;
   /** Read-only places that a command must not be able to create either. */
   guarded: string[];
+  /** What no grant can open. */
+  secrets: string[];
   /** The names by which granted places are known, where those lead through a link. */
   aliases: ReadonlyMap<string, string>;
 }
@@ -108,7 +110,15 @@ export function layOut({ env, project: given, writable = [], readable = [], hidd
   for (const path of secrets) {
     if (path !== project && accessOf(rules, path) !== "none") rules.set(path, "none");
   }
-  return { project, home, roots, repository, rules, guarded, aliases };
+  return { project, home, roots, repository, rules, guarded, secrets, aliases };
+}
+
+/** Lets one program read something of its own. A path through a link is left alone: a command may have made the link. */
+export function grantTo(rules: Map<string, Access>, { secrets }: Layout, path: string): void {
+  if (!path.startsWith("/") || accessOf(rules, path) !== "none" || landing(path) !== path) return;
+  if (insideAny(path, secrets)) return;
+  rules.set(path, "read");
+  for (const secret of secrets) if (inside(secret, path)) rules.set(secret, rules.get(secret) ?? "none");
 }
 
 /** Each mount slows every command, so what the user cannot read anyway is left as it is. */

@@ -5,7 +5,7 @@ import { withBubblewrap } from "./bubblewrap.ts";
 import type { Backend } from "./detect.ts";
 import { cleanEnvironment } from "./environment.ts";
 import { createIndexSubstitute } from "./git-index.ts";
-import { type Access, accessOf, type Grants, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
+import { type Access, accessOf, type Grants, grantTo, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
 import { createLoopback, type Loopback } from "./loopback.ts";
 import { between, insideAny, landing } from "./paths.ts";
 import { withSeatbelt } from "./seatbelt.ts";
@@ -58,6 +58,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
 
   function confine(launch: Launch): Launch {
     const rules = new Map([...layout().rules, ...privateRules()]);
+    for (const path of [launch.argv[0], ...(launch.reads ?? [])]) grantTo(rules, layout(), path);
     for (const path of survey().hidden()) rules.set(landing(path), "none");
     for (const path of survey().repositories()) if (accessOf(rules, path) === "write") rules.set(path, "read");
     const cleaned = { ...launch, env: cleanEnvironment(launch, { variables, network }) };

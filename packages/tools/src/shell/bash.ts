@@ -1,4 +1,11 @@
-import { CambiumError, defineTool, type Tool, type ToolContext, type ToolOutput } from "@cambium/protocol";
+import {
+  CambiumError,
+  defineTool,
+  type SessionContext,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from "@cambium/protocol";
 import * as z from "zod";
 import type { Backgrounds } from "./background.ts";
 import { createCapture } from "./capture.ts";
@@ -18,7 +25,7 @@ export interface BashOptions {
   shell: string;
   limits: ShellSettings["shell"];
   backgrounds: Backgrounds;
-  openSpill(): Spill;
+  openSpill(session: SessionContext): Spill;
 }
 
 export function bashTool({ shell, limits, backgrounds, openSpill }: BashOptions): Tool {
@@ -49,7 +56,7 @@ export function bashTool({ shell, limits, backgrounds, openSpill }: BashOptions)
         command,
         invocation: invocation(shell, command, directory === context.cwd ? undefined : directory),
         exec,
-        output: createCapture(openSpill),
+        output: createCapture(() => openSpill(session)),
         // Some models fill every optional number with 0.
         timeout: timeout ? Math.min(timeout, limits.max_timeout) : undefined,
         background,

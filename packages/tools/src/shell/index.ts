@@ -1,4 +1,4 @@
-import type { Feature } from "@cambium/protocol";
+import type { Feature, SessionContext } from "@cambium/protocol";
 import { backgroundTool, createBackgrounds } from "./background.ts";
 import { bashTool } from "./bash.ts";
 import { findShell } from "./invocation.ts";
@@ -12,7 +12,7 @@ export { type ShellSettings, shellSettings } from "./settings.ts";
 export interface ShellOptions {
   settings: ShellSettings;
   /** Where output of more than 1 MB is saved, such as a runner's `scratch`. */
-  spillDirectory(): string;
+  spillDirectory(session: SessionContext): string;
   /** Where to look for Git Bash on Windows. */
   env?: Readonly<Record<string, string | undefined>>;
 }

@@ -1,6 +1,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
-import { closeSync, existsSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { type Duplex, Readable } from "node:stream";
 import {
   type CallScope,
@@ -10,6 +11,7 @@ import {
   type Launch,
   messageOf,
   type Program,
+  type SessionContext,
   type SpawnOptions,
 } from "@cambium/protocol";
 import { createPipes } from "./pipes.ts";
@@ -24,8 +26,8 @@ export interface RunnerOptions {
 
 export interface Runner {
   exec(scope: Pick<CallScope, "cwd" | "bounds">): Exec;
-  /** A private directory, made on first use, that is removed with the programs however Cambium ends. */
-  scratch(): string;
+  /** A private directory for a session and its children. It is removed with the programs, however Cambium ends. */
+  scratch(session: SessionContext): string;
   /** Ends every program that is still running. The end of this process does the same. */
   close(): Promise<void>;
 }
@@ -34,7 +36,17 @@ export interface Runner {
 export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
   const trees = createTrees(env.PATH, env.TMPDIR || tmpdir());
   const pipes = createPipes(trees.scratch);
+  const numbers = new Map<string, number>();
   let inherited: [string, string][] | undefined;
+
+  function scratch({ parent, info }: SessionContext): string {
+    if (parent) return scratch(parent);
+    // A number is shorter than the id, and the path of a socket under it may have only 108 bytes.
+    if (!numbers.has(info.id)) numbers.set(info.id, numbers.size + 1);
+    const directory = join(trees.scratch(), String(numbers.get(info.id)));
+    mkdirSync(directory, { recursive: true, mode: 0o700 });
+    return directory;
+  }
 
   function environment(own: Readonly<Record<string, string>>): Record<string, string> {
     inherited ??= Object.entries(env).filter((pair): pair is [string, string] => pair[1] !== undefined);
@@ -51,6 +63,7 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
       env: environment(own),
       ownVariables: Object.keys(own),
       serves: options.serves,
+      reads: options.reads,
     };
     const launch = scope.bounds.sandbox?.confine(wanted) ?? wanted;
     tree.holds(launch.placeholders ?? []);
@@ -93,7 +106,7 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
       sandbox: scope.bounds.sandbox?.id,
       spawn: (argv, options = {}) => start(scope, argv, options),
     }),
-    scratch: trees.scratch,
+    scratch,
     async close() {
       await trees.close();
       pipes.close();
