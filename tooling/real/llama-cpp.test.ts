@@ -30,13 +30,13 @@ describe.each(["anthropic", "responses", "chat"] as const)("llama.cpp on the %s 
     expect(tokensOf(run, "cache_read_tokens")).toBeGreaterThan(0.9 * Number(tokensOf(run, "input_tokens")));
   });
 
-  test("a prompt that overflows the window fails with the reason", async () => {
+  test("the server's refusal of an overlong prompt is recognised as overflow", async () => {
     // The overstated window lets the prompt reach the server, whose refusal is the subject here.
     await using scratch = projectWithPassword({ context_window: 1_000_000 });
     const run = await ask(scratch, "Read this.", { server, wire, stdin: ONE_TOKEN.repeat(WINDOW + 1) });
 
-    expect(run.result, run.stderr).toMatchObject({ status: "failed" });
-    expect(run.stdout + run.stderr).toContain("exceeds the available context size");
+    expect(run.result, run.stderr).toMatchObject({ status: "failed", error: { kind: "overflow" } });
+    expect(run.stderr).toContain("exceeds the available context size");
     expect(run.code).toBe(1);
   });
 });

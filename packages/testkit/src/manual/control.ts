@@ -9,7 +9,10 @@ import type { ModelServerOptions } from "../server/options.ts";
 import type { Wire } from "../server/request.ts";
 import type { Reply } from "../server/script.ts";
 import { startModelServer } from "../server/server.ts";
+import { waitFor } from "../wait.ts";
 import { createDesk } from "./desk.ts";
+
+const STARTUP_MS = 5000;
 
 export type Order =
   { type: "env"; wire: Wire } | { type: "step"; reply?: Reply; waitMs: number; full: boolean } | { type: "stop" };
@@ -56,7 +59,10 @@ export async function serve(options: ModelServerOptions): Promise<number> {
 }
 
 export async function send(port: number, order: Order): Promise<string> {
-  const outcome = await receive<Outcome>(connect(socketFor(port)).end(JSON.stringify(order))).catch(() => {
+  const attempt = (): Promise<Outcome | undefined> =>
+    receive<Outcome>(connect(socketFor(port)).end(JSON.stringify(order))).catch(() => undefined);
+  // A script asks for `env` right after putting `serve` in the background.
+  const outcome = await waitFor(attempt, { timeoutMs: order.type === "env" ? STARTUP_MS : 0 }).catch(() => {
     throw new CambiumError("not_found", `No manual model is serving port ${port}. Start one with "serve".`);
   });
   if ("error" in outcome) throw new CambiumError("failed", outcome.error);

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@cambium/protocol";
 import { namedEvent, type WireFormat } from "../format.ts";
-import { conform, type Problem } from "../refusal.ts";
+import { reader } from "../reader.ts";
+import type { Problem } from "../refusal.ts";
 import { messagesBody } from "./body.ts";
 import { checkRequest } from "./check.ts";
 import { readPrompt, readSegments } from "./read.ts";
@@ -26,14 +27,5 @@ export const anthropic: WireFormat = {
   encode: namedEvent,
   errorBody,
   streamError: (problem) => [errorBody(problem)],
-  read(json) {
-    const body = conform(messagesBody, json);
-    const prompt = readPrompt(body);
-    return {
-      prompt,
-      segments: readSegments(body),
-      check: (circumstances) => checkRequest(body, prompt, circumstances),
-      render: (answer, circumstances) => renderMessage(body.model, answer, circumstances),
-    };
-  },
+  read: reader(messagesBody, { readPrompt, readSegments, checkRequest, render: renderMessage }),
 };

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@cambium/protocol";
 import { type Answer, type Circumstances, type Frame, fragments, parseObject, type Rendering } from "../format.ts";
+import type { MessagesBody } from "./body.ts";
 import { sign } from "./signature.ts";
 
 const STOP_REASONS = {
@@ -16,7 +17,7 @@ interface StreamedBlock {
   whole: JsonObject;
 }
 
-export function renderMessage(model: string, answer: Answer, { prefixes }: Circumstances): Rendering {
+export function renderMessage({ model }: MessagesBody, answer: Answer, { prefixes }: Circumstances): Rendering {
   const blocks = [...streamedBlocks(answer, prefixes.at(-1)?.hash ?? "")];
   const stop = {
     stop_reason: answer.stop === "end" && answer.calls.length > 0 ? "tool_use" : STOP_REASONS[answer.stop],

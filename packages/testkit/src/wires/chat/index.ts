@@ -1,6 +1,6 @@
 import { dataEvent, type WireFormat } from "../format.ts";
 import { openaiError } from "../openai.ts";
-import { conform } from "../refusal.ts";
+import { reader } from "../reader.ts";
 import { chatBody } from "./body.ts";
 import { checkRequest } from "./check.ts";
 import { readPrompt, readSegments } from "./read.ts";
@@ -11,14 +11,5 @@ export const chat: WireFormat = {
   encode: dataEvent,
   errorBody: (problem) => ({ error: openaiError(problem) }),
   streamError: (problem) => [{ error: openaiError(problem) }],
-  read(json) {
-    const body = conform(chatBody, json);
-    const prompt = readPrompt(body);
-    return {
-      prompt,
-      segments: readSegments(body),
-      check: (circumstances) => checkRequest(body, prompt, circumstances),
-      render: (answer, circumstances) => renderCompletion(body, answer, circumstances),
-    };
-  },
+  read: reader(chatBody, { readPrompt, readSegments, checkRequest, render: renderCompletion }),
 };

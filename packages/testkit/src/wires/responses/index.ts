@@ -1,6 +1,6 @@
 import { namedEvent, type WireFormat } from "../format.ts";
 import { openaiError } from "../openai.ts";
-import { conform } from "../refusal.ts";
+import { reader } from "../reader.ts";
 import { responsesBody } from "./body.ts";
 import { checkRequest } from "./check.ts";
 import { readPrompt, readSegments } from "./read.ts";
@@ -17,14 +17,5 @@ export const responses: WireFormat = {
       response: { id: "resp_failed", object: "response", status: "failed", output: [], error: { code, message } },
     },
   ],
-  read(json) {
-    const body = conform(responsesBody, json);
-    const prompt = readPrompt(body);
-    return {
-      prompt,
-      segments: readSegments(body),
-      check: (circumstances) => checkRequest(body, prompt, circumstances),
-      render: (answer) => renderResponse(body.model, answer),
-    };
-  },
+  read: reader(responsesBody, { readPrompt, readSegments, checkRequest, render: renderResponse }),
 };

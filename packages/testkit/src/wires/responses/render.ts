@@ -1,6 +1,7 @@
 import type { JsonObject } from "@cambium/protocol";
 import { fingerprint } from "../../server/prefix.ts";
 import { type Answer, fragments, type Rendering } from "../format.ts";
+import type { ResponsesBody } from "./body.ts";
 
 const INCOMPLETE: Partial<Record<Answer["stop"], string>> = {
   length: "max_output_tokens",
@@ -23,7 +24,7 @@ export function reasoningIdFor(itemId: string): string | undefined {
   return itemId.endsWith(TIED) ? itemId.slice(0, -TIED.length).replace(/^[a-z]+/, "rs") : undefined;
 }
 
-export function renderResponse(model: string, answer: Answer): Rendering {
+export function renderResponse({ model }: ResponsesBody, answer: Answer): Rendering {
   const items = [...streamedItems(answer)];
   const reason = INCOMPLETE[answer.stop];
   const status = reason ? "incomplete" : "completed";
