@@ -19,7 +19,7 @@ export interface Wanted {
   saved?: ModelRef | undefined;
 }
 
-/** One session's way to its models. */
+/** The way to models, for all the sessions of one program. */
 export interface Access {
   /** The model to use. Rejects with a `config` error that names the fix when there is none, or it has no endpoint. */
   select(wanted?: Wanted): Promise<ModelRef>;
@@ -41,7 +41,8 @@ export function createAccess(options: AccessOptions): Access {
   let owner: string | undefined;
   /** By provider, so that its other models (a child's, a fallback) go to the same endpoint. */
   const flagged = new Map<string, string>();
-  const resumed = new Map<string, string>();
+  /** The same for an endpoint that only a resumed session names, as long as no session uses another. */
+  const agreed = new Map<string, string | undefined>();
 
   function load(): Promise<[Context, Router | undefined]> {
     loading ??= Promise.all([loadContext(options), loadRouter(options)]).then((loaded) => {
@@ -61,7 +62,7 @@ export function createAccess(options: AccessOptions): Access {
     const provider = context.directory.get(name);
     const kept = saved?.provider === name ? saved : undefined;
     const flag = flags.baseUrl ? parseEndpoint(flags.baseUrl, provider.wire, "--base-url") : flagged.get(name);
-    const baseUrl = flag ?? configuredEndpoint(context, provider, settingsOwner) ?? kept?.baseUrl ?? resumed.get(name);
+    const baseUrl = flag ?? configuredEndpoint(context, provider, settingsOwner) ?? kept?.baseUrl;
     // For a misspelt provider, this says more than that it has no model.
     if (!baseUrl && !router && !provider.baseUrl && provider.wire !== "debug") throw missingEndpoint(context, provider);
     const model = {
@@ -71,9 +72,10 @@ export function createAccess(options: AccessOptions): Access {
     };
     await findDestination(context, router, provider, model, baseUrl);
 
-    owner = settingsOwner ?? name;
+    const { settings } = options;
+    if (settings.model || settings.base_url || settings.api_key) owner = settingsOwner ?? name;
     if (flag) flagged.set(name, flag);
-    if (saved?.baseUrl) resumed.set(saved.provider, saved.baseUrl);
+    agreed.set(name, agreed.has(name) && agreed.get(name) !== baseUrl ? undefined : baseUrl);
     return model;
   }
 
@@ -84,7 +86,7 @@ export function createAccess(options: AccessOptions): Access {
       flagged.get(provider.name) ??
       configuredEndpoint(context, provider, owner ?? ownerOfSettings(context)) ??
       model.baseUrl ??
-      resumed.get(provider.name);
+      agreed.get(provider.name);
     return findDestination(context, router, provider, model, named);
   }
 

@@ -15,7 +15,7 @@ import {
   type SecretStore,
   type Slot,
 } from "./secret-store.ts";
-import type { AccessOptions } from "./settings.ts";
+import { type AccessOptions, homeOf } from "./settings.ts";
 
 export type AuthMethod = "api_key" | "browser" | "device";
 
@@ -46,14 +46,14 @@ export interface Auth {
     provider: string,
     slot?: string,
   ): Promise<Slot & { removed: boolean; revocationFault?: string; remaining?: string }>;
-  status(provider?: string): Promise<SlotStatus[]>;
+  status(provider?: string, slot?: string): Promise<SlotStatus[]>;
 }
 
 const MAX_KEY_LENGTH = 16_384;
 
-export async function openAuth(options: AccessOptions & { dirs: { config: string; data: string } }): Promise<Auth> {
+export async function openAuth(options: AccessOptions): Promise<Auth> {
   const context = await loadContext(options);
-  const store = createSecretStore(options.dirs.data);
+  const store = createSecretStore(homeOf(options).data);
   const slotsOf = (name: string): string[] => [
     ...new Set([DEFAULT_SLOT, ...store.slots().flatMap(({ provider, slot }) => (provider === name ? [slot] : []))]),
   ];
@@ -100,11 +100,13 @@ export async function openAuth(options: AccessOptions & { dirs: { config: string
       const { source } = await statusOf(context, provider, name);
       return { ...slot, ...outcome, ...(source && { remaining: source }) };
     },
-    status: (typed) =>
+    status: (typed, only) =>
       Promise.all(
         (typed ? [typed] : providers())
           .map(definitionOf)
-          .flatMap((provider) => slotsOf(provider.name).map((slot) => statusOf(context, provider, slot))),
+          .flatMap((provider) =>
+            (only ? [checkedName(only)] : slotsOf(provider.name)).map((slot) => statusOf(context, provider, slot)),
+          ),
       ),
   };
 }
@@ -189,7 +191,7 @@ async function statusOf(context: Context, provider: Definition, slot: string): P
       provider,
       slot,
       owner,
-      endpoint: configuredEndpoint(context, provider, owner),
+      endpoint: configuredEndpoint(context, provider, owner) ?? provider.baseUrl,
     });
     if (!found) return { ...at, state: provider.keyless && slot === DEFAULT_SLOT ? "keyless" : "unconfigured" };
     const { value, source } = found;

@@ -5,9 +5,9 @@ import { ollamaHostUrl, parseEndpoint } from "./endpoint.ts";
 import { splitModel } from "./model-name.ts";
 import { given } from "./settings.ts";
 
-/** The general variable that set a key. A provider's own variable ranks below these, and above the files. */
-export function generalVariable({ env }: Context, key: "MODEL" | "BASE_URL" | "API_KEY"): string | undefined {
-  return [`CAMBIUM_${key}`, `LLM_${key}`].find((name) => given(env[name]));
+/** What to call a setting in a message: the variable that set it, if one did. */
+export function sourceOf({ env }: Context, key: "base_url" | "api_key"): string {
+  return [`CAMBIUM_${key}`, `LLM_${key}`].map((name) => name.toUpperCase()).find((name) => given(env[name])) ?? key;
 }
 
 /** The endpoint that the current configuration names for a provider. */
@@ -17,11 +17,10 @@ export function configuredEndpoint(
   owner: string | undefined,
 ): string | undefined {
   const { settings, env, directory } = context;
-  const variable = generalVariable(context, "BASE_URL");
   const own = provider.name === owner ? given(settings.base_url) : undefined;
-  const setting = own ? { value: own, source: variable ?? "base_url" } : undefined;
+  const setting = own ? { value: own, source: sourceOf(context, "base_url") } : undefined;
   // A key is not parted from the endpoint that it was written with.
-  const firm = variable || given(settings.api_key) ? setting : undefined;
+  const firm = !context.fromFile?.includes("base_url") || given(settings.api_key) ? setting : undefined;
   const listed = (): Sourced | undefined => {
     const source = `base_url of "${provider.name}" in ${directory.file}`;
     const value = given(provider.entry?.base_url);
@@ -39,7 +38,7 @@ export function configuredModel(context: Context, provider: Definition, owner: s
   const split = splitModel(directory, written, provider.name);
   const setting = split.provider === provider.name ? split.model : written;
   const model =
-    (generalVariable(context, "MODEL") ? setting : undefined) ??
+    (context.fromFile?.includes("model") ? undefined : setting) ??
     fromVariables(provider, "MODEL", env)?.value ??
     setting ??
     expand(provider.entry?.model, env) ??

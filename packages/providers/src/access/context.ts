@@ -10,6 +10,8 @@ import { readUserFile } from "./user-file.ts";
 export interface Context extends AccessOptions {
   directory: Directory;
   store: SecretStore | undefined;
+  /** The `model` setting as the user, or a project that they trust, wrote it. */
+  trustedModel: string | undefined;
 }
 
 export async function loadContext(options: AccessOptions): Promise<Context> {
@@ -18,6 +20,7 @@ export async function loadContext(options: AccessOptions): Promise<Context> {
     ...options,
     directory: await createDirectory(path, text),
     store: options.dirs && createSecretStore(options.dirs.data),
+    trustedModel: given(options.replacedModel ? await options.replacedModel() : options.settings.model),
   };
 }
 

@@ -1,8 +1,10 @@
 import { CambiumError } from "@cambium/protocol";
 import type { Wire } from "../catalog.ts";
+import { isLoopback as isLoopbackUrl } from "../transport/agents.ts";
 
 export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? "");
+  const parsed = URL.parse(url);
+  return parsed !== null && isLoopbackUrl(parsed);
 }
 
 /** What is wrong with a base URL, if anything. The URL is quoted only where it cannot hold a credential. */
@@ -14,7 +16,8 @@ export function endpointFault(text: string): string | undefined {
   }
   // A base URL is journalled and shown in errors.
   if (url.username || url.password) return "must not hold a user name or password; give the key separately";
-  if (url.search || url.hash) return "must not have a ? or # part, since request paths are appended to it";
+  if (/[?&][^=&]*(key|token|secret|pass|auth|sig|code)[^=&]*=/i.test(url.search))
+    return "must not hold a key in its query; give the key separately";
   return undefined;
 }
 
@@ -22,10 +25,10 @@ export function endpointFault(text: string): string | undefined {
 export function parseEndpoint(text: string, wire: Wire, source: string): string {
   const fault = endpointFault(text);
   if (fault) throw new CambiumError("config", `${source} ${fault}.`);
-  const { origin, pathname } = new URL(text);
+  const { origin, pathname, search } = new URL(text);
   // People paste the address of a request from a provider's page as often as the base.
   const path = pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses|messages|api\/chat)$/, "");
-  return origin + (wire === "anthropic" || wire === "ollama" ? path.replace(/\/v1$/, "") : path);
+  return origin + (wire === "anthropic" || wire === "ollama" ? path.replace(/\/v1$/, "") : path) + search;
 }
 
 /** `OLLAMA_HOST` is the address that the server binds, so its scheme and port are optional. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
-import { generalVariable } from "./configured.ts";
+import { sourceOf } from "./configured.ts";
 import type { Context } from "./context.ts";
 import {
   type Definition,
@@ -10,6 +10,7 @@ import {
   type Sourced,
   variableNames,
 } from "./directory.ts";
+import { providerOfKey } from "./infer.ts";
 import { type Credential, DEFAULT_SLOT, loginCommand } from "./secret-store.ts";
 import { given } from "./settings.ts";
 import { readUserFile } from "./user-file.ts";
@@ -34,7 +35,7 @@ export async function findCredential(
   context: Context,
   { provider, slot, owner, endpoint }: KeyQuery,
 ): Promise<Found | undefined> {
-  const { settings, env, directory, store } = context;
+  const { env, directory, store } = context;
   const found = (value: Credential | undefined, source: string | undefined): Found | undefined =>
     value && source ? { value, source } : undefined;
   const at = { provider: provider.name, slot };
@@ -42,16 +43,21 @@ export async function findCredential(
   const exported = fromVariables(provider, keySuffix(slot), env);
   if (slot !== DEFAULT_SLOT) return exported ?? stored();
   return (
-    found(
-      owner === provider.name ? expand(settings.api_key, env) : undefined,
-      generalVariable(context, "API_KEY") ?? "api_key",
-    ) ??
+    (owner === provider.name ? generalKey(context, provider, endpoint) : undefined) ??
     exported ??
     found(expand(provider.entry?.api_key, env), directory.file) ??
     stored() ??
     (await sharedKey(context, provider.name)) ??
     borrowedKey(context, provider.name, endpoint)
   );
+}
+
+/** The `api_key` setting, unless it is plainly one vendor's and would go to another vendor's own host. */
+function generalKey(context: Context, provider: Definition, endpoint: string | undefined): Sourced | undefined {
+  const value = expand(context.settings.api_key, context.env);
+  const foreign = (providerOfKey(context.directory, value) ?? provider.name) !== provider.name;
+  if (!value || (foreign && endpoint === provider.baseUrl)) return undefined;
+  return { value, source: sourceOf(context, "api_key") };
 }
 
 function keySuffix(slot: string): string {

@@ -33,11 +33,7 @@ export function ownerOfSettings(context: Context, flags: ModelFlags = {}, saved?
   const usual = endpoint
     ? (providerOfEndpoint(directory, endpoint) ?? GATEWAY)
     : (providerOfKey(directory, key) ?? providersAtHand(context)[0]?.name);
-  const { provider, model } = splitModel(
-    directory,
-    given((context.beforeProject ?? settings).model),
-    flags.provider ?? usual,
-  );
+  const { provider, model } = splitModel(directory, context.trustedModel, flags.provider ?? usual);
   if (provider) return provider;
   if (endpoint) return ownerOfEndpoint(context, endpoint, model ?? flags.model, flags, saved);
 
@@ -45,8 +41,11 @@ export function ownerOfSettings(context: Context, flags: ModelFlags = {}, saved?
   if (flags.provider === GATEWAY) return GATEWAY;
   const chosen = flags.provider ?? saved?.provider;
   const maker = providerOfModel(directory, model);
-  if (!key)
-    return chosen ? ((maker && inferProvider(context, model)) ?? chosen) : inferProvider(context, flags.model ?? model);
+  if (!key) {
+    if (!chosen) return inferProvider(context, flags.model ?? model);
+    if (saved && saved.model === model) return saved.provider;
+    return (maker ? undefined : flags.provider) ?? inferProvider(context, model) ?? chosen;
+  }
   const redirected = providersAtHand(context).find((each) => isRedirected(context, each))?.name;
   const sameGateway = saved?.provider === GATEWAY && saved.model === model ? GATEWAY : undefined;
   return (
@@ -69,6 +68,9 @@ function ownerOfEndpoint(
   const host = providerOfEndpoint(context.directory, endpoint);
   const chosen = flags.provider ?? saved?.provider;
   if (chosen && flags.baseUrl === endpoint) return chosen;
+  // The settings have not changed since they chose this session's gateway, so they are not for the flag's provider.
+  if (saved?.provider === GATEWAY && saved.model === model && saved.baseUrl === endpoint.replace(/\/$/, ""))
+    return GATEWAY;
   if (flags.provider)
     return flags.provider === GATEWAY || isLoopback(endpoint) ? flags.provider : (host ?? flags.provider);
   if (saved?.baseUrl) {

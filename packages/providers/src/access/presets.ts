@@ -4,15 +4,19 @@ import { CambiumError } from "@cambium/protocol";
 import { aliasesOf, canonicalProvider, type OAuthEndpoints, PROVIDERS, type Wire } from "../catalog.ts";
 import { variableNames } from "./directory.ts";
 import { parseEndpoint } from "./endpoint.ts";
-import { type AccessOptions, given } from "./settings.ts";
+import { type AccessOptions, given, homeOf } from "./settings.ts";
 import { readUserFile } from "./user-file.ts";
 
-/** A built-in provider, written out as an entry of `providers.json`. */
+/** A built-in provider, spelt as in `providers.json`. */
 export interface Preset {
-  entry: { name: string; wire: Wire; base_url?: string; model?: string };
+  name: string;
   aliases: string[];
-  keyVariables: string[];
-  oauth?: OAuthEndpoints;
+  wire: Wire;
+  base_url: string | undefined;
+  model: string | undefined;
+  key_variables: string[];
+  keyless: boolean | undefined;
+  oauth: OAuthEndpoints | undefined;
 }
 
 export interface PresetChanges {
@@ -25,32 +29,31 @@ export function listPresets(): Preset[] {
   return Object.entries(PROVIDERS)
     .filter(([, { wire }]) => wire !== "debug")
     .map(([name, row]) => ({
-      entry: {
-        name,
-        wire: row.wire,
-        ...(row.baseUrl && { base_url: row.baseUrl }),
-        ...(row.defaultModel && { model: row.defaultModel }),
-      },
+      name,
       aliases: aliasesOf(name),
-      keyVariables: variableNames(row, "API_KEY"),
-      ...(row.oauth && { oauth: row.oauth }),
+      wire: row.wire,
+      base_url: row.baseUrl,
+      model: row.defaultModel,
+      key_variables: variableNames(row, "API_KEY"),
+      keyless: row.keyless,
+      oauth: row.oauth,
     }));
 }
 
 export function findPreset(name: string): Preset {
   const presets = listPresets();
-  const preset = presets.find(({ entry }) => entry.name === canonicalProvider(name));
+  const preset = presets.find((each) => each.name === canonicalProvider(name));
   if (preset) return preset;
   throw new CambiumError(
     "config",
-    `No preset is named "${name}". Use one of ${presets.map(({ entry }) => entry.name).join(", ")}.`,
+    `No preset is named "${name}". Use one of ${presets.map((each) => each.name).join(", ")}.`,
   );
 }
 
 /** Adds a preset to `providers.json`. The file's comments stay, and so does every value that `changes` does not name. */
 export async function installPreset(
-  { settings, dirs }: AccessOptions & { dirs: { config: string; data: string } },
-  { entry }: Preset,
+  options: AccessOptions,
+  { name, wire, base_url, model }: Preset,
   changes: PresetChanges = {},
 ): Promise<{ path: string; outcome: "installed" | "updated" | "unchanged" }> {
   const [{ applyEdits, modify }, { parseProvidersFile }, { withFileLock, writePrivateFile }] = await Promise.all([
@@ -58,9 +61,10 @@ export async function installPreset(
     import("./providers-file.ts"),
     import("./private-file.ts"),
   ]);
-  const path = given(settings.providers_file) ?? join(dirs.config, "providers.json");
+  const dirs = homeOf(options);
+  const path = given(options.settings.providers_file) ?? join(dirs.config, "providers.json");
   const fields = [
-    { at: ["base_url"], value: changes.baseUrl && parseEndpoint(changes.baseUrl, entry.wire, "--base-url") },
+    { at: ["base_url"], value: changes.baseUrl && parseEndpoint(changes.baseUrl, wire, "--base-url") },
     { at: ["model"], value: given(changes.model) },
     { at: ["oauth", "client_id"], value: given(changes.clientId) },
   ].filter(({ value }) => value);
@@ -70,9 +74,9 @@ export async function installPreset(
   return withFileLock(join(dirs.data, "secrets", "locks", "providers.json.lock"), () => {
     const before = readUserFile(path) ?? "";
     const entries = parseProvidersFile(before, path);
-    const found = entries.findIndex(({ name }) => name === entry.name);
+    const found = entries.findIndex((entry) => entry.name === name);
     const index = found < 0 ? entries.length : found;
-    let text = found < 0 ? set(before, ["providers", index], entry) : before;
+    let text = found < 0 ? set(before, ["providers", index], { name, wire, base_url, model }) : before;
     for (const { at, value } of fields) text = set(text, ["providers", index, ...at], value);
     if (text === before) return { path, outcome: "unchanged" };
     // Dotfiles are often links into a repository, and the link must survive.

@@ -179,10 +179,10 @@ describe("the secret store", () => {
 
 describe("installing a preset", () => {
   test("changes no provider's connection, also when all are installed at once", async () => {
-    const presets = listPresets().filter(({ entry }) => entry.base_url);
-    const home = makeHome({}, { env: Object.fromEntries(presets.map(({ keyVariables }) => [keyVariables[0], "k"])) });
+    const presets = listPresets().filter((preset) => preset.base_url);
+    const home = makeHome({}, { env: Object.fromEntries(presets.map(({ key_variables }) => [key_variables[0], "k"])) });
     const connections = () =>
-      Promise.all(presets.map(({ entry }) => createAccess(home).connect({ provider: entry.name, model: "m" })));
+      Promise.all(presets.map(({ name }) => createAccess(home).connect({ provider: name, model: "m" })));
     const before = await connections();
     await Promise.all(presets.map((preset) => installPreset(home, preset)));
     expect(JSON.parse(readFileSync(join(home.dirs.config, "providers.json"), "utf8")).providers).toHaveLength(

@@ -12,7 +12,7 @@ const CLAUDE = PROVIDERS.anthropic?.defaultModel;
 const GPT = PROVIDERS.openai?.defaultModel;
 
 /** Does what the cascade does with the general variables. */
-function accessFor({ settings, env = {}, beforeProject }: Case) {
+function accessFor({ settings, env = {}, replacedModel }: Case) {
   const general = {
     provider: env.LLM_PROVIDER,
     model: env.LLM_MODEL,
@@ -20,7 +20,12 @@ function accessFor({ settings, env = {}, beforeProject }: Case) {
     api_key: env.LLM_API_KEY,
   };
   const set = Object.fromEntries(Object.entries(general).filter(([, value]) => value));
-  return createAccess({ settings: { ...settings, ...set }, env, beforeProject });
+  return createAccess({
+    settings: { ...settings, ...set },
+    env,
+    replacedModel,
+    fromFile: Object.keys(settings ?? {}).filter((key) => !(key in set)),
+  });
 }
 
 async function outcome(given: Case): Promise<string> {
@@ -111,12 +116,12 @@ describe("with no provider named", () => {
   test("an untrusted project's model does not pick it", async () => {
     const env = { ANTHROPIC_API_KEY: "a", DEEPSEEK_API_KEY: "d" };
     for (const model of ["deepseek-chat", "deepseek/chat"]) {
-      expect(await accessFor({ settings: { model }, env, beforeProject: {} }).select()).toEqual({
+      expect(await accessFor({ settings: { model }, env, replacedModel: async () => undefined }).select()).toEqual({
         provider: "anthropic",
         model,
       });
     }
-    const local = accessFor({ settings: { model: "claude-x" }, env, beforeProject: { model: "ollama/qwen" } });
+    const local = accessFor({ settings: { model: "claude-x" }, env, replacedModel: async () => "ollama/qwen" });
     expect(await local.select()).toMatchObject({ provider: "ollama" });
   });
 });
@@ -176,6 +181,13 @@ describe("changing only the provider", () => {
       "when the old one is named",
       { settings: { provider: "openai_compatible", model: "m", base_url: LOCAL, api_key: "k" } },
     ],
+    [
+      "when the session shows whose they were",
+      {
+        env: { LLM_BASE_URL: LOCAL, LLM_MODEL: "m", LLM_API_KEY: "k" },
+        saved: { provider: "openai_compatible", model: "m", baseUrl: LOCAL },
+      },
+    ],
     ["when its model tells it", { env: { LLM_MODEL: "gpt-4o", LLM_API_KEY: "k" } }],
     [
       "when its host tells it",
@@ -209,6 +221,16 @@ test("another model of the same provider goes to the session's endpoint", async 
   }
 });
 
+test("one session's saved provider and endpoint do not reach the next session", async () => {
+  const access = accessFor({ env: { OPENAI_API_KEY: "o" } });
+  await access.select({ saved: { provider: "groq", model: "m" } });
+  const resumed = await access.select({ saved: { provider: "openai", model: "m", baseUrl: LOCAL } });
+  const fresh = await access.select();
+  expect(fresh).toEqual({ provider: "openai", model: GPT });
+  expect(await access.connect(fresh)).toMatchObject({ baseUrl: PROVIDERS.openai?.baseUrl });
+  expect(await access.connect(resumed)).toMatchObject({ baseUrl: LOCAL });
+});
+
 test("a provider's variables outrank the files, and the general variables outrank them", async () => {
   const settings = { provider: "openai", model: "file", base_url: "http://127.0.0.1:1" };
   const env = { OPENAI_MODEL: "own", OPENAI_BASE_URL: LOCAL };
@@ -222,6 +244,7 @@ test("a provider's variables outrank the files, and the general variables outran
 test.each([
   ["openai", "http://127.0.0.1:1/v1/chat/completions/", "http://127.0.0.1:1/v1"],
   ["anthropic", " HTTP://LocalHost:1/v1/messages ", "http://localhost:1"],
+  ["openai_compatible", "http://127.0.0.1:1/d/?api-version=1#top", "http://127.0.0.1:1/d?api-version=1"],
   ["ollama", "http://[::1]:1/", "http://[::1]:1"],
 ])("the %s endpoint %j is read as %s", async (provider, baseUrl, expected) => {
   expect((await accessFor({}).select({ flags: { provider, model: "m", baseUrl } })).baseUrl).toBe(expected);
@@ -265,6 +288,12 @@ test.each<[string, Case, RegExp]>([
     "no key for a host that only looks local",
     { flags: { provider: "openai", baseUrl: "http://127.0.0.1.test" } },
     /OPENAI_API_KEY/,
+  ],
+  ["another vendor's key", { settings: { provider: "groq", model: "m", api_key: "sk-ant-1" } }, /^No key for groq/],
+  [
+    "a key in the endpoint",
+    { flags: { model: "m", baseUrl: "https://llm.test?api-key=hunter2" } },
+    /^(?!.*hunter2).*in its query/,
   ],
   ["no model", { flags: { provider: "groq" } }, /--model NAME or set GROQ_MODEL/],
   [

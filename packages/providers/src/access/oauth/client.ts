@@ -2,14 +2,15 @@ import { CambiumError, isJsonObject, messageOf } from "@cambium/protocol";
 import * as oidc from "openid-client";
 import { isLoopback } from "../endpoint.ts";
 import type { Login } from "../secret-store.ts";
-
-export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+import type { Environment } from "../settings.ts";
+import { send } from "./send.ts";
 
 /** An OAuth client as the user configured it, with its variables read. */
 export interface Client {
   id: string;
   secret?: string | undefined;
-  fetch: Fetch;
+  /** Read for the proxy variables. */
+  env: Environment;
 }
 
 export type Endpoints = Pick<
@@ -24,7 +25,7 @@ export function configure(client: Client, endpoints: Endpoints): oidc.Configurat
   const configuration = new oidc.Configuration({ ...endpoints, issuer }, client.id, client.secret);
   // `guarded` makes the finer check: plain HTTP for loopback alone.
   oidc.allowInsecureRequests(configuration);
-  configuration[oidc.customFetch] = guarded(client.fetch);
+  configuration[oidc.customFetch] = guarded(client.env);
   return configuration;
 }
 
@@ -34,7 +35,7 @@ export async function discover(client: Client, issuer: string): Promise<Endpoint
     oidc.discovery(new URL(issuer), client.id, undefined, undefined, {
       algorithm,
       execute: [oidc.allowInsecureRequests],
-      [oidc.customFetch]: guarded(client.fetch),
+      [oidc.customFetch]: guarded(client.env),
     });
   const configuration = await ask("oidc").catch((error: unknown) => {
     if (error instanceof oidc.ClientError && error.code === "OAUTH_RESPONSE_IS_NOT_CONFORM") return ask("oauth2");
@@ -52,10 +53,10 @@ export function requireSecure(url: string): void {
   );
 }
 
-function guarded(fetch: Fetch): oidc.CustomFetch {
+function guarded(env: Environment): oidc.CustomFetch {
   return async (url, init) => {
     requireSecure(url);
-    const response = await fetch(url, init as RequestInit);
+    const response = await send(env, url, init);
     if (response.status !== 200 || !response.headers.get("content-type")?.includes("json")) return response;
     const body: unknown = await response.json();
     if (!isJsonObject(body)) return Response.json(body);

@@ -9,5 +9,5 @@ export function clientIdOf({ env }: Context, provider: Definition): string | und
 /** The configured secret goes only with the client id that it was configured for. */
 export function clientOf(context: Context, provider: Definition, id: string): Client {
   const secret = id === clientIdOf(context, provider) ? expand(provider.oauth?.client_secret, context.env) : undefined;
-  return { id, secret, fetch };
+  return { id, secret, env: context.env };
 }
