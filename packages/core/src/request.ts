@@ -98,6 +98,7 @@ async function send(work: Work, maxTokens: number | undefined): Promise<ModelRep
   let shown = "";
   try {
     const replying = runtime.provider.complete(request, {
+      session,
       signal,
       onAttempt: runtime.onAttempt,
       emit(event) {

@@ -1,6 +1,7 @@
 import type { BlobId, ModelBlock } from "./content.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Message } from "./message.ts";
+import type { SessionContext } from "./session.ts";
 import type { Transient } from "./transient.ts";
 import type { Price, Usage } from "./usage.ts";
 
@@ -84,6 +85,8 @@ export interface Attempt {
 }
 
 export interface RequestContext {
+  /** The session that asks. */
+  session?: SessionContext;
   signal: AbortSignal;
   /** Takes deltas, a `discard` before an attempt that replaces streamed text, retries and notices. */
   emit(event: Transient): void;
