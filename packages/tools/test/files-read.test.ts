@@ -108,6 +108,7 @@ describe("other things at a path", () => {
     [latin1("\x7fELF\x02\x01\x01\0\0\0"), "f is a binary file (ELF, 10 B), not shown as text."],
     ["%PDF-1.7\n", "f is a binary file (PDF, 9 B), not shown as text."],
     [Buffer.alloc(2000), "f is a binary file (2 kB), not shown as text."],
+    ['const separator = "\0"; // not an escape', '1\tconst separator = "\0"; // not an escape'],
     ["", "f is empty."],
     ["\ufeff", "f is empty."],
     ["\n", "1\t"],

@@ -90,6 +90,14 @@ test("a project inside a larger repository sees its own part, with its own paths
   expect(await bench.text("git_diff", {}, inApp)).toMatch(/^diff --git a\/a b\/a\n.*-a\n\+2$/s);
 });
 
+test("a .git file leads out of bounds only when it is the project's own", async () => {
+  const bench = await workbench();
+  bench.git("init", "-qb", "main", "../elsewhere");
+  bench.write("inner/.git", `gitdir: ${bench.root}/elsewhere/.git\n`);
+  await expect(bench.call("git_log", { path: "inner" })).rejects.toThrow("outside the paths");
+  expect(await bench.text("git_log", {}, { cwd: bench.path("inner") })).toBe("No commits yet.");
+});
+
 describe("a program that the repository's config names", () => {
   /** Returns the path of a program, and a check on whether it has run. */
   function tripwire(bench: Workbench): [program: string, ran: () => boolean] {

@@ -19,9 +19,17 @@ export function detectEncoding(bytes: Uint8Array): Encoding | undefined {
   const [a, b, c] = sample;
   if (a === 0xff && b === 0xfe) return isUtf16(sample, "utf-16le") ? { name: "utf-16le", bom: 2 } : undefined;
   if (a === 0xfe && b === 0xff) return isUtf16(sample, "utf-16be") ? { name: "utf-16be", bom: 2 } : undefined;
-  if (!sample.includes(0)) return { name: "utf-8", bom: a === 0xef && b === 0xbb && c === 0xbf ? 3 : 0 };
+  if (!sample.includes(0) || hasStrayNuls(sample))
+    return { name: "utf-8", bom: a === 0xef && b === 0xbb && c === 0xbf ? 3 : 0 };
   const name = (["utf-16le", "utf-16be"] as const).find((order) => isUtf16(sample, order) && isLatin(sample, order));
   return name && { name, bom: 0 };
+}
+
+/** Source code and logs can hold a few NULs. Binary data has other control characters too, and is not UTF-8. */
+function hasStrayNuls(sample: Uint8Array): boolean {
+  const nuls = sample.filter((byte) => byte === 0).length;
+  const lines = sample.subarray(0, sample.lastIndexOf(0x0a) + 1 || sample.length);
+  return nuls * 32 <= sample.length && !sample.some((byte) => byte > 0 && byte < 7) && isUtf8(lines);
 }
 
 function isUtf16(sample: Uint8Array, name: Encoding["name"]): boolean {

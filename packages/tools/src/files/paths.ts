@@ -51,10 +51,14 @@ export function requireRegular(stats: Stats, path: string): void {
   throw failure(`${path} is a ${kind}, not a regular file.`);
 }
 
+export function contains(root: string, path: string): boolean {
+  const inside = relative(root, path);
+  return inside !== ".." && !inside.startsWith(`..${sep}`) && !isAbsolute(inside);
+}
+
 /** Relative inside `root`, absolute outside it, so that the result can be given back to any tool. */
 export function shownPath(root: string, path: string): string {
-  const inside = relative(root, path);
-  if (inside === ".." || inside.startsWith(`..${sep}`) || isAbsolute(inside)) return resolve(path);
-  const shown = inside.replaceAll(sep, "/") || ".";
+  if (!contains(root, path)) return resolve(path);
+  const shown = relative(root, path).replaceAll(sep, "/") || ".";
   return /^~($|\/)/.test(shown) ? `./${shown}` : shown;
 }

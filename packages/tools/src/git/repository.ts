@@ -1,9 +1,9 @@
 import { lstatSync, statSync } from "node:fs";
 import { devNull } from "node:os";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { ToolContext } from "@cambium/protocol";
 import { failure } from "../files/failure.ts";
-import { realPath, shownPath } from "../files/paths.ts";
+import { contains, realPath, shownPath } from "../files/paths.ts";
 import { type Ending, readRecords } from "../files/records.ts";
 import { counted } from "../files/wording.ts";
 
@@ -69,18 +69,24 @@ export async function openRepository(path: string, context: ToolContext): Promis
     return { ...ending, records };
   };
 
-  const [found, config] = await Promise.all([
+  const [found, store, config] = await Promise.all([
     collect(["rev-parse", "--show-toplevel"], "\n"),
+    collect(["rev-parse", "--git-common-dir"], "\n"),
     collect(["config", "--null", "--name-only", "--list"], "\0"),
   ]);
   if (/not a git repository/.test(found.stderr)) throw failure(`${cwd} is not in a git repository.`);
-  for (const { code, stderr } of [found, config]) if (code !== 0) throw refusal(stderr);
+  for (const { code, stderr } of [found, store, config]) if (code !== 0) throw refusal(stderr);
   settings.push(...withoutFilters(config.records));
 
   const top = realPath(found.records.join("\n"));
   const project = realPath(context.cwd);
   const scope = relative(top, target).replaceAll(sep, "/");
-  if (/^\.\.($|\/)/.test(scope)) throw failure(`The repository's config puts its files in ${top}, away from ${path}.`);
+  if (!contains(top, target)) throw failure(`The repository's config puts its files in ${top}, away from ${path}.`);
+  // A `.git` file can lead anywhere. The project's own is the user's doing, as in a worktree; a written one is not.
+  const history = realPath(resolve(cwd, store.records.join("\n")));
+  if (!contains(top, project) && !contains(top, history) && !files.canRead(history)) {
+    throw failure(`The history of ${path} is kept in ${history}, outside the paths that this call may read.`);
+  }
   cwd = top;
   return {
     top,
