@@ -1,14 +1,11 @@
 import type { Feature } from "@cambium/protocol";
+import { createJavaScript, jsSettings } from "@cambium/tools/js";
 import type { Services } from "../services.ts";
 
-export const settings = {};
+export type { JsHost as JsOptions } from "@cambium/tools/js";
 
-export function features(_services: Services): Feature[] {
-  return [];
-}
+export const settings = jsSettings;
 
-/** What an embedder can hand to the JavaScript workspace. */
-export interface JsOptions {
-  objects?: Record<string, unknown>;
-  timeoutCap?: number | (() => number);
+export async function features({ config, cwd, options }: Services): Promise<Feature[]> {
+  return [await createJavaScript({ ...options.js, settings: config.values, cwd })];
 }

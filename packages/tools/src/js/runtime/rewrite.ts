@@ -1,0 +1,177 @@
+import { type ParserOptions, parse } from "@babel/parser";
+import type { ImportDeclaration, Node, Program, Statement, VariableDeclaration } from "@babel/types";
+import { applySplices, endOf, nameOf, type Splice, startOf, walk } from "./syntax.ts";
+
+/** The name by which rewritten code reaches the evaluator. */
+export const RUNTIME = "$cambium";
+
+export interface Rewritten {
+  /** An async function expression, with each line where it was. It may still hold types. */
+  source: string;
+  /** Names that its top level declares. */
+  declared: string[];
+  /** Names that it assigns to, declared or not. */
+  assigned: Set<string>;
+  mentioned: Set<string>;
+  /** It holds types that may also read as JavaScript, as `f<T>(x)` does. */
+  typed: boolean;
+}
+
+interface Plan {
+  splices: Splice[];
+  declared: string[];
+  /** Statements to run first: functions are hoisted. */
+  prologue: string[];
+}
+
+const PARSING: ParserOptions = {
+  sourceType: "module",
+  strictMode: false,
+  allowReturnOutsideFunction: true,
+  allowUndeclaredExports: true,
+  attachComment: false,
+  plugins: ["typescript", "explicitResourceManagement"],
+};
+
+/**
+ * Turns a script into a function whose top-level declarations are assignments to the workspace. That is what lets
+ * them outlive the call, be declared again, and survive when a later statement fails or is stopped.
+ */
+export function rewrite(input: string): Rewritten {
+  const { code, program } = parseCell(input.replace(/^\uFEFF?#!/, "//"));
+  const plan: Plan = { splices: [], declared: [], prologue: [] };
+  const found = { assigned: new Set<string>(), mentioned: new Set<string>(), typed: false };
+
+  const last = program.body.findLast(({ type }) => type !== "EmptyStatement") ?? program.directives.at(-1);
+  const value = last?.type === "ExpressionStatement" || last?.type === "Directive" ? last : undefined;
+
+  walk(program, (node) => {
+    if (node.type === "Identifier") found.mentioned.add(node.name);
+    if (node.type === "AssignmentExpression") for (const name of boundNames(node.left)) found.assigned.add(name);
+    found.typed ||= node.type.startsWith("TS");
+    planExpression(node, plan);
+  });
+  // Where splices meet they keep this order, so an expression is closed before its statement is.
+  for (const statement of program.body) planStatement(statement, plan);
+  if (value) insert(plan, startOf(value), ";return (");
+  if (value) insert(plan, endOf(value) - (code[endOf(value) - 1] === ";" ? 1 : 0), ")");
+
+  const source = `(async () => {${plan.prologue.join("")}${applySplices(code, plan.splices)}\n})`;
+  return { source, declared: plan.declared, ...found };
+}
+
+function parseCell(code: string): { code: string; program: Program } {
+  // As in Node's own prompt, braces around everything are an object if they can be.
+  if (/^\s*\{/.test(code) && code.trimEnd().endsWith("}")) {
+    try {
+      return parseCell(`(${code})`);
+    } catch {
+      // They are a block.
+    }
+  }
+  return { code, program: parse(code, PARSING).program };
+}
+
+function planStatement(statement: Statement, plan: Plan): void {
+  if ("declare" in statement && statement.declare) return;
+  switch (statement.type) {
+    case "ImportDeclaration":
+      planImport(statement, plan);
+      break;
+    case "VariableDeclaration":
+      if (!statement.kind.endsWith("using")) planVariables(statement, plan);
+      break;
+    case "ExportNamedDeclaration":
+    case "ExportDefaultDeclaration": {
+      const { declaration } = statement;
+      const named =
+        declaration && (statement.type === "ExportNamedDeclaration" || ("id" in declaration && declaration.id));
+      const end = declaration ? Number(declaration.extra?.parenStart ?? startOf(declaration)) : endOf(statement);
+      plan.splices.push({ start: startOf(statement), end, text: declaration && !named ? ";void " : ";" });
+      if (named) planStatement(declaration as Statement, plan);
+      break;
+    }
+    case "FunctionDeclaration": {
+      if (!statement.id) return;
+      // Under its own name it would hide a later definition from the functions beside it.
+      const { name } = statement.id;
+      insert(plan, endOf(statement.id), "$");
+      plan.prologue.push(`${name} = ${RUNTIME}.named(${name}$, "${name}");`);
+      plan.declared.push(name);
+      break;
+    }
+    case "ClassDeclaration":
+    case "TSEnumDeclaration":
+      if (!statement.id) return;
+      insert(plan, endOf(statement), `;${RUNTIME}.set("${statement.id.name}", ${statement.id.name});`);
+      plan.declared.push(statement.id.name);
+      break;
+  }
+}
+
+/** `const a: T = 1, b` becomes `;(a = 1, b = undefined);`. */
+function planVariables(statement: VariableDeclaration, plan: Plan): void {
+  plan.splices.push({ start: startOf(statement), end: startOf(statement) + statement.kind.length, text: ";(" });
+  for (const declarator of statement.declarations) {
+    const { id, init } = declarator;
+    const annotation = "typeAnnotation" in id ? id.typeAnnotation : undefined;
+    const start =
+      id.type === "Identifier" ? startOf(id) + id.name.length : annotation ? startOf(annotation) : endOf(id);
+    plan.splices.push({ start, end: endOf(id), text: init ? "" : " = undefined" });
+    plan.declared.push(...boundNames(id));
+    if (declarator === statement.declarations.at(-1)) insert(plan, endOf(declarator), ");");
+  }
+}
+
+function planImport(statement: ImportDeclaration, plan: Plan): void {
+  const bindings = statement.specifiers.flatMap((specifier) => {
+    if (specifier.type === "ImportSpecifier" && specifier.importKind === "type") return [];
+    const whole = specifier.type === "ImportNamespaceSpecifier" ? "*" : "default";
+    return [
+      { local: specifier.local.name, name: specifier.type === "ImportSpecifier" ? nameOf(specifier.imported) : whole },
+    ];
+  });
+  const locals = bindings.map(({ local }) => local);
+  const request = JSON.stringify([statement.source.value, bindings.map(({ name }) => name)]);
+  const isType = statement.importKind === "type";
+  // Left in place rather than hoisted, so that a failed import is reported on its line.
+  const text = isType ? ";" : `;[${locals}] = await ${RUNTIME}.resume(${RUNTIME}.bindings(...${request}));`;
+  plan.splices.push({ start: startOf(statement), end: endOf(statement), text });
+  if (!isType) plan.declared.push(...locals);
+}
+
+function planExpression(node: Node, plan: Plan): void {
+  if (node.type === "Import") plan.splices.push({ start: startOf(node), end: endOf(node), text: `${RUNTIME}.import` });
+  if (node.type === "MetaProperty" && node.meta.name === "import") {
+    plan.splices.push({ start: startOf(node), end: endOf(node), text: `${RUNTIME}.meta` });
+  }
+  // Code that waits is stopped by never being resumed.
+  if (node.type === "AwaitExpression") {
+    insert(plan, startOf(node) + "await".length, ` ${RUNTIME}.resume(`);
+    insert(plan, endOf(node), ")");
+  }
+  if (node.type === "ForOfStatement" && node.await) {
+    insert(plan, startOf(node.body), `if (await ${RUNTIME}.resume(false)); else `);
+  }
+}
+
+function insert(plan: Plan, at: number, text: string): void {
+  plan.splices.push({ start: at, end: at, text });
+}
+
+function boundNames(pattern: Node | null): string[] {
+  switch (pattern?.type) {
+    case "Identifier":
+      return [pattern.name];
+    case "ObjectPattern":
+      return pattern.properties.flatMap((part) => boundNames(part.type === "RestElement" ? part : part.value));
+    case "ArrayPattern":
+      return pattern.elements.flatMap(boundNames);
+    case "RestElement":
+      return boundNames(pattern.argument);
+    case "AssignmentPattern":
+      return boundNames(pattern.left);
+    default:
+      return [];
+  }
+}
