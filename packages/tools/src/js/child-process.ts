@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { extname } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { createRequire, findPackageJSON } from "node:module";
+import { dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
@@ -26,6 +28,8 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
     cwd,
     env,
     channel: true,
+    serves: true,
+    reads: [...ownCode(entry), ...libpath],
   });
   const { channel } = program;
   if (!channel) throw new Error("The worker was started without its channel.");
@@ -100,6 +104,17 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
     },
     close: () => giveUp("it was closed"),
   };
+}
+
+/** What a sandbox must show for the worker to load: its folder and manifest and, unless it is bundled, its parser. */
+function ownCode(entry: string): string[] {
+  const parsers = (createRequire(entry).resolve.paths("@babel/parser") ?? []).map((folder) =>
+    join(folder, "@babel/parser"),
+  );
+  const parser = existsSync(join(dirname(entry), "runtime")) ? parsers.find(existsSync) : undefined;
+  const manifest = findPackageJSON(entry);
+  // The parser may be a link, and then its folder is needed to find it.
+  return [dirname(entry), ...(manifest ? [manifest] : []), ...(parser ? [dirname(parser), realpathSync(parser)] : [])];
 }
 
 /**
