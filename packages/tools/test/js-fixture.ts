@@ -66,9 +66,12 @@ export async function createBench({
     tools: feature.tools,
     state: { facts, settings: { cwd } },
     append: async (bodies: EntryBody[]) => {
-      for (const body of bodies) if (body.type === "fact") facts[body.kind] = body.data;
+      for (const body of bodies) {
+        if (body.type === "fact") facts[body.kind] = body.data;
+        if (body.type === "note") told.push(body.text);
+      }
     },
-    note: async (text: string) => told.push(text),
+    nextLabel: () => "n1",
     emit: ({ type, text }: { type: string; text: string }) =>
       type === "notice" ? told.push(text) : onProgress?.(text),
   } as unknown as SessionContext;
@@ -87,7 +90,7 @@ export async function createBench({
       call: `r${++calls}`,
       signal: extra.signal ?? new AbortController().signal,
       cap: { max_lines: 50, max_chars: 5000 },
-      exec: runner.exec({ cwd, bounds }),
+      exec: runner.exec({ cwd, bounds, session }),
       files: { read: async (path: string) => decodeTextFile(await readFile(path)) },
     } as ToolContext;
     return tool(name).run(tool(name).input.parse(input), context);

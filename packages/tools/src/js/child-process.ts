@@ -5,7 +5,7 @@ import { dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Exec } from "@cambium/protocol";
 import * as z from "zod";
 import type { Outcome, Request, WorkerSetup } from "./runtime/messages.ts";
@@ -112,7 +112,7 @@ function ownCode(entry: string): string[] {
     join(folder, "@babel/parser"),
   );
   const parser = existsSync(join(dirname(entry), "runtime")) ? parsers.find(existsSync) : undefined;
-  const manifest = findPackageJSON(entry);
+  const manifest = findPackageJSON(pathToFileURL(entry));
   // The parser may be a link, and then its folder is needed to find it.
   return [dirname(entry), ...(manifest ? [manifest] : []), ...(parser ? [dirname(parser), realpathSync(parser)] : [])];
 }

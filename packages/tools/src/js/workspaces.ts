@@ -1,4 +1,11 @@
-import { CambiumError, type Effect, type SessionContext, type ToolContext, type ToolOutput } from "@cambium/protocol";
+import {
+  CambiumError,
+  type Effect,
+  type Json,
+  type SessionContext,
+  type ToolContext,
+  type ToolOutput,
+} from "@cambium/protocol";
 import type { JsOptions } from "./settings.ts";
 import type { Run, Workspace } from "./workspace.ts";
 
@@ -105,19 +112,30 @@ export function createWorkspaces(options: JsOptions): Workspaces {
     async introduce(session) {
       const { facts } = session.state;
       if (facts[IN_USE] === true && !live.has(session.info.id)) {
-        await session.note("The run_js workspace did not survive the restart: its variables and handles are gone.");
-        await session.append([{ type: "fact", kind: IN_USE, data: false }]);
+        await tell(
+          session,
+          "The run_js workspace did not survive the restart: its variables and handles are gone.",
+          IN_USE,
+          false,
+        );
       }
       if (!objects || !settings.workspace.enabled || !settings.workspace.scan_globalenv) return;
       const names = Object.keys(objects).join();
       if (names === (facts[SHARED] ?? "") || !session.tools.some(({ name }) => name === "run_js")) return;
       const { describeVariables } = await import("./runtime/summary.ts");
       const listing = describeVariables(Object.keys(objects), (name) => objects[name], settings.workspace);
-      await session.note(`The host program shares these variables with run_js:\n${listing}`);
-      await session.append([{ type: "fact", kind: SHARED, data: names }]);
+      await tell(session, `The host program shares these variables with run_js:\n${listing}`, SHARED, names);
     },
     close,
   };
+}
+
+/** Appended directly, because `session.note` would reach the model only after the request that is about to go. */
+async function tell(session: SessionContext, text: string, kind: string, data: Json): Promise<void> {
+  await session.append([
+    { type: "note", label: session.nextLabel("n"), text },
+    { type: "fact", kind, data },
+  ]);
 }
 
 function deadline({ settings, timeoutCap }: JsOptions, wanted: number | undefined, local: boolean): number | undefined {
