@@ -90,7 +90,7 @@ export async function createBench({
       call: `r${++calls}`,
       signal: extra.signal ?? new AbortController().signal,
       cap: { max_lines: 50, max_chars: 5000 },
-      exec: runner.exec({ cwd, bounds, session }),
+      exec: runner.exec({ cwd, bounds }),
       files: { read: async (path: string) => decodeTextFile(await readFile(path)) },
     } as ToolContext;
     return tool(name).run(tool(name).input.parse(input), context);
