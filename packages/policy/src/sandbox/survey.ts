@@ -5,7 +5,7 @@ import { entryAt } from "./paths.ts";
 const SKIPPED = new Set([".git", "node_modules", "site-packages", "__pycache__", ".venv", "target"]);
 const MAX_DIRECTORIES = 20_000;
 /** Before each program, this many of the shallowest directories are checked for changes, and as many others in turn. */
-const CHECKED = 400;
+const CHECKED = 200;
 /** A file system's clock is coarse, so a listing this close to a change may have missed the next one. */
 const SETTLED_MS = 50;
 
