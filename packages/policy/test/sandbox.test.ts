@@ -61,6 +61,7 @@ describe.skipIf(!linux).each(USERS)("as $user", ({ uid }) => {
       "home/.cargo/registry/crate": "r",
       "outside/other.txt": "",
       "outside/docs/a.txt": "r",
+      "outside/docs/.env": "",
       "outside/docs/private/b.txt": "",
       "outside/build/a.txt": "rw",
       "outside/denied/granted/a.txt": "",
@@ -166,6 +167,17 @@ describe.skipIf(!linux)("the sandbox", () => {
       expect((await run("git commit --allow-empty -m x")).output).toContain("Read-only file system");
       expect((await run("echo gitdir: x > .git || mv .git x")).ok).toBe(false);
     }
+  });
+
+  test("hides matches in the rest of the repository, and nothing more for a link with a hidden name", async () => {
+    const { sandbox, at, host } = createMachine(undefined, {
+      [`${PROJECT}/.env`]: "key",
+      [`${PROJECT}/sub/f`]: "text",
+    });
+    host("git init -q --template=; ln -s /usr sub/.env");
+    const box = sandbox({ project: at(`${PROJECT}/sub`), hides: dotEnv });
+    expect((await box.run("cat ../.env 2>/dev/null; cat f")).output).toBe("text");
+    expect(box.canRead(at(`${PROJECT}/.env`))).toBe(false);
   });
 
   test("lets a test suite commit in a repository of its own, and remove it later", async () => {

@@ -37,6 +37,8 @@ export interface Layout {
   home: string | undefined;
   /** The project and the writable grants. */
   roots: string[];
+  /** The user's files, as against the system's and the toolchains': the roots, the repository and readable grants. */
+  documents: string[];
   repository: Repository | undefined;
   rules: Rules;
   /** Read-only places that a command must not be able to create either. */
@@ -110,7 +112,9 @@ export function layOut({ env, project: given, writable = [], readable = [], hidd
   for (const path of secrets) {
     if (path !== project && accessOf(rules, path) !== "none") rules.set(path, "none");
   }
-  return { project, home, roots, repository, rules, guarded, secrets, aliases };
+  const shown = [...surroundings.slice(0, 1), ...readable].map((path) => landing(path));
+  const documents = [...roots, ...shown.filter((path) => rules.get(path) === "read")];
+  return { project, home, roots, documents, repository, rules, guarded, secrets, aliases };
 }
 
 /** Lets one program read something of its own. A path through a link is left alone: a command may have made the link. */

@@ -7,13 +7,13 @@ import { cleanEnvironment } from "./environment.ts";
 import { createIndexSubstitute } from "./git-index.ts";
 import { type Access, accessOf, type Grants, grantTo, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
 import { createLoopback, type Loopback } from "./loopback.ts";
-import { between, insideAny, landing } from "./paths.ts";
+import { between, inside, insideAny, landing } from "./paths.ts";
 import { withSeatbelt } from "./seatbelt.ts";
 import { createSurvey } from "./survey.ts";
 
 export interface SandboxOptions extends Grants {
   backend: Backend;
-  /** Hides by pattern. Programs lose what it matches in the project and the writable grants. */
+  /** Hides by pattern. Programs lose what it matches in the project, its repository and the grants. */
   hides?: (path: string) => boolean;
   /** Environment variables to keep, besides the usual harmless ones. */
   variables?: readonly string[];
@@ -33,7 +33,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
   } = options;
   const layout = once(() => layOut(options));
   const places = once(() => makePrivatePlaces(options.directory()));
-  const survey = once(() => createSurvey(layout().roots, hides));
+  const survey = once(() => createSurvey(layout().documents, hides));
   const privateRules = once(
     (): Rules =>
       new Map([
@@ -49,17 +49,23 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
 
   function access(path: string): Access {
     const real = landing(resolve(path));
-    const { rules, roots } = layout();
+    const { rules, roots, documents } = layout();
     const granted = accessOf(rules, real);
     if (granted === "none") return accessOf(privateRules(), real);
-    const isHidden = (each: string): boolean => insideAny(each, roots) && !roots.includes(each) && hides(each);
+    const isHidden = (each: string): boolean =>
+      insideAny(each, documents) && !roots.some((root) => inside(root, each)) && hides(each);
     return [...between("/", real), real].some(isHidden) ? "none" : granted;
   }
 
   function confine(launch: Launch): Launch {
     const rules = new Map([...layout().rules, ...privateRules()]);
     for (const path of [launch.argv[0], ...(launch.reads ?? [])]) grantTo(rules, layout(), path);
-    for (const path of survey().hidden()) rules.set(landing(path), "none");
+    for (const path of survey()
+      .hidden()
+      .map((each) => landing(each))) {
+      // A link with a hidden name hides its target, but must not take the system or the project away.
+      if (insideAny(path, layout().documents) && !layout().documents.includes(path)) rules.set(path, "none");
+    }
     for (const path of survey().repositories()) if (accessOf(rules, path) === "write") rules.set(path, "read");
     const cleaned = { ...launch, env: cleanEnvironment(launch, { variables, network }) };
     const confinement = { program: backend.program, layout: layout(), rules, places: places(), network };

@@ -108,8 +108,10 @@ async function conclude(job: Job, context: ToolContext, advice: string[], mayMov
   const remarks = job.ended && succeeded(job) ? [] : [status, ...advice];
   if (!job.ended) {
     const canPoll = session.tools.some(({ name }) => name === "background");
-    const polling = canPoll ? " The background tool reads its output or kills it." : "";
-    remarks.push(`It continues in the background as ${call}, and you will get a note when it ends.${polling}`);
+    const polling = canPoll ? " Use the background tool to wait for it, read it or kill it." : "";
+    remarks.push(
+      `It continues in the background as ${call}; a note will tell of its end, but will not start a new turn.${polling}`,
+    );
   }
   const moved = mayMove && !job.stoppedBy && report.directory && (await moveShell(session, report.directory));
   if (moved) remarks.push(moved);

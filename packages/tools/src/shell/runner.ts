@@ -27,7 +27,7 @@ export interface RunnerOptions {
 export interface Runner {
   exec(scope: Pick<CallScope, "cwd" | "bounds">): Exec;
   /** A private directory for a session and its children. It is removed with the programs, however Cambium ends. */
-  scratch(session: SessionContext): string;
+  scratch(session?: SessionContext): string;
   /** Ends every program that is still running. The end of this process does the same. */
   close(): Promise<void>;
 }
@@ -39,11 +39,12 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
   const numbers = new Map<string, number>();
   let inherited: [string, string][] | undefined;
 
-  function scratch({ parent, info }: SessionContext): string {
-    if (parent) return scratch(parent);
+  function scratch(session?: SessionContext): string {
+    if (session?.parent) return scratch(session.parent);
+    const id = session?.info.id ?? "";
     // A number is shorter than the id, and the path of a socket under it may have only 108 bytes.
-    if (!numbers.has(info.id)) numbers.set(info.id, numbers.size + 1);
-    const directory = join(trees.scratch(), String(numbers.get(info.id)));
+    if (!numbers.has(id)) numbers.set(id, numbers.size + 1);
+    const directory = join(trees.scratch(), String(numbers.get(id)));
     mkdirSync(directory, { recursive: true, mode: 0o700 });
     return directory;
   }

@@ -7,6 +7,7 @@ import type { Socket } from "node:net";
  * belongs when its environment holds the tag, or when its parent or its session's leader belongs.
  */
 const SCRIPT = `
+trap '' HUP INT TERM
 read -r tag
 groups=' ' found= scratch= places=
 while read -r change value; do
@@ -69,10 +70,14 @@ export interface Watchdog {
 
 /** A shell of about 1 MB, where a second Node would be 40. `tag` is text that the environment of its charges holds. */
 export function startWatchdog(tag: string, path = ""): Watchdog {
-  const child = spawn("/bin/sh", ["-c", SCRIPT, "cambium-watchdog"], {
+  // Its command line names neither Cambium nor what the script runs, so a `pkill -f` meant for those passes it by.
+  const child = spawn("/bin/sh", ["-c", 'eval "$WATCHDOG"'], {
     cwd: "/",
     // A relative entry could only name something that a command planted.
-    env: { PATH: ["/usr/bin", "/bin", ...path.split(":").filter((entry) => entry.startsWith("/"))].join(":") },
+    env: {
+      WATCHDOG: SCRIPT,
+      PATH: ["/usr/bin", "/bin", ...path.split(":").filter((entry) => entry.startsWith("/"))].join(":"),
+    },
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });
