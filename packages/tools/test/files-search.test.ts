@@ -34,6 +34,8 @@ describe("which files are covered", () => {
     [{ glob: "src/*" }, ["src/a.ts"]],
     [{ glob: "./*.ts" }, ["top.ts"]],
     [{ glob: "deep/" }, ["src/deep/b.tsx"]],
+    [{ glob: "deep" }, ["src/deep/b.tsx"]],
+    [{ glob: "src/*.ts, *.tsx" }, ["src/a.ts", "src/deep/b.tsx"]],
     [{ glob: "*.yml" }, [".github/ci.yml"]],
     [{ glob: "!deep", path: "src" }, ["src/a.ts"]],
     [{ glob: "deep/*.tsx", path: "src" }, ["src/deep/b.tsx"]],
@@ -136,6 +138,7 @@ describe("list_files", () => {
     expect(await bench.text("list_files", {})).toContain("big/\t310 files\n");
     expect(await bench.text("list_files", { glob: "*.txt" })).toMatch(/\[297 of 310 shown/);
     expect(await bench.text("list_files", { glob: "*.rs" })).toMatch(/^No files in \. match \*\.rs/);
+    expect(await bench.text("list_files", { glob: "sum" })).toContain("use *sum*");
   });
 });
 

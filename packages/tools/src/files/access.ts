@@ -29,6 +29,7 @@ export function locate(scope: CallScope, path: string): Promise<string> {
 }
 
 export async function missing(cwd: string, path: string, canRead: (file: string) => boolean): Promise<CambiumError> {
+  if (path.includes("*")) return new CambiumError("not_found", `${path} does not exist. A path takes no wildcards.`);
   const similar = await similarPaths(realPath(cwd), realPath(resolvePath(cwd, path)), canRead);
   const advice = similar.length > 0 ? ` Did you mean ${similar.join(" or ")}?` : "";
   return new CambiumError("not_found", `${path} does not exist.${advice}`);

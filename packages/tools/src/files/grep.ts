@@ -56,7 +56,10 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<Tool
   const tally = input.names_only || matches === 0 ? inFiles : `${counted(matches, "match", "matches")} in ${inFiles}`;
   const summary = lines.length === 0 ? "No matches" : `Found ${stopped ? "over " : ""}${tally}`;
   if (lines.length === 0) {
-    lines.push(`No matches.${selection.isDirectory && !input.ignored ? " Ignored files were not searched." : ""}`);
+    const skipped = ` ${input.ignored ? "Binary" : "Ignored and binary"} files were not searched.`;
+    lines.push(
+      `No matches${input.glob ? ` in files that fit ${input.glob}` : ""}.${selection.isDirectory ? skipped : ""}`,
+    );
   }
   if (stopped) lines.push(`[Stopped after ${tally}; there are more. Narrow the pattern, path or glob.]`);
   return { text: [...lines, ...notes].join("\n"), display: { summary: `${summary} for ${input.pattern}` } };

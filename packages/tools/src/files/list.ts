@@ -41,7 +41,8 @@ export async function list(input: ListInput, context: ToolContext): Promise<Tool
   if (walked >= MAX_WALKED) lines.push(`[Stopped looking after ${MAX_WALKED} files. Narrow the path.]`);
   if (rows.size === 0) {
     const skipped = ignored ? "" : " Ignored files were left out.";
-    lines.push(glob ? `No files in ${path} match ${glob}.${skipped}` : `${path} has no files.${skipped}`);
+    const advice = /^[\w.-]+$/.test(glob ?? "") ? ` For part of a name, use *${glob}*.` : "";
+    lines.push(glob ? `No files in ${path} match ${glob}.${advice}${skipped}` : `${path} has no files.${skipped}`);
   }
   const summary = `Listed ${counted(files.length, "file")} in ${path}${glob ? ` matching ${glob}` : ""}`;
   return { text: [...lines, ...notes].join("\n"), display: { summary } };

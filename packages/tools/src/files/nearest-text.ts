@@ -46,7 +46,7 @@ export function places(text: string, offsets: readonly number[]): string {
     .slice(0, MAX_PLACES)
     .map((offset) => numbered(countLines(text.slice(0, offset + 1)), excerpt(text, offset)));
   if (offsets.length > MAX_PLACES) shown.push(`… and ${offsets.length - MAX_PLACES} more`);
-  return shown.join("\n");
+  return [...new Set(shown)].join("\n");
 }
 
 /** Each line of the file votes, by its likeness to each quoted line, for where the quote would then start. */

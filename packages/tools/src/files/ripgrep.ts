@@ -1,9 +1,10 @@
 import { constants, existsSync } from "node:fs";
 import { access, stat } from "node:fs/promises";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import type { ToolContext } from "@cambium/protocol";
 import { rgPath } from "@vscode/ripgrep";
 import { explained, failure } from "./failure.ts";
+import { globMatcher, nameFilter } from "./glob.ts";
 import { realPath, requireRegular, shownPath } from "./paths.ts";
 import { readRecords } from "./records.ts";
 
@@ -34,7 +35,7 @@ export async function select(
   if (!isDirectory) requireRegular(stats, path);
   await explained("read", path, () => access(root, constants.R_OK));
   const project = realPath(cwd);
-  const pattern = isDirectory ? glob?.replace(/^(!?)\.\//, "$1/") : undefined;
+  const pattern = isDirectory ? (glob ?? "") : "";
   const fits = pattern ? await globMatcher(pattern, [root, project]) : () => true;
   return {
     root,
@@ -57,31 +58,6 @@ function ignoreFlags(root: string, project: string): string[] {
       return ["--no-require-git", ...(root === project ? ["--no-ignore-parent"] : [])];
   }
   return [];
-}
-
-/**
- * Ripgrep's own `--glob` overrides `.gitignore`, so paths are matched here. A file type does not override it,
- * and spares ripgrep the files whose names cannot fit.
- */
-function nameFilter(glob: string | undefined): string[] {
-  const name = /^(?!!)(?:[^{}()]*\/)?((?:[\w.*?-]|\{[\w.*-]+(?:,[\w.*-]+)+\})+)$/.exec(glob ?? "")?.[1];
-  return name && !name.includes("**") && !name.includes("..") ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
-}
-
-/** As in `.gitignore`, a glob without a slash fits at any depth. One with a slash starts from any of `bases`. */
-async function globMatcher(glob: string, bases: readonly string[]): Promise<(file: string) => boolean> {
-  const { default: picomatch } = await import("picomatch");
-  const negated = glob.startsWith("!");
-  const body = negated ? glob.slice(1) : glob;
-  const anchored = body.replace(/\/$/, "").includes("/") ? body : `**/${body}`;
-  const inside = anchored.endsWith("/") ? `${anchored}**` : anchored;
-  const forms = [inside, inside.replace(/^\//, "")].flatMap((form) => (negated ? [form, `${form}/**`] : [form]));
-  const matches = picomatch(forms, { dot: true });
-  const names = (file: string): string[] => [
-    ...bases.map((base) => relative(base, file)),
-    ...(body.startsWith("/") ? [file] : []),
-  ];
-  return (file) => names(file).some((name) => matches(name.replaceAll(sep, "/"))) !== negated;
 }
 
 /** Resolves to notes on why the result may be incomplete, other than that `take` stopped it. */
