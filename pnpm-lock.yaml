@@ -148,6 +148,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@cambium/journal':
+        specifier: workspace:^
+        version: link:../journal
 
   packages/journal:
     dependencies:

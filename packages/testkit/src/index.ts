@@ -1,3 +1,4 @@
+export { JOURNAL_CONFORMANCE } from "./conformance/journal.ts";
 export {
   type FinishedProgram,
   type ProcessOptions,

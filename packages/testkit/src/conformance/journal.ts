@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import {
+  EMPTY_STATE,
+  type Entry,
+  type EntryBody,
+  type Journal,
+  type Ownership,
+  type Submission,
+} from "@cambium/protocol";
+
+const note = (number: number): EntryBody => ({ type: "note", label: `n${number}`, text: `Note ${number}` });
+const news = (key: string): Submission => ({
+  type: "note",
+  key,
+  text: key,
+  origin: { door: "test", sender: "test", role: "admin" },
+});
+const labels = (entries: readonly Entry[]): string[] =>
+  entries.map((entry) => ("label" in entry ? entry.label : entry.type));
+
+async function started(
+  journal: Journal,
+  ...bodies: EntryBody[]
+): Promise<{ id: string; owner: Ownership; entries: Entry[] }> {
+  const { id } = await journal.create({ cwd: "/project" });
+  const owner = await journal.own(id);
+  return { id, owner, entries: (await owner.append(bodies)) ?? [] };
+}
+
+async function branchOf(journal: Journal, session: string): Promise<string[]> {
+  return labels(await Array.fromAsync(journal.branch((await journal.find(session))?.head ?? "")));
+}
+
+/** What every implementation of the Journal port must do, by title. Give each check an empty journal. */
+export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => Promise<void>>> = {
+  async "entries form a chain, with cursors that grow"(journal) {
+    const { id, entries } = await started(journal, note(1), note(2));
+    assert.deepEqual(
+      entries.map(({ parent }) => parent),
+      [null, entries[0]?.id],
+    );
+    assert.deepEqual(await journal.after(id, 0), entries);
+    assert.deepEqual(labels(await journal.after(id, entries[0]?.cursor ?? 0)), ["n2"]);
+    assert.equal(await journal.cursor(), entries[1]?.cursor);
+  },
+
+  async "any text comes back as it went in"(journal) {
+    const text = "half an emoji \ud83d, a NUL \0 and '; DROP TABLE entries; --";
+    const { id } = await started(journal, { type: "note", label: "n1", text });
+    assert.partialDeepStrictEqual(await journal.labelled(id, "n1"), { text });
+  },
+
+  async "a session has one owner at a time"(journal) {
+    const { id, owner } = await started(journal);
+    await assert.rejects(journal.own(id), { code: "session_busy" });
+    await owner.release();
+    await assert.rejects(owner.append([note(1)]), { code: "session_closed" });
+    await journal.own(id);
+  },
+
+  async "a key names one session until another takes it"(journal) {
+    const first = await journal.create({ cwd: "/project", key: "work" });
+    assert.equal((await journal.create({ cwd: "/project", key: "work" })).id, first.id);
+    const second = await journal.create({ cwd: "/project", key: "work", takeKey: true });
+    assert.equal((await journal.find("work"))?.id, second.id);
+    assert.equal((await journal.find(first.id))?.key, null);
+  },
+
+  async "listing filters by directory, kind and parent"(journal) {
+    const here = await journal.create({ cwd: "/here" });
+    const child = await journal.create({ cwd: "/here", kind: "subagent", parent: { session: here.id, call: "r1" } });
+    await journal.create({ cwd: "/there" });
+    assert.deepEqual(await journal.list({ cwd: "/here", kind: "main" }), [here]);
+    assert.deepEqual(await journal.list({ parent: here.id }), [child]);
+    assert.equal((await journal.list({ limit: 2 })).length, 2);
+  },
+
+  async "a fork shares the history before it and nothing after"(journal) {
+    const { id, entries } = await started(journal, note(1), note(2), note(3));
+    const fork = await journal.create({ cwd: "/project", from: entries[0]?.id });
+    await (await journal.own(fork.id)).append([{ type: "note", label: "n2", text: "Other" }]);
+    assert.deepEqual(await branchOf(journal, fork.id), ["n1", "n2"]);
+    assert.deepEqual(await branchOf(journal, id), ["n1", "n2", "n3"]);
+    assert.deepEqual(await journal.labelled(fork.id, "n1"), entries[0]);
+    assert.partialDeepStrictEqual(await journal.labelled(fork.id, "n2"), { text: "Other" });
+    assert.equal(await journal.labelled(fork.id, "n3"), undefined);
+  },
+
+  async "continuing from an earlier entry keeps what was left, and discards the checkpoint"(journal) {
+    const { id, owner, entries } = await started(journal, note(1), note(2));
+    const checkpoint = { version: 1, cursor: 2, state: EMPTY_STATE };
+    await owner.saveCheckpoint(checkpoint);
+    assert.deepEqual(await owner.checkpoint(), checkpoint);
+    await owner.append([note(3)], { parent: entries[0]?.id });
+    assert.deepEqual(await branchOf(journal, id), ["n1", "n3"]);
+    assert.deepEqual(labels(await journal.after(id, 0)), ["n1", "n2", "n3"]);
+    assert.equal(await owner.checkpoint(), undefined);
+  },
+
+  async "an input is consumed once, with the entries that it becomes, and its key stays known"(journal) {
+    const { id, owner } = await started(journal);
+    await journal.submit(id, news("a"));
+    await journal.submit(id, news("b"));
+    assert.deepEqual(await journal.inbox(id), [news("a"), news("b")]);
+    await owner.append([note(1)], { consume: ["a"] });
+    assert.equal(await owner.append([note(2)], { consume: ["b", "a"] }), undefined);
+    assert.deepEqual(await journal.inbox(id), [news("b")]);
+    assert.deepEqual(await branchOf(journal, id), ["n1"]);
+    assert.equal(await journal.submit(id, news("a")), false);
+    assert.deepEqual([await journal.withdraw(id, "a"), await journal.withdraw(id, "b")], [false, true]);
+  },
+
+  async "watchers are woken by entries and by input"(journal) {
+    const { id, owner } = await started(journal);
+    const woken = (what: "entries" | "inbox"): Promise<void> =>
+      new Promise((resolve) => {
+        const stop = journal.watch(id, what, () => resolve(stop()));
+      });
+    await Promise.all([woken("entries"), woken("inbox"), owner.append([note(1)]), journal.submit(id, news("a"))]);
+  },
+
+  async "a blob is named by its content"(journal) {
+    const bytes = Uint8Array.of(0, 255, 7);
+    const id = await journal.putBlob(bytes);
+    assert.equal(await journal.putBlob(bytes.slice()), id);
+    assert.deepEqual([...(await journal.getBlob(id))], [...bytes]);
+    await assert.rejects(journal.getBlob("0".repeat(64)), { code: "not_found" });
+  },
+
+  async "a post keeps its id, waits in order until it is confirmed, and is never queued twice"({ outbox }) {
+    const posts = [0, 1].map((part) => ({ entry: "e", destination: "room", part, revision: 0, content: { part } }));
+    await outbox.put(posts);
+    const [first, second] = await outbox.pending("room");
+    assert.ok(first && second && first.id !== second.id);
+    await outbox.attempt(first.id);
+    assert.deepEqual(
+      (await outbox.pending()).map(({ attemptedAt }) => attemptedAt !== null),
+      [true, false],
+    );
+    await outbox.confirm(first.id, "receipt");
+    await outbox.put(posts);
+    assert.deepEqual(await outbox.pending(), [second]);
+    assert.deepEqual(await outbox.pending("elsewhere"), []);
+  },
+};
