@@ -11,7 +11,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Watch a scripted model fix a failing test. Needs no key.",
     load: () => import("./subcommands/demo.ts"),
   },
-
+  models: { help: "List the models, with their windows and prices.", load: () => import("./subcommands/models.ts") },
   trust: {
     help: "Review this project's configuration and let it take effect.",
     load: () => import("./subcommands/trust.ts"),

@@ -25,3 +25,4 @@ export { type Config, type ConfigInput, settings } from "./settings.ts";
 export { readSurroundings, type Surroundings, type SurroundingsOptions } from "./surroundings.ts";
 export { findTarget, type Target } from "./target.ts";
 export type { TurnResult } from "./turn.ts";
+export { accessOptions } from "./wiring/access.ts";
