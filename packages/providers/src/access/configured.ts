@@ -24,7 +24,8 @@ export function configuredEndpoint(
   const listed = (): Sourced | undefined => {
     const source = `base_url of "${provider.name}" in ${directory.file}`;
     const value = given(provider.entry?.base_url);
-    return value ? { value: expandOrFail(value, env, source), source } : undefined;
+    // An installed preset repeats the usual endpoint, which must not pull a resumed session off its own.
+    return value && value !== provider.baseUrl ? { value: expandOrFail(value, env, source), source } : undefined;
   };
   const host = provider.name === "ollama" ? given(env.OLLAMA_HOST) : undefined;
   const bound = host ? { value: ollamaHostUrl(host), source: "OLLAMA_HOST" } : undefined;
@@ -36,7 +37,9 @@ export function configuredModel(context: Context, provider: Definition, owner: s
   const { settings, env, directory } = context;
   const written = provider.name === owner ? given(settings.model) : undefined;
   const split = splitModel(directory, written, provider.name);
-  const setting = split.provider === provider.name ? split.model : written;
+  // A server that is addressed as a maker's API can still have ids such as `openai/gpt-oss-120b`.
+  const serversOwnId = provider.family && given(settings.base_url);
+  const setting = split.provider === provider.name && !serversOwnId ? split.model : written;
   const model =
     (context.fromFile?.includes("model") ? undefined : setting) ??
     fromVariables(provider, "MODEL", env)?.value ??

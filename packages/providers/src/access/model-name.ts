@@ -1,4 +1,5 @@
 import { canonicalProvider } from "../catalog.ts";
+import { splitModelName } from "../models/name.ts";
 import type { Directory } from "./directory.ts";
 
 export interface ModelName {
@@ -17,4 +18,12 @@ export function splitModel(directory: Directory, name: string | undefined, curre
     directory.get(provider).family ||
     (/^(openrouter|groq)$/.test(provider) && !model.includes("/") && provider === current);
   return hostsOthers && isMaker ? { model: name } : { provider, model };
+}
+
+/** A name from `model_map` as a value for the `model` setting, or nothing if it is not `configured`'s model. */
+export function asModelSetting(name: string | undefined, configured: string | null | undefined): string | undefined {
+  const { provider, model } = splitModelName(name ?? "");
+  if (!provider) return name;
+  if (!configured) return `${provider}/${model}`;
+  return canonicalProvider(provider) === canonicalProvider(configured) ? model : undefined;
 }

@@ -191,6 +191,13 @@ describe("installing a preset", () => {
     expect(await connections()).toEqual(before);
   });
 
+  test("does not move a resumed session off its endpoint", async () => {
+    const home = makeHome();
+    await installPreset(home, findPreset("openai"));
+    const saved = { provider: "openai", model: "m", baseUrl: "https://gateway.test/v1" };
+    expect(await createAccess(home).select({ saved })).toEqual(saved);
+  });
+
   test("keeps the user's comments, values and link", async () => {
     const home = makeHome({
       "config/real.json": '{\n  // Mine\n  "providers": [{ "name": "codex", "api_key": "k" }]\n}\n',

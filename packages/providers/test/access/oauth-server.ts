@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import Provider from "oidc-provider";
+import { vi } from "vitest";
 
 export interface OAuthServer {
   /** The `oauth` block of a provider that signs in here. */
@@ -17,7 +18,7 @@ export interface OAuthServer {
   close(): void;
 }
 
-/** A certified OAuth server on loopback. It demands PKCE, and revokes a grant whose refresh token is used twice. */
+/** A real OAuth server on loopback. It demands PKCE, and revokes a grant whose refresh token is used twice. */
 export async function startOAuthServer(): Promise<OAuthServer> {
   const http = createServer();
   await once(http.listen(0, "127.0.0.1"), "listening");
@@ -25,6 +26,8 @@ export async function startOAuthServer(): Promise<OAuthServer> {
   const page = (context: { body: unknown }, form = ""): void => {
     context.body = form;
   };
+  // It warns that it keeps its state in memory.
+  const warning = vi.spyOn(console, "warn").mockImplementation(() => {});
   const provider = new Provider(issuer, {
     clients: [
       {
@@ -53,6 +56,8 @@ export async function startOAuthServer(): Promise<OAuthServer> {
       ]),
     ),
   });
+
+  warning.mockRestore();
 
   const server: OAuthServer = {
     config: { issuer, client_id: "cli", scopes: ["openid", "offline_access"] },

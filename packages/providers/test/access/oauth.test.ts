@@ -114,6 +114,21 @@ test.each([
   await expect(signIn(acme(oauth), { method: "device" })).rejects.toThrow(fault);
 });
 
+test("a sign-in goes through the proxy that the environment names", async () => {
+  const tunnels: unknown[] = [];
+  const proxy = createServer().on("connect", (request, socket) => {
+    tunnels.push(request.url);
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  onTestFinished(() => void proxy.close());
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const env = { HTTPS_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+  await expect(signIn({ ...acme({ ...server.config, issuer: "https://login.acme.test" }), env })).rejects.toThrow(
+    "403",
+  );
+  expect(tunnels).toEqual(["login.acme.test:443"]);
+});
+
 describe("refreshing", () => {
   test("happens once when many sessions find the token expired", async () => {
     const home = await signIn(acme());

@@ -210,6 +210,12 @@ describe("changing only the provider", () => {
   });
 });
 
+test("a configured server's model id is kept whole, also when it starts with the provider's name", async () => {
+  const settings = { provider: "openai", model: "openai/gpt-oss-120b" };
+  expect((await accessFor({ settings: { ...settings, base_url: LOCAL } }).select()).model).toBe("openai/gpt-oss-120b");
+  expect((await accessFor({ settings }).select()).model).toBe("gpt-oss-120b");
+});
+
 test("another model of the same provider goes to the session's endpoint", async () => {
   for (const wanted of [
     { flags: { provider: "openai", baseUrl: LOCAL } },

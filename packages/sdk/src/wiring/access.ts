@@ -1,5 +1,11 @@
 import { loadConfig } from "@cambium/config";
-import { type Access, type AccessOptions, accessSettings, createAccess } from "@cambium/providers/access";
+import {
+  type Access,
+  type AccessOptions,
+  accessSettings,
+  asModelSetting,
+  createAccess,
+} from "@cambium/providers/access";
 import type { Surroundings } from "../surroundings.ts";
 
 export const settings = accessSettings;
@@ -10,7 +16,7 @@ export function access(surroundings: Surroundings): Access {
 
 export function accessOptions({ config, env, dirs, cwd }: Surroundings): AccessOptions {
   const { values, sources, userFile, project } = config;
-  const { cloud } = values.model_map;
+  const cloud = asModelSetting(values.model_map.cloud, values.provider);
   const fromFile = [...sources].flatMap(([key, source]) =>
     source === userFile || source === project?.file ? [key] : [],
   );

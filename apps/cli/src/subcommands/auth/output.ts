@@ -1,0 +1,31 @@
+import { printable } from "@cambium/cli";
+import { UsageError } from "../../exit.ts";
+
+export function say(text: string): number {
+  process.stdout.write(`${printable(text).trimEnd()}\n`);
+  return 0;
+}
+
+/** Prints records as aligned columns, or for `--output json` as one object a line. */
+export function list<Item>(
+  output: string | undefined,
+  items: readonly Item[],
+  heading: string[],
+  cells: (item: Item) => string[],
+): number {
+  if (output === "json") return say(items.map((item) => JSON.stringify(item)).join("\n"));
+  if (output !== undefined && output !== "text")
+    throw new UsageError(`--output must be text or json, not "${output}".`);
+  const rows = [heading, ...items.map(cells)];
+  const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return say(
+    rows
+      .map((row) =>
+        row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join("  ")
+          .trimEnd(),
+      )
+      .join("\n"),
+  );
+}
