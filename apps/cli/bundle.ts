@@ -31,6 +31,8 @@ await build({
   target: "node24",
   jsx: "automatic",
   conditions: ["source"],
+  // The `main` of some packages, such as jsonc-parser, is a UMD file whose requires a bundler cannot see.
+  mainFields: ["module", "main"],
   minifySyntax: true,
   minifyWhitespace: true,
   // The app's `dependencies` are the packages that hold binaries; everything else is bundled.

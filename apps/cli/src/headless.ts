@@ -40,7 +40,16 @@ export async function runOwned(
   const interrupt = (): void =>
     void host.journal.withdraw(session.id, submission.key).then(session.close, session.close);
   for (const signal of SIGNALS) process.on(signal, interrupt);
-  return renderExchange(session, session.context.info.key ?? session.id, session.cursor, submission, render);
+  const result = await renderExchange(
+    session,
+    session.context.info.key ?? session.id,
+    session.cursor,
+    submission,
+    render,
+  );
+  // Other processes may have handed this one input of their own, and are waiting for it.
+  await session.idle();
+  return result;
 }
 
 /** Renders all but the results, since only that of this input may end the output. */

@@ -34,7 +34,12 @@ async function parseJson(file: string, text: string): Promise<unknown> {
   }
   const { parse, printParseErrorCode } = await import("jsonc-parser");
   const errors: Parameters<typeof parse>[1] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw syntaxError(file, 1, "it is nested too deeply");
+  }
   const [first] = errors;
   if (!first) return value;
   const problem = printParseErrorCode(first.error)

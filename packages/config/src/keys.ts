@@ -77,7 +77,9 @@ export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: strin
 function nearest(name: string, known: string[]): string | undefined {
   if (known.length === 0 || name.length > 100) return undefined;
   const typed = name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
-  const best = closest(typed, known);
+  // Swapped letters are the commonest slip, and edit distance counts them as two.
+  const letters = (word: string): string => [...word].sort().join("");
+  const best = known.find((word) => letters(word) === letters(typed)) ?? closest(typed, known);
   return distance(typed, best) <= Math.max(2, typed.length / 3) ? best : undefined;
 }
 

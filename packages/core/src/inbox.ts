@@ -15,6 +15,8 @@ export interface Inbox {
   /** Takes up the turn that a crash left open. */
   continueTurn(): void;
   interrupt(): void;
+  /** Resolves once nothing runs and nothing that could run waits. */
+  idle(): Promise<void>;
   /** Interrupts what runs and waits until its end is recorded. */
   close(): Promise<void>;
 }
@@ -107,6 +109,10 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     onInterrupt();
   }
 
+  async function idle(): Promise<void> {
+    while (running.size > 0) await Promise.all(running);
+  }
+
   const unwatch = runtime.journal.watch(session.info.id, "inbox", scan);
   return {
     wake() {
@@ -121,11 +127,12 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
       });
     },
     interrupt,
+    idle,
     async close() {
       unwatch();
       closing.abort();
       interrupt();
-      while (running.size > 0) await Promise.all(running);
+      await idle();
     },
   };
 }

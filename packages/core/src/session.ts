@@ -30,6 +30,8 @@ export interface OwnedSession extends Session {
   configure(settings: Partial<SessionSettings>): Promise<void>;
   /** Stops the running turn or command and every child's, without needing the journal to be writable. */
   interrupt(): void;
+  /** Resolves once all input so far has been dealt with. */
+  idle(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -92,6 +94,7 @@ export async function openSession(
     },
     follow: log.feed.follow,
     interrupt: () => inbox?.interrupt(),
+    idle: async () => inbox?.idle(),
     close() {
       closed ??= close();
       return closed;
