@@ -29,6 +29,12 @@ describe.each(["worker", "in_process"])("in %s mode", (mode) => {
     ["{ a: 1, b: [2] }", "{ a: 1, b: [ 2 ] }"],
     ["await Promise.resolve(3) // three", "3"],
     ["Promise.resolve(4)", "4"],
+    ["if (false) 1; else if (true) await 2\nelse 3", "2"],
+    ["try { null.x } catch (error) { error.name }", "TypeError"],
+    [
+      "for (var i = 0, j; i < 2; i++) if (i) var { length: k } = 'ab'; else var l\nfor (var m of [5]);\n[i, k, m]",
+      "[ 2, 2, 5 ]",
+    ],
     ["if (true) return 5 as number; 6", "5"],
     [
       "const [p = 1, ...q]: number[] = [, 2], { r: { s } } = { r: { s: await 3 } }\nlet t\n;[p, q, s, t]",
@@ -64,9 +70,9 @@ describe.each(["worker", "in_process"])("in %s mode", (mode) => {
   test("keeps every kind of declaration, and lets each be declared again", async () => {
     expect(
       await bench.js(
-        "const a = 1; let b = 2; var c = 3; function f() { return g() } function g() { return a } class K {}",
+        "const a = 1; let b = 2; { var c = 3 } function f() { return g() } function g() { return a } class K {}",
       ),
-    ).toBe("Defined a, b, c, f, g, K.");
+    ).toBe("Defined a, b, f, g, K, c.");
     await bench.js("const a = a + 9; class K { static n = 1 } loose = 5");
     expect(await bench.js("function g() { return a + b + c + K.n + loose }\nf()")).toBe("21");
     expect(globalThis).not.toHaveProperty("loose");

@@ -34,6 +34,12 @@ export declare function area(box: Box, unit?: "m" | "ft", done?: () => void): st
   "node_modules/pad/lib.js": "module.exports = (text, width) => text.padStart(width)",
   "node_modules/@types/pad/package.json": "{}",
   "node_modules/@types/pad/index.d.ts": "declare function pad(text: string, width: number): string;\nexport = pad;",
+  "node_modules/parts/package.json": "{}",
+  "node_modules/parts/index.js": "module.exports = require('./all')",
+  "node_modules/parts/all.js":
+    "const one = require('./one'), { two } = require('./two')\nmodule.exports = { one, two, again: require('./one') }",
+  "node_modules/parts/one.js": "module.exports = function one(a) {}",
+  "node_modules/parts/two.js": "exports.two = function two(b) {}",
   "tools/text.cjs": `/**
  * Repeats a word.
  * @param {string} word The word.
@@ -67,6 +73,7 @@ describe("js_help", () => {
 
   test.each([
     ["pad", "default: function pad(text: string, width: number): string;"],
+    ["parts", "function one(a)\nfunction two(b)\nagain: function one(a)"],
     ["@geo/kit/extra/round", "## Exports\nfunction round(n, digits = 0)\n\n"],
     ["./tools/text.cjs", "// Repeats a word.\nfunction repeat(word, times)\nshout(text, loud = true)\nsize: 3"],
   ])("finds the signatures of %s", async (name, expected) => {
@@ -152,7 +159,7 @@ describe("skill_packages", () => {
     expect(await text("text__repeat", { word: tricky, times: 1 })).toBe(tricky);
     expect(await bench.js("repeats")).toBe("1");
     await expect(text("geo_kit__area", { box: { width: "2" } })).rejects.toThrow("expected number");
-    await expect(text("text__shout", {})).rejects.toThrow("text");
+    await expect(text("text__repeat", {})).rejects.toThrow("word");
     expect(bench.tool("text__shout").effects?.({ text: "a" }, bench.session)).toMatchObject([
       { kind: "code", source: expect.stringContaining('["shout"]("a")') },
     ]);

@@ -91,6 +91,7 @@ describe("a worker", () => {
     expect(await bench.js(late)).toMatch(/^Uncaught Error: late.*\n2$/s);
     const child = "process.stderr.write('a'); require('child_process').execSync('echo b', { stdio: 'inherit' }); 'c'";
     expect(await bench.js(child)).toBe("ab\nc");
+    expect(await bench.js("process.stdout.end('a'); console.log('b')")).toBe("ab");
     const flood = await bench.js("for (let i = 0; i < 300; i++) console.log('é'.repeat(9999)); console.log('last')");
     expect(flood).toMatch(/characters of output were dropped[^\uFFFD]*last$/);
     expect(flood.length).toBeLessThan(1_600_000);

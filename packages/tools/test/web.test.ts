@@ -1,8 +1,13 @@
 // Every name resolves to loopback through an injected resolver, so even a broken guard could reach nothing else.
+
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer as createSecureServer } from "node:https";
+import { type AddressInfo, connect } from "node:net";
+import { pipeline } from "node:stream";
 import { text as bodyOf } from "node:stream/consumers";
+import { setDefaultCACertificates } from "node:tls";
 import zlib from "node:zlib";
 import { type SessionContext, settingRules, type ToolContext } from "@cambium/protocol";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -265,6 +270,34 @@ describe("a response", () => {
       "could not be resolved",
     );
   });
+});
+
+test("https is verified against the name, not the pinned address, also through a tunnel", async () => {
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=site.test";
+  const pem = execFileSync("openssl", [...request.split(" "), "-addext", "subjectAltName=DNS:site.test"], {
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+  const site = createSecureServer({ key: pem, cert: pem }, (_, response) => response.end("safe"));
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void site.close());
+  const { port } = site.address() as AddressInfo;
+  const proxy = await answering("");
+  let tunnels = 0;
+  proxy.server.on("connect", (_, socket) => {
+    tunnels++;
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, connect(port, "127.0.0.1"), socket, () => {});
+  });
+  const allowed = { allowed_private_hosts: ["127.0.0.1"] };
+  await expect(web().fetch(`https://site.test:${port}`)).rejects.toThrow("self-signed");
+  setDefaultCACertificates([pem.slice(pem.indexOf("-----BEGIN CERT"))]);
+  expect(await web().read(`https://site.test:${port}`)).toBe("safe");
+  await expect(web(allowed).fetch(`https://other.test:${port}`)).rejects.toThrow("altnames");
+  expect([await web({}, { env: { HTTPS_PROXY: proxy.direct } }).read(`https://site.test:${port}`), tunnels]).toEqual([
+    "safe",
+    1,
+  ]);
 });
 
 describe("a proxy", () => {

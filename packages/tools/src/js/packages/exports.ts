@@ -42,7 +42,7 @@ export async function readExports(entry: string, read: ReadText): Promise<Export
       const added = files.get(join(dirname(file), part));
       for (const [name, found] of added?.locals ?? []) if (home.locals.has(name)) add(home.locals, name, found);
     }
-    assignExports(home, program.body);
+    await assignExports(home, program.body, follow);
     return home.exports;
   }
 
@@ -91,35 +91,63 @@ async function link(home: Namespace, statement: Statement, follow: Follow): Prom
       // The members of a namespace or of `declare module "x"` are reached as the file's own.
       const inner: Namespace = { source: home.source, outer: home, locals: new Map(), exports: new Map() };
       await fill(inner, statement.body.body, follow, true);
-      assignExports(inner, statement.body.body);
+      await assignExports(inner, statement.body.body, follow);
       for (const [name, found] of inner.locals) if (!home.exports.has(name)) add(home.locals, name, found);
       const whole = statement.id.type === "StringLiteral" && !statement.id.value.startsWith(".");
       const assigned = new RegExp(`export\\s*=\\s*${nameOf(statement.id).replace(/\W/g, ".")}\\b`).test(home.source);
       if (whole || assigned) for (const [name, found] of inner.exports) add(home.exports, name, found);
       break;
     }
-    case "ExpressionStatement": {
-      const [, target] = /^module\.exports\s*=\s*require\(["'](.+?)["']\);?$/.exec(textOf(statement, home)) ?? [];
-      if (target) for (const [name, found] of await follow(target)) add(home.exports, name, found);
+    case "TSImportEqualsDeclaration": {
+      const { id, moduleReference: target, isExport } = statement;
+      const found =
+        target.type === "TSExternalModuleReference"
+          ? (await follow(target.expression.value)).get("default")
+          : lookUp(nameOf(target), home);
+      add(isExport ? home.exports : home.locals, id.name, found);
+      break;
     }
+    case "VariableDeclaration":
+      for (const { id, init } of statement.declarations) {
+        const required = await requiredBy(init, follow);
+        if (required?.has("default")) home.locals.set(nameOf(id), required.get("default") ?? []);
+        for (const part of id.type === "ObjectPattern" ? id.properties : []) {
+          if (part.type === "ObjectProperty") add(home.locals, nameOf(part.value), required?.get(nameOf(part.key)));
+        }
+      }
+      break;
   }
 }
 
-/** `export default a`, `export = a`, `module.exports = …` and `exports.a = …`. */
-function assignExports(home: Namespace, body: readonly Statement[]): void {
-  const meaning = (node: Node, doc: string): Declaration[] =>
-    node.type === "Identifier" && home.locals.has(node.name) ? lookUp(node.name, home) : [{ node, doc, home }];
+/** The exports of the file that a `require("./x")` names. */
+async function requiredBy(node: Node | null | undefined, follow: Follow): Promise<Exports | undefined> {
+  const [first] = node?.type === "CallExpression" && nameOf(node.callee) === "require" ? node.arguments : [];
+  return first?.type === "StringLiteral" ? follow(first.value) : undefined;
+}
 
-  function exportWhole(value: Node, doc: string): void {
-    for (const found of meaning(value, doc)) {
+/** `export default a`, `export = a`, `module.exports = …` and `exports.a = …`. */
+async function assignExports(home: Namespace, body: readonly Statement[], follow: Follow): Promise<void> {
+  const meaning = async (node: Node, doc: string): Promise<Declaration[]> =>
+    (node.type === "Identifier" ? home.locals.get(node.name) : (await requiredBy(node, follow))?.get("default")) ?? [
+      { node, doc, home },
+    ];
+
+  async function exportWhole(value: Node, doc: string): Promise<void> {
+    const required = await requiredBy(value, follow);
+    for (const [name, found] of required ?? []) add(home.exports, name, found);
+    for (const found of required ? [] : await meaning(value, doc)) {
       const { node } = found;
       const object = node.type === "VariableDeclarator" ? node.init : node;
       if (object?.type === "ObjectExpression") {
         for (const part of object.properties) {
           if (part.type === "SpreadElement") continue;
-          add(home.exports, nameOf(part.key), meaning(part.type === "ObjectProperty" ? part.value : part, docOf(part)));
+          add(
+            home.exports,
+            nameOf(part.key),
+            await meaning(part.type === "ObjectProperty" ? part.value : part, docOf(part)),
+          );
         }
-      } else if (node.type !== "TSModuleDeclaration" && node.type !== "CallExpression") {
+      } else if (node.type !== "TSModuleDeclaration") {
         add(home.exports, "default", [found]);
         for (const member of node.type === "VariableDeclarator" ? membersOf(annotationOf(node.id), found.home) : []) {
           if ("key" in member.node && member.node.key) add(home.exports, nameOf(member.node.key), [member]);
@@ -129,7 +157,7 @@ function assignExports(home: Namespace, body: readonly Statement[]): void {
   }
 
   for (const statement of body) {
-    if (statement.type === "TSExportAssignment") exportWhole(statement.expression, docOf(statement));
+    if (statement.type === "TSExportAssignment") await exportWhole(statement.expression, docOf(statement));
     if (statement.type === "ExportDefaultDeclaration" && statement.declaration.type === "Identifier") {
       add(home.exports, "default", lookUp(statement.declaration.name, home));
     }
@@ -138,8 +166,8 @@ function assignExports(home: Namespace, body: readonly Statement[]): void {
     const [matched, name] = /^(?:module\.)?exports(?:\.([\w$]+))?$/.exec(textOf(left, home)) ?? [];
     // TypeScript's output first sets every name to `void 0`.
     if (!matched || textOf(right, home).endsWith("void 0")) continue;
-    if (name) add(home.exports, name, meaning(right, docOf(statement)));
-    else exportWhole(right, docOf(statement));
+    if (name) add(home.exports, name, await meaning(right, docOf(statement)));
+    else await exportWhole(right, docOf(statement));
   }
 }
 

@@ -60,12 +60,13 @@ async function about(
   };
 }
 
-/** Functions first, since they are what is called. What does not fit is only named. */
+/** The default export and functions come first, since they are what is used. What does not fit is only named. */
 function overview(exports: Exports): string {
-  const isFunction = (all: readonly Declaration[]): number => Number(all.some((one) => callablesOf(one).length > 0));
+  const rank = ([name, all]: [string, readonly Declaration[]]): number =>
+    name === "default" ? 0 : all.some((one) => callablesOf(one).length > 0) ? 1 : 2;
   const named: string[] = [];
   let text = "";
-  for (const [name, all] of [...exports].sort(([, a], [, b]) => isFunction(b) - isFunction(a))) {
+  for (const [name, all] of [...exports].sort((a, b) => rank(a) - rank(b))) {
     const lead = all.map(({ doc }) => leadOf(doc)).find(Boolean);
     const signatures = all.slice(0, 3).map((declaration) => shortened(labelled(name, declaration)));
     const entry = `${lead ? `// ${lead.slice(0, 200)}\n` : ""}${signatures.join("\n")}\n`;

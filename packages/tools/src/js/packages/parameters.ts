@@ -15,6 +15,7 @@ export interface Parameter {
 
 /** Every schema is paid for in every request, and types can be recursive. */
 const MAX_DEPTH = 4;
+const MAX_CHARS = 2000;
 const MAX_DESCRIPTION = 200;
 const CALLBACK: JsonObject = { not: {} };
 const PRIMITIVES: Record<string, string> = {
@@ -40,17 +41,17 @@ export function parametersOf({ parameters, doc, home }: Callable): Parameter[] {
       const tag = tags.find((candidate) => candidate.name === name);
       const rest = node.type === "RestElement";
       const declared = annotationOf(rest ? node : pattern);
-      const found = schemaOf(
+      const found = briefSchemaOf(
         declared ?? tag?.type ?? (node.type === "AssignmentPattern" ? node.right : undefined),
         home,
-        0,
       );
       const schema = rest && found.type !== "array" ? { type: "array", items: declared ? {} : found } : found;
       const optional = rest || pattern !== node || ("optional" in node && node.optional) || tag?.optional;
       return {
         name: name.replace(/[^\w.-]/g, "_"),
         schema: described(schema, tag?.text ?? ""),
-        required: !optional,
+        // Plain JavaScript does not say which parameters it can do without.
+        required: Boolean(declared ?? tag) && !optional,
         rest,
         callback: found === CALLBACK,
       };
@@ -61,6 +62,15 @@ export function objectSchema(fields: readonly Pick<Parameter, "name" | "schema" 
   const required = [...new Set(fields.filter((field) => field.required).map(({ name }) => name))];
   const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
   return { type: "object", properties, ...(required.length > 0 && { required }) };
+}
+
+/** As deep as fits. */
+function briefSchemaOf(type: Node | undefined, home: Namespace): JsonObject {
+  for (let depth = 0; depth <= MAX_DEPTH; depth++) {
+    const schema = schemaOf(type, home, depth);
+    if (JSON.stringify(schema).length <= MAX_CHARS) return schema;
+  }
+  return {};
 }
 
 /** What it cannot express accepts anything. */

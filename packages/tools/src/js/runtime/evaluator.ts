@@ -105,7 +105,9 @@ export function createEvaluator(
       return { ok: false, text: explainSyntax(error, cell.code) };
     }
     try {
-      const value = await runtime.resume(start());
+      // Started from a promise, so that stack traces do not begin with the frames of whatever called this.
+      const value = await runtime.resume(Promise.resolve().then(start));
+      if (value instanceof Error) return { ok: true, text: explain(value, cwd, sources) };
       if (value !== undefined) return { ok: true, text: present(value, cell) };
       return {
         ok: true,

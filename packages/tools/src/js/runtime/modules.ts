@@ -20,8 +20,12 @@ export interface Modules {
   close(): void;
 }
 
-/** Counts across workspaces, because those inside one host share Node's module cache. */
-let versions = 0;
+// These mirror Node's module cache, which all workspaces inside one host share.
+/** Each project file that was loaded, as it was then. */
+const stamps = new Map<string, string>();
+/** The source of each file that exists only to be required, by its path. */
+const wrappers = new Map<string, string>();
+let version = 0;
 
 /**
  * Node never forgets an ES module, so once any loaded file of the project has changed, all of them are loaded under
@@ -35,11 +39,6 @@ export function createModules(cwd: string, libpath: readonly string[]): Modules 
     filename,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
-  /** Each project file that was loaded, as it was then. */
-  const stamps = new Map<string, string>();
-  /** The source of each file that exists only to be required, by its path. */
-  const wrappers = new Map<string, string>();
-  let version = ++versions;
 
   const isOurs = (url = ""): boolean => url === base || (url.startsWith("file:") && stamps.has(fileURLToPath(url)));
 
@@ -49,7 +48,7 @@ export function createModules(cwd: string, libpath: readonly string[]): Modules 
       delete nodeRequire.cache[path];
       stamps.set(path, stampOf(path));
     }
-    version = ++versions;
+    version++;
   }
 
   const resolve: ResolveHookSync = (specifier, context, next) => {

@@ -42,9 +42,6 @@ export function rewrite(input: string): Rewritten {
   const plan: Plan = { splices: [], declared: [], prologue: [] };
   const found = { assigned: new Set<string>(), mentioned: new Set<string>(), typed: false };
 
-  const last = program.body.findLast(({ type }) => type !== "EmptyStatement") ?? program.directives.at(-1);
-  const value = last?.type === "ExpressionStatement" || last?.type === "Directive" ? last : undefined;
-
   walk(program, (node) => {
     if (node.type === "Identifier") found.mentioned.add(node.name);
     if (node.type === "AssignmentExpression") for (const name of boundNames(node.left)) found.assigned.add(name);
@@ -53,8 +50,12 @@ export function rewrite(input: string): Rewritten {
   });
   // Where splices meet they keep this order, so an expression is closed before its statement is.
   for (const statement of program.body) planStatement(statement, plan);
-  if (value) insert(plan, startOf(value), ";return (");
-  if (value) insert(plan, endOf(value) - (code[endOf(value) - 1] === ";" ? 1 : 0), ")");
+  planNestedVariables(program, plan);
+  for (const value of lastExpressions(program.body.length > 0 ? program : program.directives.at(-1))) {
+    const closed = code[endOf(value) - 1] === ";";
+    insert(plan, startOf(value), "return (");
+    insert(plan, endOf(value) - (closed ? 1 : 0), ")");
+  }
 
   const source = `(async () => {${plan.prologue.join("")}${applySplices(code, plan.splices)}\n})`;
   return { source, declared: plan.declared, ...found };
@@ -79,7 +80,7 @@ function planStatement(statement: Statement, plan: Plan): void {
       planImport(statement, plan);
       break;
     case "VariableDeclaration":
-      if (!statement.kind.endsWith("using")) planVariables(statement, plan);
+      if (!statement.kind.endsWith("using")) planVariables(statement, plan, "void (", ");");
       break;
     case "ExportNamedDeclaration":
     case "ExportDefaultDeclaration": {
@@ -109,18 +110,50 @@ function planStatement(statement: Statement, plan: Plan): void {
   }
 }
 
-/** `const a: T = 1, b` becomes `;(a = 1, b = undefined);`. */
-function planVariables(statement: VariableDeclaration, plan: Plan): void {
-  plan.splices.push({ start: startOf(statement), end: startOf(statement) + statement.kind.length, text: ";(" });
+/** The statements that can give the code its value. */
+function lastExpressions(node: Node | null | undefined): Node[] {
+  switch (node?.type) {
+    case "Directive":
+    case "ExpressionStatement":
+      return [node];
+    case "Program":
+    case "BlockStatement":
+      return lastExpressions(node.body.findLast(({ type }) => type !== "EmptyStatement"));
+    case "IfStatement":
+      return [node.consequent, node.alternate].flatMap(lastExpressions);
+    case "TryStatement":
+      return [node.block, node.handler?.body].flatMap(lastExpressions);
+    default:
+      return [];
+  }
+}
+
+/** `const a: T = 1, b` becomes `void (a = 1, b = undefined)`, where `open` and `close` give the two ends. */
+function planVariables(statement: VariableDeclaration, plan: Plan, open: string, close: string): void {
+  plan.splices.push({ start: startOf(statement), end: startOf(statement) + statement.kind.length, text: open });
   for (const declarator of statement.declarations) {
     const { id, init } = declarator;
     const annotation = "typeAnnotation" in id ? id.typeAnnotation : undefined;
     const start =
       id.type === "Identifier" ? startOf(id) + id.name.length : annotation ? startOf(annotation) : endOf(id);
-    plan.splices.push({ start, end: endOf(id), text: init ? "" : " = undefined" });
+    plan.splices.push({ start, end: endOf(id), text: init || statement.kind === "var" ? "" : " = undefined" });
     plan.declared.push(...boundNames(id));
-    if (declarator === statement.declarations.at(-1)) insert(plan, endOf(declarator), ");");
+    if (declarator === statement.declarations.at(-1)) insert(plan, endOf(declarator), close);
   }
+}
+
+/** A `var` belongs to the top level also when it stands in a block or in the head of a loop. */
+function planNestedVariables(program: Program, plan: Plan): void {
+  const heads = new Map<Node | null | undefined, [open: string, close: string]>();
+  walk(program, (node) => {
+    if (node.type === "ForStatement") heads.set(node.init, ["(", ")"]);
+    if (node.type === "ForInStatement" || node.type === "ForOfStatement") heads.set(node.left, ["", ""]);
+    if (node.type === "VariableDeclaration" && node.kind === "var" && !program.body.includes(node)) {
+      const closed = endOf(node) > endOf(node.declarations.at(-1) ?? node);
+      planVariables(node, plan, ...(heads.get(node) ?? ["void (", closed ? ")" : ");"]));
+    }
+    return !/Function|Method|Class|Export|TSModule/.test(node.type);
+  });
 }
 
 function planImport(statement: ImportDeclaration, plan: Plan): void {

@@ -12,7 +12,14 @@ export async function serve(entry: URL): Promise<void> {
   const evaluator = createEvaluator(setup, print);
   const answer = (reply: Reply): void => relay.postMessage(reply);
 
-  for (const stream of [process.stdout, process.stderr]) stream.write = writeNow;
+  for (const stream of [process.stdout, process.stderr] as NodeJS.WriteStream[]) {
+    stream.write = writeNow;
+    // Ending it would close the pipe for every later run.
+    stream.end = (last?: unknown) => {
+      if (typeof last === "string" || last instanceof Uint8Array) writeNow(last);
+      return stream;
+    };
+  }
   globalThis.console = evaluator.console;
   // A stray callback must not cost the variables.
   process.on("uncaughtException", (error) => print(`Uncaught ${evaluator.explain(error)}\n`));
