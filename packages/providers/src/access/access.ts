@@ -39,6 +39,9 @@ export function createAccess(options: AccessOptions): Access {
   const used = new Set<string | undefined>();
   /** Settled by the first selection, so that a later switch or a fallback cannot claim the settings. */
   let owner: string | undefined;
+  const hasSettings = Boolean(options.settings.model || options.settings.base_url || options.settings.api_key);
+  const ownerOf = (context: Context): string | undefined =>
+    owner ?? (hasSettings ? ownerOfSettings(context) : undefined);
   /** By provider, so that its other models (a child's, a fallback) go to the same endpoint. */
   const flagged = new Map<string, string>();
   /** The same for an endpoint that only a resumed session names, as long as no session uses another. */
@@ -72,8 +75,7 @@ export function createAccess(options: AccessOptions): Access {
     };
     await findDestination(context, router, provider, model, baseUrl);
 
-    const { settings } = options;
-    if (settings.model || settings.base_url || settings.api_key) owner = settingsOwner ?? name;
+    if (hasSettings) owner = settingsOwner ?? name;
     if (flag) flagged.set(name, flag);
     agreed.set(name, agreed.has(name) && agreed.get(name) !== baseUrl ? undefined : baseUrl);
     return model;
@@ -84,7 +86,7 @@ export function createAccess(options: AccessOptions): Access {
     const provider = context.directory.get(canonicalProvider(model.provider));
     const named =
       flagged.get(provider.name) ??
-      configuredEndpoint(context, provider, owner ?? ownerOfSettings(context)) ??
+      configuredEndpoint(context, provider, ownerOf(context)) ??
       model.baseUrl ??
       agreed.get(provider.name);
     return findDestination(context, router, provider, model, named);
@@ -101,11 +103,7 @@ export function createAccess(options: AccessOptions): Access {
     async connect(model, retry) {
       const [context] = await load();
       const provider = context.directory.get(canonicalProvider(model.provider));
-      return openConnection(
-        context,
-        { ...(await locate(model)), ...retry, provider, owner: owner ?? ownerOfSettings(context) },
-        used,
-      );
+      return openConnection(context, { ...(await locate(model)), ...retry, provider, owner: ownerOf(context) }, used);
     },
     secrets,
     secretVariables: () => variablesHolding(known, secrets()),

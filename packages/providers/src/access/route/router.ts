@@ -49,7 +49,13 @@ export function createRouter(text: string, options: RouterOptions): Router {
         return () => values.some((glob) => matchesGlob(glob, options.program));
       case "domain": {
         const domains = values.flatMap((value) => members(value, parseDomain, table, options));
-        return ({ host }) => domains.some((fits) => fits(host));
+        // A published list has some hundred thousand entries, too many to go through for every request.
+        const verdicts = new Map<string, boolean>();
+        return ({ host }) => {
+          const verdict = verdicts.get(host) ?? domains.some((fits) => fits(host));
+          verdicts.set(host, verdict);
+          return verdict;
+        };
       }
       case "dip": {
         const ranges = new BlockList();
