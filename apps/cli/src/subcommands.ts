@@ -12,6 +12,16 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import("./subcommands/demo.ts"),
   },
   models: { help: "List the models, with their windows and prices.", load: () => import("./subcommands/models.ts") },
+  auth: {
+    help: "Store, remove or inspect the credentials of providers.",
+    load: () => import("./subcommands/auth.ts"),
+  },
+
+  provider: {
+    help: "List and install provider presets, or show a model's route.",
+    load: () => import("./subcommands/provider.ts"),
+  },
+
   trust: {
     help: "Review this project's configuration and let it take effect.",
     load: () => import("./subcommands/trust.ts"),
