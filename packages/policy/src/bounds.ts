@@ -1,5 +1,5 @@
 import type { Bounds } from "@cambium/protocol";
-import type { Court } from "./judge.ts";
+import type { Court } from "./court.ts";
 import type { Part } from "./part.ts";
 import { isWithin } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Location, locate } from "./places.ts";

@@ -16,6 +16,7 @@ const IN_HOME = [
   ".config/rclone",
   ".config/op",
   ".config/github-copilot",
+  ".config/agent/providers.json",
   ".oci",
   ".netrc",
   ".git-credentials",
@@ -46,7 +47,7 @@ const IN_SYSTEM = ["/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secr
 /** The parts of Cambium's own directories that hold an agent's work and no secret. */
 const OPEN_FOLDERS = new Set(["skills", "workspace", "workspaces", "shared", "spaces"]);
 
-const OWN_FILE = /^(config\.(json|ya?ml)|cambium\.db.*|permissions|trust(\.json)?|auth(\.json)?|secrets)$/;
+const OWN_FILE = /^(config\.(json|ya?ml)|cambium\.db.*|permissions|trust(\.json)?|providers\.json|secrets|snapshots)$/;
 
 const ENV_FILE = /^\.env(rc)?($|[._-])/i;
 const EXAMPLE = /[._-](example|sample|template|dist|defaults?|schema)($|\.)/i;

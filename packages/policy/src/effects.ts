@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import type { Effect } from "@cambium/protocol";
 import type { Part } from "./part.ts";
 import { locate, type Places } from "./places.ts";
-import { analyseCommand } from "./shell/analyse.ts";
+
+let shell: typeof import("./shell/analyse.ts") | undefined;
 
 /** Splits what a call declares into the parts that are judged one by one. */
 export async function partsOf(name: string, effects: readonly Effect[] | undefined, places: Places): Promise<Part[]> {
@@ -14,7 +15,8 @@ export async function partsOf(name: string, effects: readonly Effect[] | undefin
       const touch = { ...locate(effect.path), how: effect.kind };
       parts.push({ ...bare, kind: effect.kind, text: touch.real, readOnly: effect.kind === "read", touches: [touch] });
     } else if (effect.kind === "command") {
-      parts.push(...(await analyseCommand(effect.command, resolve(places.project, effect.cwd ?? "."), places)));
+      shell ??= await import("./shell/analyse.ts");
+      parts.push(...(await shell.analyseCommand(effect.command, resolve(places.project, effect.cwd ?? "."), places)));
     } else if (effect.kind === "code") {
       parts.push({ ...bare, kind: effect.inProcess ? "other" : "code", byProgram: !effect.inProcess });
     } else if (effect.kind === "host") {

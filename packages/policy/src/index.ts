@@ -1,4 +1,10 @@
+export { APPROVAL_MODE, type Venue } from "./authority.ts";
+export type { Explanation } from "./explain.ts";
+export { CREDENTIAL_PATH } from "./judge.ts";
 export { APPROVAL_MODES, type ApprovalMode, MODE_DESCRIPTIONS, nextMode } from "./mode.ts";
 export type { PolicyOptions } from "./options.ts";
+export { PERSONAL_DATA } from "./personal.ts";
+export { PLAN_MODE } from "./plan.ts";
 export { createPolicy, type Policy } from "./policy.ts";
 export { type PolicySettings, policySettings } from "./settings.ts";
+export { TASKS, type Task, tasksOf } from "./tasks.ts";

@@ -1,46 +1,15 @@
-import { existsSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
-import { isCredentialName } from "./credentials.ts";
-import type { ApprovalMode } from "./mode.ts";
-import type { Flag, Part, Touch } from "./part.ts";
+import { dirname } from "node:path";
+import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
+import { isCredential, onlyReadsProject, pathFlags, refusePath } from "./judge-paths.ts";
+import type { Flag, Part } from "./part.ts";
 import { isWithin } from "./paths.ts";
-import { covering, isAllowed, isProtected, type Places } from "./places.ts";
 import { DIRECTORY, decidingRule, doubtfulRule, GOVERNING_TOOL, matchesText, UNSANDBOXED } from "./rule-match.ts";
-import type { Rule } from "./rules.ts";
-import { DEFAULT_DENIED_PATHS } from "./settings.ts";
-import { findBelow, matchesBelow } from "./tree.ts";
+import { escapeWildcards, type Rule } from "./rules.ts";
 
-/** All that a part is judged by. */
-export interface Court {
-  tool: string;
-  mode: ApprovalMode;
-  planning: boolean;
-  /** The tool is listed in `dangerous_tools`. */
-  dangerous: boolean;
-  rules: readonly Rule[];
-  places: Places;
-  /** The project's roots and the granted directories. */
-  roots: readonly string[];
-  /** In `sandbox` mode, where the call's programs would run. */
-  side?: "inside" | "outside";
-  /** In `sandbox` mode, what the sandbox lets a tool read and reach. */
-  reach?: { canRead(path: string): boolean; network: boolean };
-}
+/** The `by` of a question that no rule, mode or blanket approval may answer for a person. */
+export const CREDENTIAL_PATH = "credential path";
 
-export interface Ruling {
-  /** `review` leaves it to the monitor. */
-  verdict: "allow" | "review" | "ask" | "deny";
-  by: string;
-  reason: string;
-  hint?: string;
-  /** The rule that would settle the question from now on. */
-  remember?: string | undefined;
-  /** It needed nobody's leave. */
-  free?: boolean;
-  /** It cannot work inside the sandbox. */
-  leaves?: boolean;
-}
-
+/** In order: what is denied, what needs a person whatever the mode, the rules, and only then the mode. */
 export function judge(part: Part, court: Court): Ruling {
   const { mode, rules, places } = court;
   const what = describe(part, places);
@@ -63,7 +32,7 @@ export function judge(part: Part, court: Court): Ruling {
   }
   if (credential) {
     const reason = `${what} touches credentials (${shown(credential.written, places)}), which always needs a person.`;
-    return { verdict: "ask", by: "credential path", reason, leaves: true };
+    return { verdict: "ask", by: CREDENTIAL_PATH, reason, leaves: true };
   }
 
   const pattern = rememberAs(part, court, flag);
@@ -81,8 +50,8 @@ export function judge(part: Part, court: Court): Ruling {
     if (ruling) return ruling;
   } else if (rule) return byRule(rule, `${what} is allowed by the rule ${rule.text}.`);
 
-  if (mode === "allow") return byMode(court, "allow", `${what} runs: the approval mode is allow.`, { free });
-  if (free) return { verdict: "allow", by: "read-only", reason: `${what} only reads the project.`, free };
+  if (mode === "allow") return byMode(court, "allow", `${what} runs: the approval mode is allow.`);
+  if (free) return { verdict: "allow", by: "read-only", reason: `${what} changes nothing and stays in the project.` };
   const asked = { remember: pattern, hint: hintFor(part, court, flag, pattern) };
   if (flag) {
     const reason = `${what} ${flag.does}.`;
@@ -90,7 +59,7 @@ export function judge(part: Part, court: Court): Ruling {
   }
   if (mode === "review") return byMode(court, "review", `${what} needs approval.`, asked);
   if (part.kind === "write" && (mode === "edits" || mode === "sandbox")) {
-    return byMode(court, "allow", `${what} is an edit inside the project.`, { free: true });
+    return byMode(court, "allow", `${what} is an edit within bounds.`);
   }
   if (staysInSandbox(part, court)) return byMode(court, "allow", `${what} stays inside the sandbox.`);
   const beyond = part.readOnly && part.touches.some(({ real }) => !rootOf(real, court));
@@ -111,7 +80,9 @@ function judgeLeaving(part: Part, { rules }: Court, what: string): Ruling | unde
   const matching = rules.filter((rule) => rule.tool === UNSANDBOXED && matchesText(rule, part));
   const rule = ["deny", "ask", "allow"].flatMap((verdict) => matching.filter((one) => one.verdict === verdict))[0];
   const says = { allow: "may leave", ask: "needs approval to leave", deny: "may not leave" };
-  return rule && byRule(rule, `${what} ${says[rule.verdict]} the sandbox under the rule ${rule.text}.`);
+  return (
+    rule && { ...byRule(rule, `${what} ${says[rule.verdict]} the sandbox under the rule ${rule.text}.`), granted: true }
+  );
 }
 
 function staysInSandbox(part: Part, { side, reach }: Court): boolean {
@@ -120,73 +91,12 @@ function staysInSandbox(part: Part, { side, reach }: Court): boolean {
   return part.kind === "host" && part.readOnly && reach?.network === true;
 }
 
-function refusePath(touch: Touch, part: Part, { places, side }: Court): Ruling | undefined {
-  const refuse = (by: string, why: string): Ruling => ({
-    verdict: "deny",
-    by,
-    reason: `${describe(part, places)} is refused: ${shown(touch.written, places)} ${why}.`,
-  });
-  const denied = covering(places.denied, touch);
-  if (denied) return refuse(`denied_paths ${denied.text}`, `is under ${denied.text} in denied_paths`);
-  const deep = touch.how === "search" || touch.how === "list";
-  if (
-    !isAllowed(places, touch.real, !deep && touch.how !== "write") &&
-    (touch.how !== "name" || existsSync(touch.real))
-  ) {
-    return refuse("allowed_paths", "is outside allowed_paths");
-  }
-  if (!part.readOnly && touch.how !== "read" && !deep && covering(places.personal, touch)) {
-    return refuse("personal_paths", "is personal, so it may be read but never written or run");
-  }
-  // The sandbox hides denied paths and the file tools leave them out, but nothing stops a bare `grep -r`.
-  if (!deep || side === "inside") return undefined;
-  const held = places.denied.find(
-    (pattern) =>
-      !(touch.how === "list" && DEFAULT_DENIED_PATHS.includes(pattern.text)) &&
-      !matchesBelow(touch.real, pattern).next().done,
-  );
-  const why = `holds ${held?.text} from denied_paths. Name narrower paths, or use grep_files or list_files`;
-  return held && refuse(`denied_paths ${held.text}`, why);
-}
-
-function isCredential(touch: Touch, places: Places): boolean {
-  // An unknown program's `user.key` is a file only if there is one.
-  return places.isCredential(touch) && (touch.how !== "name" || existsSync(touch.real));
-}
-
-function rootOf(path: string, { roots }: Court): string | undefined {
-  return roots.find((root) => isWithin(root, path));
-}
-
-function pathFlags(part: Part, court: Court): Flag[] {
-  return part.touches.flatMap(({ how, real }): Flag[] => {
-    if (how !== "write") return [];
-    const root = rootOf(real, court);
-    const where = part.kind === "write" ? "" : ` (${shown(real, court.places)})`;
-    if (root && !isProtected(root, real)) return [];
-    // The sandbox has a temporary directory and a home of its own.
-    if (!root && court.side === "inside" && part.byProgram && isWithin("/tmp", real)) return [];
-    const does = `${part.kind === "write" ? "goes" : "writes"} ${root ? "into .git or .cambium" : "outside the project"}`;
-    return [{ kind: "writes elsewhere", does: does + where, leaves: true }];
-  });
-}
-
-function onlyReadsProject(part: Part, court: Court): boolean {
-  if (!part.readOnly || part.kind === "host") return false;
-  return part.touches.every(({ how, real, opens }) => {
-    if (!rootOf(real, court)) return false;
-    if (how !== "search" || court.side === "inside") return true;
-    const secret = (path: string): boolean => isCredentialName(basename(path)) && (opens?.(basename(path)) ?? true);
-    return findBelow(real, (path) => secret(path) || court.places.own.includes(path)).next().done;
-  });
-}
-
 function rememberAs(part: Part, court: Court, flag: Flag | undefined): string | undefined {
   const { places, side, tool } = court;
   if (part.kind === "other" || part.kind === "code") return side === "outside" ? undefined : tool;
   if (part.kind === "command" || part.kind === "host") {
     const name = side === "outside" && part.kind === "command" ? UNSANDBOXED : GOVERNING_TOOL[part.kind];
-    const exact = flag && part.kind === "command" ? part.text.replaceAll("*", "\\*") : part.reusable;
+    const exact = flag && part.kind === "command" ? escapeWildcards(part.text) : part.reusable;
     return part.reusable && `${name}(${exact})`;
   }
   const root = rootOf(part.text, court);
@@ -204,17 +114,4 @@ function hintFor(part: Part, court: Court, flag: Flag | undefined, pattern: stri
   const outside = (part.kind === "read" || part.kind === "write") && !rootOf(part.text, court);
   const narrow = outside ? `--add-dir ${dirname(part.text)}` : pattern && `"${pattern}": "allow" in permissions`;
   return `--approval-mode allow${narrow ? `, or ${narrow}` : ""}`;
-}
-
-function shown(path: string, { project }: Places): string {
-  return isWithin(project, path) ? relative(project, path) || "." : path;
-}
-
-function describe({ kind, text }: Part, places: Places): string {
-  if (kind === "read" || kind === "write") return `${kind === "read" ? "Reading" : "Writing"} ${shown(text, places)}`;
-  if (kind === "host") return `Connecting to ${text}`;
-  if (kind !== "command") return `Calling ${text}`;
-  // The question itself shows the whole call; this only points at the part that matters.
-  const [line = ""] = text.split("\n");
-  return `\`${line.length > 120 || line !== text ? `${line.slice(0, 120)}…` : line}\``;
 }

@@ -1,3 +1,4 @@
+import type { ModelRef } from "@cambium/protocol";
 import type { PolicySettings } from "./settings.ts";
 
 export interface PolicyOptions {
@@ -11,6 +12,12 @@ export interface PolicyOptions {
   addDirs?: readonly string[] | undefined;
   /** Starts in plan mode. */
   plan?: boolean | undefined;
+  /** A private directory for the sandbox's home and temp. Without it there is no sandbox. */
+  scratch?: (() => string) | undefined;
+  /** The values of known credentials. A question that holds one is only shown on this machine. */
+  secrets?: (() => readonly string[]) | undefined;
+  /** Completes `supervisor.provider` and `supervisor.model` from the working agent's model. */
+  selectModel?: ((wanted: Partial<ModelRef>, current: ModelRef) => Promise<ModelRef>) | undefined;
   /** More files to treat as credentials, such as the one that `--config` names. */
   secretFiles?: readonly string[] | undefined;
 }

@@ -4,9 +4,11 @@ import type { Location } from "./places.ts";
 export interface Touch extends Location {
   /**
    * `search` reads every file below it and `list` every name. `name` is an argument of a program that the rules do
-   * not know, which may be a path or may be any other word.
+   * not know, which may be a path or may be any other word. `program` is the file that is run.
    */
-  how: "read" | "search" | "list" | "write" | "name";
+  how: "read" | "search" | "list" | "write" | "name" | "program";
+  /** A write that takes everything below the path with it. */
+  recursive?: boolean;
   /** Whether a search opens a file of this name. All of them by default. */
   opens?: ((name: string) => boolean) | undefined;
 }

@@ -1,36 +1,58 @@
-import type { Feature, Gate } from "@cambium/protocol";
-import { boundsOf, NOTHING } from "./bounds.ts";
-import { partsOf } from "./effects.ts";
-import { type Court, judge } from "./judge.ts";
+import { defineCommand, type Feature, type Gate, type SessionContext } from "@cambium/protocol";
+import { createAuthority, type Venue } from "./authority.ts";
+import type { Explanation } from "./explain.ts";
+import { createGate } from "./gate.ts";
+import type { ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
-import { type Places, placesOf } from "./places.ts";
-import { entriesOf, parseRule } from "./rules.ts";
+import { createPlanMode } from "./plan.ts";
+import { tasksCommand, updateTasks } from "./tasks.ts";
 
 export interface Policy {
-  gate: Gate;
+  gate: Required<Gate>;
+  /** Plan mode, the task list and `/permissions`. */
   feature: Feature;
+  /** What a status line shows. A door changes the mode by submitting `/permissions mode next`, or a mode's name. */
+  status(session: SessionContext, door?: string): { mode: ApprovalMode; planning: boolean };
+  /** Says which rule decides a call, such as `git push` or `write_file docs/a.md`, without making it. */
+  explain(call: string, venue: Venue): Promise<Explanation>;
+  /** Why there is no sandbox on this machine, or `undefined` when there is one. */
+  sandboxAbsence(): Promise<string | undefined>;
 }
 
 export function createPolicy(options: PolicyOptions): Policy {
-  const { settings } = options;
-  const rules = entriesOf(settings.permissions).map(([text, verdict]) => parseRule(text, verdict, "permissions"));
-  const known = new Map<string, Places>();
-  const gate: Gate = {
-    async decide({ name, effects, session, origin }) {
-      const { cwd } = session.state.settings;
-      const places = known.get(cwd) ?? placesOf(cwd, options);
-      known.set(cwd, places);
-      const mode = settings.approval_mode ?? (!options.canAsk && origin.door === "pipe" ? "edits" : "ask");
-      const tool = name.toLowerCase();
-      const court: Court = { tool, mode, planning: false, dangerous: false, rules, places, roots: places.roots };
-      const parts = await partsOf(name, effects ?? (name.startsWith("/") ? [] : undefined), places);
-      const order = ["deny", "ask", "review", "allow"];
-      const rulings = parts.map((part) => judge(part, court));
-      const [worst] = rulings.sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
-      const { verdict = "ask", by = "", reason = "", hint } = worst ?? {};
-      const bounds = verdict === "deny" ? NOTHING : boundsOf(parts, court);
-      return { verdict: verdict === "review" ? "ask" : verdict, by, reason, hint, bounds };
+  const plan = createPlanMode(options);
+  const authority = createAuthority(options, plan.isOn);
+  const { beforeCall, ...gate } = createGate(authority, options);
+
+  const permissions = defineCommand({
+    name: "permissions",
+    usage: "[mode|allow|grant|revoke|explain …]",
+    description: [
+      "Show or change the approval mode, rules and sandbox grants",
+      "mode NAME                ask, edits, review, sandbox, allow or deny",
+      "allow RULE [--session]   such as bash(npm test*), for this project",
+      "grant network | directory DIR | command PATTERN [--session]   widens the sandbox",
+      "revoke RULE | all",
+      "explain CALL             such as: git push, or write_file docs/a.md",
+    ].join("\n"),
+    immediate: true,
+    effects: (args) => (/^(mode)?$/i.test(args) ? [] : [{ kind: "consent", reason: "Only an operator can do that." }]),
+    run: async (args, context) => (await import("./permissions-command.ts")).runPermissions(authority, args, context),
+  });
+
+  return {
+    gate,
+    feature: {
+      ...plan.feature,
+      tools: [...(plan.feature.tools ?? []), updateTasks],
+      commands: [...(plan.feature.commands ?? []), permissions, tasksCommand],
+      async aroundCall({ context }, run) {
+        await beforeCall(context.session, context.call);
+        return run();
+      },
     },
+    status: (session, door) => ({ mode: authority.mode({ session, door }), planning: plan.isOn(session) }),
+    explain: async (call, venue) => (await import("./explain.ts")).explain(authority, call, venue),
+    sandboxAbsence: authority.sandboxes.absence,
   };
-  return { gate, feature: {} };
 }

@@ -42,7 +42,8 @@ export function doubtfulRule(rules: readonly Rule[], subject: Subject): Rule | u
 }
 
 function governs(rule: Rule, { tool, part }: Subject): boolean {
-  if (matchesWildcard(rule.tool, tool)) return true;
+  // `*` means every tool. Slash commands have to be named as such, or it would take `/help` away too.
+  if (rule.tool.startsWith("/") === tool.startsWith("/") && matchesWildcard(rule.tool, tool)) return true;
   return rule.tool === GOVERNING_TOOL[part.kind] && (rule.pattern !== undefined || part.kind === "command");
 }
 

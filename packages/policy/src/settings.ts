@@ -63,6 +63,26 @@ export const policySettings = {
     project: "free",
     merge: "add",
   }),
+  sandbox: settingGroup({
+    network: setting(z.boolean().default(false), {
+      description: "Gives sandboxed commands the network.",
+      project: (wanted) => (wanted ? undefined : false),
+    }),
+    writable: setting(strings.default([]), {
+      description: "Directories outside the project that sandboxed commands may write.",
+      merge: "add",
+      paths: true,
+    }),
+    readable: setting(strings.default([]), {
+      description: "Paths outside the project that sandboxed commands may read.",
+      merge: "add",
+      paths: true,
+    }),
+    variables: setting(strings.default([]), {
+      description: "Environment variables that sandboxed commands keep, besides the usual harmless ones.",
+      merge: "add",
+    }),
+  }),
   supervisor: settingGroup({
     provider: setting(z.string().min(1).optional(), {
       description: "The monitor's provider; by default the working agent's.",

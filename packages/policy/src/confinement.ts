@@ -1,0 +1,77 @@
+import type { Bounds } from "@cambium/protocol";
+import { isCredentialAnywhere } from "./credentials.ts";
+import type { PolicyOptions } from "./options.ts";
+import { isWithin, type PathPattern } from "./paths.ts";
+import { isAllowed, type Places } from "./places.ts";
+import { DIRECTORY, GOVERNING_TOOL, NETWORK } from "./rule-match.ts";
+import type { Rule } from "./rules.ts";
+
+export interface Confinement {
+  bounds: Required<Bounds>;
+  /** The project's roots and the granted directories. */
+  roots: string[];
+  network: boolean;
+}
+
+export interface Sandboxes {
+  /** Why there is no sandbox here, if there is none. */
+  absence(): Promise<string | undefined>;
+  /** The sandbox that the settings and grants describe. */
+  confinement(places: Places, rules: readonly Rule[]): Promise<Confinement | undefined>;
+}
+
+const NO_SCRATCH = "This session was given no directory for the sandbox's home.";
+
+export function createSandboxes({ env, scratch, settings }: PolicyOptions): Sandboxes {
+  const known = new Map<string, Confinement>();
+  return {
+    async absence() {
+      if (!scratch) return NO_SCRATCH;
+      const detection = await (await import("./sandbox/index.ts")).detectSandbox(env);
+      return detection.backend ? undefined : detection.reason;
+    },
+    async confinement(places, rules) {
+      const granted = (tool: string, verdict: Rule["verdict"]): Rule[] =>
+        rules.filter((rule) => rule.tool === tool && rule.verdict === verdict);
+      const pathsOf = (some: Rule[]): PathPattern[] =>
+        some.flatMap(({ pattern }) => (pattern ? [places.pattern(pattern)] : []));
+      const network =
+        (settings.sandbox.network || granted(NETWORK, "allow").length > 0) && granted(NETWORK, "deny").length === 0;
+      const withheld = pathsOf(granted(DIRECTORY, "deny"));
+      const directories = [...settings.sandbox.writable.map(places.pattern), ...pathsOf(granted(DIRECTORY, "allow"))]
+        .filter(({ base, glob = "**" }) => glob === "**" && !withheld.some(({ covers }) => covers(base)))
+        .map(({ base }) => base);
+      const key = JSON.stringify([places.project, directories, network]);
+      if (known.has(key)) return known.get(key);
+
+      const { createSandbox, detectSandbox } = await import("./sandbox/index.ts");
+      const { backend } = await detectSandbox(env);
+      if (!backend || !scratch) return undefined;
+      const roots = [...places.roots, ...directories];
+      // A mount cannot tell a read that was announced from one that was not, so personal paths are left out too.
+      const unseen = [...places.denied, ...places.personal, ...pathsOf(granted(GOVERNING_TOOL.read ?? "", "deny"))];
+      const bounds = createSandbox({
+        backend,
+        env,
+        project: places.project,
+        directory: scratch,
+        writable: roots.slice(1),
+        readable: settings.sandbox.readable,
+        variables: settings.sandbox.variables,
+        network,
+        hidden: [
+          ...unseen.flatMap(({ base, glob = "**" }) => (glob === "**" ? [base] : [])),
+          ...places.credentials,
+          ...places.own,
+        ],
+        hides: (path) =>
+          isCredentialAnywhere(path) ||
+          unseen.some(({ covers }) => covers(path)) ||
+          (places.own.includes(places.project) && places.isCredential({ written: path, real: path })) ||
+          (roots.some((root) => isWithin(root, path)) && !isAllowed(places, path, true)),
+      });
+      known.set(key, { bounds, roots, network });
+      return known.get(key);
+    },
+  };
+}

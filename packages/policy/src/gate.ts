@@ -1,0 +1,99 @@
+import { type Decision, type Gate, type GateRequest, hasCode, messageOf, type SessionContext } from "@cambium/protocol";
+import type { Authority } from "./authority.ts";
+import { boundsOf, NOTHING } from "./bounds.ts";
+import type { Hearing } from "./hearing.ts";
+import { CREDENTIAL_PATH } from "./judge.ts";
+import { personalPathOf } from "./judge-paths.ts";
+import { topOf } from "./lineage.ts";
+import type { PolicyOptions } from "./options.ts";
+import { markPersonal } from "./personal.ts";
+import { holdsCredential } from "./secrets.ts";
+
+type Outcome = Omit<Decision, "bounds">;
+
+export interface PolicyGate extends Required<Gate> {
+  /** Marks the session if a call that a person approved reads a personal path. */
+  beforeCall(session: SessionContext, call: string): Promise<void>;
+}
+
+export function createGate(authority: Authority, options: PolicyOptions): PolicyGate {
+  const warned = new WeakSet<SessionContext>();
+  const awaited = new WeakMap<SessionContext, { call: string | undefined; path: string }>();
+
+  async function settle(
+    request: GateRequest,
+    { verdict, by, reason, hint, remember }: Hearing,
+    typed: boolean,
+  ): Promise<Outcome> {
+    if (verdict === "deny") return { verdict, by, reason, hint };
+    const consent = request.effects?.find((effect) => effect.kind === "consent");
+    if (consent) return { verdict: "ask", by: "consent", reason: consent.reason };
+    if (verdict === "allow") return { verdict, by, reason };
+
+    // The preview of a write to a credential file shows what the file holds.
+    const previewsSecret = by === CREDENTIAL_PATH && request.effects?.some(({ kind }) => kind === "write");
+    const localOnly = previewsSecret || holdsCredential(request.arguments, options) || undefined;
+    const question: Outcome = { verdict: "ask", by, reason, hint, remember, localOnly };
+    if (verdict === "ask" || localOnly || typed) return question;
+
+    const ruling = await (await import("./monitor.ts")).consultMonitor(request, options);
+    if (ruling.verdict === "pass")
+      return { ...question, reason: `${reason} The monitor passed it on. ${ruling.reason}` };
+    const approved = ruling.verdict === "approve";
+    return {
+      verdict: approved ? "allow" : "deny",
+      by: "monitor",
+      reason: `The monitor ${approved ? "approved" : "refused"} it. ${ruling.reason}`,
+    };
+  }
+
+  return {
+    async decide(request) {
+      const { name, effects, origin, session } = request;
+      const typed = name.startsWith("/") && origin.role === "admin";
+      const hearing = await authority.hear({
+        name,
+        effects,
+        session,
+        typed,
+        door: origin.door,
+        cwd: session.state.settings.cwd,
+      });
+      const { parts, court, sandbox, noSandbox } = hearing;
+      const outcome = await settle(request, hearing, typed);
+      if (outcome.verdict === "deny") return { ...outcome, bounds: NOTHING };
+
+      if (noSandbox && parts.some((part) => part.byProgram)) {
+        if (outcome.verdict === "ask") outcome.reason += " There is no sandbox to run it in.";
+        const text = `There is no sandbox here, so commands need approval instead. ${noSandbox}`;
+        if (!warned.has(topOf(session))) topOf(session).emit({ type: "notice", level: "warning", text });
+        warned.add(topOf(session));
+      }
+
+      const path = personalPathOf(parts, court.places);
+      if (path && (outcome.verdict === "allow" || typed)) await markPersonal(session, path);
+      else if (path) awaited.set(session, { call: request.call, path });
+      return { ...outcome, bounds: { ...boundsOf(parts, court), ...(sandbox && { sandbox }) } };
+    },
+
+    async remember({ session }, { remember = [] }, scope) {
+      const { project } = authority.places(session.state.settings.cwd);
+      try {
+        await authority.grants.add(remember, scope, project, session);
+      } catch (error) {
+        if (hasCode(error, "journal")) throw error;
+        session.emit({
+          type: "notice",
+          level: "warning",
+          text: `${messageOf(error)} The answer holds for this session.`,
+        });
+        await authority.grants.add(remember, "session", project, session);
+      }
+    },
+
+    async beforeCall(session, call) {
+      const waiting = awaited.get(session);
+      if (waiting?.call === call) await markPersonal(session, waiting.path);
+    },
+  };
+}
