@@ -107,7 +107,7 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
       // Reading and editing the project needs no sandbox, so it does not wait for one to be found.
       const plain = parts.some((part) => part.byProgram) ? undefined : hear(parts, court);
       if (plain?.verdict === "allow") return { ...plain, parts };
-      const confinement = await sandboxes.confinement(court.places, court.rules);
+      const confinement = await sandboxes.confinement(court.places, court.rules, call.session);
       if (confinement) return { ...hearConfined(parts, call.effects ?? [], court, confinement), parts };
       return { ...hear(parts, { ...court, mode: "edits" }), parts, noSandbox: await sandboxes.absence() };
     },

@@ -1,5 +1,6 @@
-import type { Bounds } from "@cambium/protocol";
+import type { Bounds, SessionContext } from "@cambium/protocol";
 import { isCredentialAnywhere } from "./credentials.ts";
+import { topOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
 import { isAllowed, type Places } from "./places.ts";
@@ -17,20 +18,24 @@ export interface Sandboxes {
   /** Why there is no sandbox here, if there is none. */
   absence(): Promise<string | undefined>;
   /** The sandbox that the settings and grants describe. */
-  confinement(places: Places, rules: readonly Rule[]): Promise<Confinement | undefined>;
+  confinement(places: Places, rules: readonly Rule[], session: SessionContext | undefined): Promise<Confinement | undefined>;
 }
 
 const NO_SCRATCH = "This session was given no directory for the sandbox's home.";
 
 export function createSandboxes({ env, scratch, settings }: PolicyOptions): Sandboxes {
-  const known = new Map<string, Confinement>();
+  // Each conversation has a private home and temp of its own.
+  const bySession = new WeakMap<SessionContext | Places, Map<string, Confinement>>();
   return {
     async absence() {
       if (!scratch) return NO_SCRATCH;
       const detection = await (await import("./sandbox/index.ts")).detectSandbox(env);
       return detection.backend ? undefined : detection.reason;
     },
-    async confinement(places, rules) {
+    async confinement(places, rules, session) {
+      const top = session && topOf(session);
+      const known = bySession.get(top ?? places) ?? new Map<string, Confinement>();
+      bySession.set(top ?? places, known);
       const granted = (tool: string, verdict: Rule["verdict"]): Rule[] =>
         rules.filter((rule) => rule.tool === tool && rule.verdict === verdict);
       const pathsOf = (some: Rule[]): PathPattern[] =>
@@ -54,7 +59,7 @@ export function createSandboxes({ env, scratch, settings }: PolicyOptions): Sand
         backend,
         env,
         project: places.project,
-        directory: scratch,
+        directory: () => scratch(top),
         writable: roots.slice(1),
         readable: settings.sandbox.readable,
         variables: settings.sandbox.variables,

@@ -1,4 +1,4 @@
-import type { ModelRef } from "@cambium/protocol";
+import type { ModelRef, SessionContext } from "@cambium/protocol";
 import type { PolicySettings } from "./settings.ts";
 
 export interface PolicyOptions {
@@ -13,7 +13,7 @@ export interface PolicyOptions {
   /** Starts in plan mode. */
   plan?: boolean | undefined;
   /** A private directory for the sandbox's home and temp. Without it there is no sandbox. */
-  scratch?: (() => string) | undefined;
+  scratch?: ((session: SessionContext | undefined) => string) | undefined;
   /** The values of known credentials. A question that holds one is only shown on this machine. */
   secrets?: (() => readonly string[]) | undefined;
   /** Completes `supervisor.provider` and `supervisor.model` from the working agent's model. */

@@ -94,7 +94,7 @@ async function overview(authority: Authority, venue: Venue): Promise<CommandResu
   const planning = venue.session !== undefined && authority.isPlanning(venue.session);
   const places = authority.places(venue.cwd);
   const rules = authority.rules(venue);
-  const confinement = await authority.sandboxes.confinement(places, rules);
+  const confinement = await authority.sandboxes.confinement(places, rules, venue.session);
   const sandbox = confinement
     ? `${mode === "sandbox" ? "in use" : "available"}, ${confinement.network ? "with" : "without"} network; writes ${confinement.roots.join(", ")}`
     : `none. ${await authority.sandboxes.absence()}`;
