@@ -18,7 +18,11 @@ export interface Sandboxes {
   /** Why there is no sandbox here, if there is none. */
   absence(): Promise<string | undefined>;
   /** The sandbox that the settings and grants describe. */
-  confinement(places: Places, rules: readonly Rule[], session: SessionContext | undefined): Promise<Confinement | undefined>;
+  confinement(
+    places: Places,
+    rules: readonly Rule[],
+    session: SessionContext | undefined,
+  ): Promise<Confinement | undefined>;
 }
 
 const NO_SCRATCH = "This session was given no directory for the sandbox's home.";

@@ -31,7 +31,8 @@ export function judge(part: Part, court: Court): Ruling {
     return byMode(court, "deny", `${what} is refused: the approval mode is deny.`, { hint: "--approval-mode ask" });
   }
   if (credential) {
-    const reason = `${what} touches credentials (${shown(credential.written, places)}), which always needs a person.`;
+    const also = flag ? ` It also ${flag.does}.` : "";
+    const reason = `${what} touches credentials (${shown(credential.written, places)}), which always needs a person.${also}`;
     return { verdict: "ask", by: CREDENTIAL_PATH, reason, leaves: true };
   }
 

@@ -227,7 +227,9 @@ function requireOnlySpaceBetween(node: Node): void {
   let at = 0;
   for (const child of node.children) {
     const gap = text.slice(at, child.startIndex - startIndex);
-    const rest = gap.replaceAll("\\\n", "");
+    // It also loses the lone dash of `python - <<EOF`, which only names the input that is about to be given.
+    const dash = child.type === "heredoc_redirect" && /^ +- +$/.test(gap);
+    const rest = dash ? " " : gap.replaceAll("\\\n", "");
     if ((oneLine ? /[^ \t]/ : /[^ \t\n]/).test(rest) || (gap !== "" && rest === "")) throw new Unreadable();
     at = child.endIndex - startIndex;
   }

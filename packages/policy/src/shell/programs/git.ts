@@ -98,7 +98,7 @@ export function git({ args, cwd, places }: Invocation): Behaviour {
   // A diff can show a denied file without naming it.
   const showsDenied = (): boolean =>
     SHOWS_CONTENT.test(subcommand) &&
-    (subcommand !== "log" || own.has("p u U L patch")) &&
+    (!/^(log|stash)$/.test(subcommand) || own.has("p u U L patch")) &&
     places.denied.some((pattern) => !matchesBelow(places.project, pattern).next().done);
   const readOnly =
     reads &&
