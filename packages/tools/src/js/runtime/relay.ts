@@ -1,7 +1,7 @@
 import { Session } from "node:inspector";
 import { Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData as shield } from "node:worker_threads";
 import type { Reply, Request } from "./messages.ts";
 
 /** How long the main thread has to answer an interrupt before it counts as busy. */
@@ -18,6 +18,7 @@ export function relay(): void {
   let inspector: Session | undefined;
 
   function terminateExecution(): void {
+    if (Atomics.load(shield, 0)) return;
     if (!inspector) {
       inspector = new Session();
       inspector.connectToMainThread();

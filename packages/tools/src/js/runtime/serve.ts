@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { Reply, Request, WorkerSetup } from "./messages.ts";
+import { shield } from "./shield.ts";
 
 /** The main thread of a workspace's process. `entry` is the file that it started from. */
 export async function serve(entry: URL): Promise<void> {
-  const relay = new Worker(entry, { execArgv: [] });
+  const relay = new Worker(entry, { execArgv: [], workerData: shield });
   const [[first], { createEvaluator }] = await Promise.all([once(relay, "message"), import("./evaluator.ts")]);
   const setup: WorkerSetup = first.setup;
   const print = (text: string): void => writeAll(1, Buffer.from(text));
@@ -34,7 +35,7 @@ export async function serve(entry: URL): Promise<void> {
   }
 
   relay.on("message", (request: Request) => {
-    if (request.type === "interrupt") finish(evaluator.interrupt());
+    if (request.type === "interrupt" && running) finish(evaluator.interrupt());
     if (request.type !== "run") return;
     running = true;
     // One more turn of the loop, so that a promise that the code left rejected is reported with its result.

@@ -1,5 +1,6 @@
 import { SourceMap, stripTypeScriptTypes } from "node:module";
 import { parse } from "@babel/parser";
+import { shielded } from "./shield.ts";
 import { applySplices, endOf, type Splice, startOf, walk } from "./syntax.ts";
 
 export interface Compiled {
@@ -20,6 +21,8 @@ export function withoutWarnings<Result>(action: () => Result): Result {
 }
 
 export function toJavaScript(source: string): Compiled {
+  // The first call loads the compiler.
+  shielded(() => withoutWarnings(() => stripTypeScriptTypes("")));
   return withoutWarnings(() => {
     try {
       return { code: stripTypeScriptTypes(source), lineOf: (line) => line };
