@@ -52,6 +52,18 @@ describe("a worker", () => {
     }
   });
 
+  test("never gives a call the answer of one that ended just as it was interrupted", async () => {
+    await using bench = await createBench();
+    for (let round = 0; round < 25; round++) {
+      await bench.js(
+        "console.log('go'); for (const end = Date.now() + 3; Date.now() < end; ); 'first'",
+        {},
+        onceItPrints(),
+      );
+      expect(await bench.js("await new Promise(setImmediate); 'second'")).toBe("second");
+    }
+  });
+
   test("takes its deadline from the call or the default, under the ceiling and the host's cap", async () => {
     let cap = 100;
     await using bench = await createBench({

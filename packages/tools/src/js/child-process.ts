@@ -16,7 +16,10 @@ import { type Workspace, watchLimits } from "./workspace.ts";
 /** How long interrupted code has to stop before its process is ended. */
 const GRACE_MS = 2000;
 const START_MS = 30_000;
-const reply = z.union([z.literal("ready"), z.object({ ok: z.boolean(), text: z.string() })]);
+const reply = z.union([
+  z.literal("ready"),
+  z.object({ ok: z.boolean(), text: z.string(), interrupted: z.boolean().optional() }),
+]);
 
 /** A workspace in a process of its own, started through `exec` so that it is confined and ends with Cambium. */
 export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec): Workspace {
@@ -93,9 +96,9 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
       if (stopped) send({ type: "interrupt" });
       const outcome = typeof first === "string" ? await Promise.race([finished, ended, pause(GRACE_MS)]) : first;
       onOutput = undefined;
-      if (outcome) return { ...outcome, output: transcript.take(), stopped };
+      if (outcome) return { ...outcome, output: transcript.take(), ...(outcome.interrupted && { stopped }) };
 
-      const exitedWell = lost === "its process exited with code 0";
+      const exitedWell = !cell.lasting && lost === "its process exited with code 0";
       await giveUp("the code would not stop and its process was ended");
       const text = cell.lasting
         ? `The workspace was lost because ${lost}. All its variables are gone.`

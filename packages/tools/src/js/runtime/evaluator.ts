@@ -13,7 +13,7 @@ import { type Compiled, toJavaScript } from "./typescript.ts";
 export interface Evaluator {
   readonly console: Console;
   /** Never rejects. */
-  run(cell: Cell): Promise<Outcome & { interrupted?: boolean }>;
+  run(cell: Cell): Promise<Outcome>;
   /** Abandons the run in progress, which goes no further than its next `await`, and says what is left. */
   interrupt(): Outcome;
   explain(error: unknown): string;
@@ -25,7 +25,7 @@ interface Attempt {
   abandoned: boolean;
   /** Names that this run brought into being. */
   created: string[];
-  settle(outcome: Outcome & { interrupted?: boolean }): void;
+  settle(outcome: Outcome): void;
 }
 
 /** A value printed whole, where handles are off, still has to fit in memory and in the journal. */
@@ -160,9 +160,9 @@ export function createEvaluator(
       if (current) dropUnassigned(current);
       const names = limits.enabled ? scope.names() : [];
       const kept = `The workspace keeps what was assigned so far${names.length > 0 ? `: ${listed(names)}` : ""}.`;
-      const outcome = { ok: false, text: current?.cell.lasting ? kept : "" };
+      const outcome = { ok: false, text: current?.cell.lasting ? kept : "", interrupted: true };
       if (current) current.abandoned = true;
-      current?.settle({ ...outcome, interrupted: true });
+      current?.settle(outcome);
       return outcome;
     },
     explain: (error) => explain(error, cwd, sources),

@@ -27,6 +27,8 @@ export interface Cell {
 export interface Outcome {
   ok: boolean;
   text: string;
+  /** False or absent when the code ended by itself, even if that was after an interrupt was sent. */
+  interrupted?: boolean;
 }
 
 export type Request = { type: "setup"; setup: WorkerSetup } | { type: "run"; cell: Cell } | { type: "interrupt" };

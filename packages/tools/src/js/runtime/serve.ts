@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import type { Reply, Request, WorkerSetup } from "./messages.ts";
+import type { Cell, Outcome, Reply, Request, WorkerSetup } from "./messages.ts";
 import { shield } from "./shield.ts";
 
 /** The main thread of a workspace's process. `entry` is the file that it started from. */
@@ -26,22 +26,21 @@ export async function serve(entry: URL): Promise<void> {
   process.on("uncaughtException", (error) => print(`Uncaught ${evaluator.explain(error)}\n`));
   process.on("unhandledRejection", (error) => print(`Unhandled rejection: ${evaluator.explain(error)}\n`));
 
-  let running = false;
-  function finish(outcome: Reply): void {
-    if (!running) return;
+  let running: Cell | undefined;
+  /** A run can end by itself and be interrupted at once. Only the first counts, or the second would answer the next. */
+  function finish(cell: Cell, outcome: Outcome): void {
+    if (cell !== running) return;
     for (const descriptor of [1, 2]) writeAll(descriptor, Buffer.from(setup.marker));
     answer(outcome);
-    running = false;
+    running = undefined;
   }
 
   relay.on("message", (request: Request) => {
-    if (request.type === "interrupt" && running) finish(evaluator.interrupt());
+    if (request.type === "interrupt" && running) finish(running, evaluator.interrupt());
     if (request.type !== "run") return;
-    running = true;
+    running = request.cell;
     // One more turn of the loop, so that a promise that the code left rejected is reported with its result.
-    evaluator.run(request.cell).then((outcome) => {
-      if (!outcome.interrupted) setImmediate(finish, outcome);
-    });
+    evaluator.run(running).then((outcome) => setImmediate(finish, request.cell, outcome));
   });
   answer("ready");
 }
