@@ -30,6 +30,7 @@ export const FLAGS = {
   "approval-mode": { value: "MODE", key: "approval_mode", help: "ask, edits, review, sandbox, allow or deny." },
   plan: { help: "Only read until you approve a plan." },
   "dry-run": { key: "dry_run", help: "Show what each call would do and run none." },
+  "context-edit": { key: "context_edit.enabled", help: "Let the model edit its own context." },
   "add-dir": { value: "DIR", multiple: true, help: "Count another directory as part of the project. Repeatable." },
   "max-turns": { value: "N", key: "max_turns", help: "Stop after this many model replies (120 with --prompt)." },
   "max-cost": { value: "USD", key: "max_cost", help: "Stop before the next request once this much is spent." },

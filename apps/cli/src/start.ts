@@ -1,12 +1,13 @@
 import { printable } from "@cambium/cli";
-import { type HostOptions, readSurroundings, type Surroundings, type Target } from "@cambium/sdk";
+import { type HostOptions, readSurroundings, type Surroundings, setValueAt, type Target } from "@cambium/sdk";
 import { FLAG_LIST, type Flags } from "./flags.ts";
 
 /** Reads the configuration with the flags as its last layer. */
 export function surroundingsOf(flags: Flags): Promise<Surroundings> {
   const given: Record<string, unknown> = flags;
   const setters = FLAG_LIST.flatMap(([name, { key }]) => (key && given[name] !== undefined ? [{ name, key }] : []));
-  const values = Object.fromEntries(setters.map(({ name, key }) => [key, given[name]]));
+  const values: Record<string, unknown> = {};
+  for (const { name, key } of setters) setValueAt(values, key.split("."), given[name]);
   const spell = (key: string): string => `--${setters.find((setter) => setter.key === key)?.name ?? key}`;
   return readSurroundings({
     home: true,

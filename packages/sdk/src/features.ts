@@ -1,5 +1,6 @@
 import type { Feature } from "@cambium/protocol";
 import type { Services } from "./services.ts";
+import * as commands from "./wiring/commands.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as js from "./wiring/js.ts";
@@ -9,10 +10,10 @@ import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
-/** In the order in which their hooks run: the model is settled before the context is fitted to it. */
+// In the order in which their hooks run: the model is settled before the context is fitted to it.
+const AREAS = [provider, files, shell, context, js, web, undo, commands, terminal];
+
 export async function featuresOf(services: Services): Promise<Feature[]> {
-  const built = await Promise.all(
-    [provider, files, shell, context, js, web, undo, terminal].map((area) => area.features(services)),
-  );
+  const built = await Promise.all(AREAS.map((area) => area.features(services)));
   return [...built.flat(), services.policy.feature, ...(services.options.features ?? [])];
 }

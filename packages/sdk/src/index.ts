@@ -1,5 +1,14 @@
 export { isCommandLine } from "@cambium/commands";
-export { type Dirs, homeDirs, keysOf, type Project, revokeTrust, trustProject, valueAt } from "@cambium/config";
+export {
+  type Dirs,
+  homeDirs,
+  keysOf,
+  type Project,
+  revokeTrust,
+  setValueAt,
+  trustProject,
+  valueAt,
+} from "@cambium/config";
 export { connectSession, type OwnedSession } from "@cambium/core";
 export {
   type Attempt,
