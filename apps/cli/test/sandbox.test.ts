@@ -1,13 +1,13 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { detectSandbox } from "@cambium/policy/sandbox";
 import type { JsonObject } from "@cambium/protocol";
 import { createScratch, type Scratch, type ScriptedCall, startModelServer, waitFor } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
+import { PROGRAM } from "./start.ts";
 
-const CAMBIUM = join(import.meta.dirname, "../bin/cambium.js");
-const detection = await detectSandbox(process.env);
-if (!detection.backend) console.warn(`The sandbox's tests are skipped: ${detection.reason}`);
+const confined = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+if (!confined) console.warn("The sandbox's tests are skipped: bubblewrap is missing or does not work here.");
 
 const call = (name: string, input: JsonObject): ScriptedCall => ({ name, arguments: input });
 const bash = (command: string, more: JsonObject = {}): ScriptedCall => call("bash", { command, ...more });
@@ -16,12 +16,12 @@ const bash = (command: string, more: JsonObject = {}): ScriptedCall => call("bas
 async function resultsOf(scratch: Scratch, calls: (url: string) => ScriptedCall[]): Promise<string[]> {
   await using server = await startModelServer();
   server.enqueue({ calls: calls(server.url) }, "done");
-  const { code } = await scratch.run(CAMBIUM, ["-p", "go"], { server, env: { UNRELATED_TOKEN: "dummy" } });
+  const { code } = await scratch.run(PROGRAM, ["-p", "go"], { server, env: { UNRELATED_TOKEN: "dummy" } });
   expect(code).toBe(0);
   return server.requests[1]?.results.map(({ text }) => text) ?? [];
 }
 
-describe.skipIf(detection.backend?.kind !== "bubblewrap")("with --prompt", () => {
+describe.skipIf(!confined)("with --prompt", () => {
   test("ordinary work runs unasked, and leaves nothing but its own changes", async () => {
     await using scratch = createScratch();
     const before = readdirSync(scratch.project);
@@ -30,12 +30,17 @@ describe.skipIf(detection.backend?.kind !== "bubblewrap")("with --prompt", () =>
       call("grep_files", { pattern: "^42$" }),
       call("run_js", { code: "(await import('node:fs')).readFileSync('out/answer', 'utf8').trim() * 2" }),
     ]);
-    expect([written, searched, computed]).toEqual(["?? out/", "out/answer", "84"].map((text) => expect.stringContaining(text)));
+    expect([written, searched, computed]).toEqual(
+      ["?? out/", "out/answer", "84"].map((text) => expect.stringContaining(text)),
+    );
     expect(readdirSync(scratch.project)).toEqual([...before, "out"].sort());
   });
 
   test("a script that the rules cannot read is held by the sandbox, under bash and run_js alike", async () => {
-    await using scratch = createScratch({ config: { denied_paths: ["private"] }, files: { "private/plan": "withheld" } });
+    await using scratch = createScratch({
+      config: { denied_paths: ["private"] },
+      files: { "private/plan": "withheld" },
+    });
     scratch.write(join(scratch.home, ".ssh/id"), "withheld");
     scratch.write(".env", "withheld");
     scratch.write(
@@ -77,9 +82,12 @@ describe.skipIf(detection.backend?.kind !== "bubblewrap")("with --prompt", () =>
   });
 
   test("a sandboxed command dies with Cambium, and its stand-ins go", async () => {
-    await using scratch = createScratch({ git: false, files: { "serve.sh": "flock lock sh -c 'touch up; sleep 300'" } });
+    await using scratch = createScratch({
+      git: false,
+      files: { "serve.sh": "flock lock sh -c 'touch up; sleep 300'" },
+    });
     await using server = await startModelServer({ script: [{ calls: [bash("sh serve.sh")] }] });
-    const program = scratch.start(CAMBIUM, ["-p", "go"], { server, stdin: "" });
+    const program = scratch.start(PROGRAM, ["-p", "go"], { server, stdin: "" });
     await waitFor(() => scratch.exists("up"));
     await program.kill("SIGKILL");
     expect((await scratch.run("flock", ["-w", "40", "lock", "true"])).code).toBe(0);

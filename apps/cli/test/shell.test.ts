@@ -3,8 +3,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createScratch, type Reply, type Scratch, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
+import { PROGRAM } from "./start.ts";
 
-const CAMBIUM = join(import.meta.dirname, "../bin/cambium.js");
 const ALLOW = ["--approval-mode", "allow", "--session", "k", "-p", "go"];
 const SLEEPER = "sh -c 'echo $$ >> pids; exec sleep 300'";
 
@@ -29,7 +29,7 @@ test("commands get the user's environment without keys and credentials", async (
   await using server = await startModelServer({ script: [bash("env | grep -e dummy -e _API_KEY | sort"), "done"] });
   const names = ["OPENAI_API_KEY", "TAVILY_API_KEY", "CAMBIUM_MATRIX__PASSWORD", "PRIVATE", "GROQ_API_KEY", "ORDINARY"];
   const env = Object.fromEntries(names.map((name, index) => [name, `dummy-value-${index}`]));
-  await scratch.run(CAMBIUM, ALLOW, { server, env });
+  await scratch.run(PROGRAM, ALLOW, { server, env });
   expect(server.requests[1]?.results[0]?.text.match(/\w+(?==)/g)).toEqual(["GROQ_API_KEY", "ORDINARY"]);
 });
 
@@ -37,8 +37,8 @@ test("the shell's directory survives a restart, and the file tools stay in the p
   await using scratch = createScratch({ files: { "sub/a.txt": "inner", "a.txt": "outer" }, git: false });
   const read = { calls: [{ name: "read_file", arguments: { path: "a.txt" } }] };
   await using server = await startModelServer({ script: [bash("cd sub"), "done", bash("cat a.txt"), read, "done"] });
-  await scratch.run(CAMBIUM, ALLOW, { server });
-  await scratch.run(CAMBIUM, ALLOW, { server });
+  await scratch.run(PROGRAM, ALLOW, { server });
+  await scratch.run(PROGRAM, ALLOW, { server });
   expect(server.requests.at(-1)?.results.map(({ text }) => text)).toEqual(
     [`now in ${scratch.path("sub")}`, "inner", "outer"].map((text) => expect.stringContaining(text)),
   );
@@ -52,7 +52,7 @@ test("a slow command moves to the background, and the model hears of its end", a
       return /ended: exit code 5.*\n42/.test(text) ? "heard" : bash("touch go; sleep 0.2", { timeout: 50 });
     },
   });
-  expect((await scratch.run(CAMBIUM, ALLOW, { server })).stdout.trim()).toBe("heard");
+  expect((await scratch.run(PROGRAM, ALLOW, { server })).stdout.trim()).toBe("heard");
   expect(server.requests[1]?.results[0]?.text).toContain("continues in the background as r1");
 });
 
@@ -61,7 +61,7 @@ test("the model sees the last line of a flood", async () => {
   await using server = await startModelServer({
     script: [bash("yes ünïcode | head -c 20000000; echo THE END"), "done"],
   });
-  await scratch.run(CAMBIUM, ALLOW, { server });
+  await scratch.run(PROGRAM, ALLOW, { server });
   const text = server.requests[1]?.results[0]?.text ?? "";
   expect(text).toMatch(/THE END\n\[The output was 20000008 bytes/);
   expect(text.length).toBeLessThan(6000);
@@ -71,7 +71,7 @@ test.each(["exit", "SIGINT", "SIGKILL"] as const)("no process and no scratch fil
   await using scratch = createScratch({ git: false });
   const family = bash(`${SLEEPER} & setsid ${SLEEPER} & timeout 300 ${SLEEPER}`, { background: end === "exit" });
   await using server = await startModelServer({ script: [family, { text: "done", fault: { type: "hang" } }] });
-  const program = scratch.start(CAMBIUM, ALLOW, { server, stdin: "" });
+  const program = scratch.start(PROGRAM, ALLOW, { server, stdin: "" });
   const pids = await threePids(scratch);
   if (end === "exit") {
     await server.waitForRequest(2);
