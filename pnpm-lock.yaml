@@ -364,6 +364,9 @@ importers:
       '@cambium/tools':
         specifier: workspace:^
         version: link:../packages/tools
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
 packages:
 
