@@ -71,3 +71,20 @@ test("a project's packages become tools only once it is trusted, and their calls
   expect(results(server).at(-1)).toBe("[r3] 8");
   expect(server.refusals).toEqual([]);
 });
+
+test.skipIf(process.platform !== "linux")("in sandbox mode the workspace runs unasked, and confined", async () => {
+  await using scratch = createScratch({ git: false, files: { "rate.ts": "export const rate: number = 2;\n" } });
+  const outside = join(scratch.root, "outside.txt");
+  scratch.write(outside, "private");
+  await using server = await startModelServer({
+    script: [
+      js("import fs from 'node:fs'; import { rate } from './rate'; fs.writeFileSync('made.txt', 'x'); rate"),
+      js("for (;;);", { timeout: 0.1 }),
+      js(`[rate, fs.existsSync(${JSON.stringify(outside)})]`),
+      "done",
+    ],
+  });
+  await scratch.run(CAMBIUM, inMode("sandbox"), { server });
+  expect(results(server)).toEqual(["[r1] 2", expect.stringContaining("keeps what was assigned"), "[r3] [ 2, false ]"]);
+  expect(scratch.exists("made.txt")).toBe(true);
+});

@@ -29,7 +29,7 @@ export async function readContent(
   if (raw || !isHtml || text === "") return { text };
   return toMarkdown(text, url, signal).then(
     (markdown) => ({ text: markdown || "The page has no text; it may need JavaScript. raw: true shows its source." }),
-    () => ({ text: `The page could not be converted, so this is its source.\n\n${text}` }),
+    (error) => ({ text: `The page could not be converted (${messageOf(error)}), so this is its source.\n\n${text}` }),
   );
 }
 
