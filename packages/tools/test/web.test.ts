@@ -216,6 +216,17 @@ describe("a response", () => {
     );
   });
 
+  test("laid out with tables is read cell by cell", () => {
+    const html =
+      "<table><tr><td><h2>News</h2><script>x()</script></td><td><table><tr><td>a</td><td>b</td></tr><tr><td>c</td><td>d</td></tr></table></td></tr></table>";
+    expect(toMarkdown(html, "https://site.test")).toMatch(/^## News\n\n[^<]*\| c +\| d +\|$/);
+  });
+
+  test("that is empty needs no decompressing", async () => {
+    const { url } = await answering("", { "content-encoding": "gzip", "content-length": 0 });
+    expect(await web().fetch(url)).toMatchObject({ ok: true });
+  });
+
   test.each([
     ["a header", Buffer.from([0x93, 0xfa]), "text/plain; charset=Shift_JIS", "日"],
     ["a meta tag", Buffer.from('<meta charset="windows-1251">\xe4\xe0', "latin1"), "text/html", "да"],

@@ -68,7 +68,8 @@ export async function exchange(
       statusText: response.statusMessage ?? "",
       headers: response.headers,
     };
-    if (redirectOf(head) || head.status === 204) return { ...head, bytes: Buffer.alloc(0), truncated: false };
+    if (redirectOf(head) || head.status === 204 || head.headers["content-length"] === "0")
+      return { ...head, bytes: Buffer.alloc(0), truncated: false };
     return { ...head, ...(await readUpTo(decoded(response), maxBytes)) };
   } catch (cause) {
     const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);

@@ -15,6 +15,8 @@ interface PageNode {
 
 const CLUTTER =
   "script, style, noscript, template, svg, iframe, dialog, select, button, nav, [role=navigation], [aria-hidden=true]";
+const BLOCKS = "table, ul, ol, h1, h2, h3, h4, h5, h6, hr, blockquote, pre";
+const layouts = new WeakMap<PageNode, boolean>();
 const MAIN = "main, [role=main]";
 
 /** A page's title and its main content, without scripts and navigation, and with absolute links. */
@@ -41,6 +43,11 @@ export function toMarkdown(html: string, url: string): string {
     const alt = node.getAttribute("alt")?.trim();
     return alt ? `![${alt}](${absolute(node.getAttribute("src")) ?? ""})` : "";
   });
+  // The plug-in would leave these as HTML. Their cells read well enough one after another.
+  service.addRule("layout", {
+    filter: (node: PageNode) => node.matches("table, tr, th, td") && holdsBlocks(node.closest("table")),
+    replacement: (content) => `\n\n${content.trim()}\n\n`,
+  });
   rule("pre", (_, node) => fenced(node));
   rule(MAIN, (content, node) => {
     if (!page.main.some((inner) => content.includes(inner)) && content.trim() && !node.closest("[hidden]")) {
@@ -58,6 +65,11 @@ export function toMarkdown(html: string, url: string): string {
   const whole = service.turndown(html);
   const body = page.main.join("\n\n") || whole;
   return body && page.title && !body.startsWith(`# ${page.title}`) ? `Title: ${page.title}\n\n${body}` : body;
+}
+
+function holdsBlocks(table: PageNode | null): boolean {
+  if (table && !layouts.has(table)) layouts.set(table, Boolean(table.querySelector(BLOCKS)));
+  return (table && layouts.get(table)) ?? false;
 }
 
 function fenced(pre: PageNode): string {
