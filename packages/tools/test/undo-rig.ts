@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { coreSettings, exchange, type OwnedSession, openSession, type Runtime } from "@cambium/core";
+import { coreSettings, type OwnedSession, openSession, type Runtime } from "@cambium/core";
 import { openJournal } from "@cambium/journal";
 import {
   type CommandResult,
   defineTool,
+  exchange,
   type InputBody,
   type Journal,
   type JsonObject,
@@ -145,10 +146,15 @@ async function converse(
 
   let owned = await open(randomId());
   const send = (body: InputBody, role: Role = "admin"): ReturnType<typeof exchange> =>
-    exchange(owned, { ...body, key: randomId(), origin: { door: "test", sender: "user", role } }, (item) => {
-      if (item.type === "notice") notices.push(item.text);
-      if (item.type === "result" && item.name === "act" && item.outcome !== "ok") notices.push(JSON.stringify(item));
-    });
+    exchange(
+      owned,
+      owned.cursor,
+      { ...body, key: randomId(), origin: { door: "test", sender: "user", role } },
+      (item) => {
+        if (item.type === "notice") notices.push(item.text);
+        if (item.type === "result" && item.name === "act" && item.outcome !== "ok") notices.push(JSON.stringify(item));
+      },
+    );
   return {
     get session() {
       return owned.context;

@@ -1,8 +1,9 @@
 import type { Feature } from "@cambium/protocol";
+import { undoFeature, undoSettings } from "@cambium/tools/undo";
 import type { Services } from "../services.ts";
 
-export const settings = {};
+export const settings = undoSettings;
 
-export function features(_services: Services): Feature[] {
-  return [];
+export function features({ config, dirs, env }: Services): Feature[] {
+  return [undoFeature({ settings: config.values, dataDir: dirs?.data, env })];
 }
