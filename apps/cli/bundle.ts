@@ -38,6 +38,7 @@ await build({
   // The app's `dependencies` are the packages that hold binaries; everything else is bundled.
   external: [...Object.keys(manifest.dependencies), "react-devtools-core"],
   define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  // Through `globalThis`, because a bundled module may declare a `process` of its own at the top level.
+  banner: { js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });
