@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { ToolContext, ToolOutput } from "@cambium/protocol";
+import type { CommandContext, ToolOutput } from "@cambium/protocol";
 import { decodeLine } from "../files/encoding.ts";
 import { failure } from "../files/failure.ts";
 import { shownPath } from "../files/paths.ts";
@@ -17,7 +17,7 @@ interface FileCount {
   lines: { added: number; removed: number } | undefined;
 }
 
-export async function diff({ path = ".", ref, staged, stat }: DiffInput, context: ToolContext): Promise<ToolOutput> {
+export async function diff({ path = ".", ref, staged, stat }: DiffInput, context: CommandContext): Promise<ToolOutput> {
   const repository = await openRepository(path, context);
   const sides = await sidesOf(repository, ref);
   if (staged && sides.join("..").includes(".."))

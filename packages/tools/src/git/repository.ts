@@ -1,7 +1,7 @@
 import { lstatSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import type { ToolContext } from "@cambium/protocol";
+import type { CommandContext } from "@cambium/protocol";
 import { failure } from "../files/failure.ts";
 import { contains, realPath, shownPath } from "../files/paths.ts";
 import { type Ending, readRecords } from "../files/records.ts";
@@ -47,7 +47,7 @@ export interface Repository {
 }
 
 /** The repository that holds `path`, which need not exist any more. */
-export async function openRepository(path: string, context: ToolContext): Promise<Repository> {
+export async function openRepository(path: string, context: CommandContext): Promise<Repository> {
   const { files, exec, signal } = context;
   if (!files.canRead(path)) throw failure(`Cannot read ${path}: it is outside the paths that this call may read.`);
   const target = asTracked(files.resolve(path));

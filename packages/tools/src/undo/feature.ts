@@ -14,7 +14,7 @@ export interface UndoOptions {
 const WRITES_PROJECT: readonly Effect[] = [{ kind: "write", path: "." }];
 const READS_PROJECT: readonly Effect[] = [{ kind: "read", path: "." }];
 
-/** Snapshots around every turn that may change files, and `/undo`, `/rewind` and `/fork`. Only reading loads none of it. */
+/** Snapshots around each turn that may change files, and the commands. A session that only reads loads none of it. */
 export function undoFeature(options: UndoOptions): Feature {
   let loading: Promise<Recorder> | undefined;
   const recorder = (): Promise<Recorder> => {
@@ -57,6 +57,14 @@ export function undoFeature(options: UndoOptions): Feature {
       usage: "[KEY] [--at TURN]",
       description: "Continue in a copy of this conversation.\n  --at TURN  copy it only up to the start of that turn",
       run: async (args, context) => (await import("./fork-command.ts")).fork(args, context),
+    },
+    {
+      name: "diff",
+      usage: "[REF] [--stat]",
+      description: "Show the project's changes against HEAD or another commit, and name its untracked files.",
+      immediate: true,
+      effects: () => READS_PROJECT,
+      run: async (args, context) => (await import("./diff-command.ts")).showDiff(args, context),
     },
   ];
 
