@@ -136,7 +136,7 @@ test.for(WIRES)(
         chat.model = home;
         await ask({ text: "last" }, null);
       }),
-      { seed: 20_261_225 + WIRES.indexOf(wire), numRuns: Number(process.env.PROPERTY_RUNS ?? 25) },
+      { seed: 20_261_225 + WIRES.indexOf(wire), numRuns: 25 },
     );
     expect(extensions).toBeGreaterThan(25);
   },

@@ -32,6 +32,7 @@ export interface RigOptions extends ModelServerOptions {
   model?: string;
   settings?: z.input<z.ZodObject<typeof providerSettings>>;
   connection?: Partial<Connection>;
+  renewedKey?: string;
   env?: Record<string, string>;
   tools?: ToolSpec[];
 }
@@ -55,10 +56,10 @@ export class Rig {
     this.provider = createProvider({
       settings: z.object(providerSettings).parse({ retry_delay_ms: 0, ...options.settings }),
       env: options.env ?? {},
-      async connect({ provider }) {
+      async connect({ provider }, { renew } = {}) {
         const spoken = PROVIDERS[provider]?.wire ?? wire;
         const baseUrl = spoken === "debug" ? "" : server.baseUrl(spoken);
-        return { wire: spoken, baseUrl, apiKey: "test-key", ...options.connection };
+        return { wire: spoken, baseUrl, apiKey: (renew && options.renewedKey) || "test-key", ...options.connection };
       },
     });
   }
