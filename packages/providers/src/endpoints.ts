@@ -1,10 +1,10 @@
 import { CambiumError, type ModelRef, modelKey } from "@cambium/protocol";
 import type { Connection, Connector } from "./connection.ts";
-import { type Lessons, noLessons } from "./corrections.ts";
 import { asFailure } from "./failure.ts";
 import type { Traits } from "./models/table.ts";
 import { traitsOf } from "./models/traits.ts";
-import { RateLimiter } from "./rate-limit.ts";
+import { type Lessons, noLessons } from "./request/lessons.ts";
+import { RateLimiter } from "./request/rate-limit.ts";
 import type { ProviderSettings } from "./settings.ts";
 import { createDialer, type Dialer, type Env } from "./transport/agents.ts";
 import { Exchange } from "./transport/exchange.ts";
@@ -93,7 +93,10 @@ export class Endpoints {
           ? adapter.discover(model.model, exchange)
           : (await adapter.list(exchange)).find(({ id }) => id === model.model),
       );
-      return traitsOf(model, this.settings, found);
+      const traits = traitsOf(model, this.settings, found);
+      // `context_window` may have been set with another model in mind, and cannot make this one's any larger.
+      const capped = found?.context_window && Math.min(found.context_window, traits.context_window ?? Infinity);
+      return capped && connection.wire === "ollama" ? { ...traits, context_window: capped } : traits;
     } catch {
       signal.throwIfAborted();
       // The request itself will meet the same fault and report it. Ollama is asked again, as it needs its window.

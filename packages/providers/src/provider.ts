@@ -1,19 +1,12 @@
-import {
-  CambiumError,
-  type ModelInfo,
-  type ModelRef,
-  modelKey,
-  type Provider,
-  type RequestContext,
-  type SessionContext,
-} from "@cambium/protocol";
-import { askModel, type Journey } from "./attempts.ts";
+import { CambiumError, type ModelInfo, type ModelRef, modelKey, type Provider } from "@cambium/protocol";
 import { Endpoints, type ProviderOptions } from "./endpoints.ts";
-import { createChain } from "./fallback.ts";
 import type { ModelListing } from "./models/listing.ts";
 import { infoOf } from "./models/traits.ts";
 import { type Confinement, createConfinement } from "./personal.ts";
-import { budgetOf } from "./plan.ts";
+import type { Journey } from "./request/attempt.ts";
+import { createChain } from "./request/fallback.ts";
+import { budgetOf } from "./request/plan.ts";
+import { askModel } from "./request/retries.ts";
 
 export interface ModelProvider extends Provider {
   /** `current`, the configured models, and those in the catalogue of its provider. A failed lookup does not reject. */
@@ -42,7 +35,7 @@ export function createProvider(options: ProviderOptions): ModelProvider {
   return {
     describe,
     confinement,
-    async complete(request, context: RequestContext & { session?: SessionContext }) {
+    async complete(request, context) {
       const journey: Journey = { ...context, attempts: 0, streamed: false };
       // Checked here as well as by the feature, because a child may run with a model of its own and no features.
       const local = context.session && (await confinement(context.session, context.signal));

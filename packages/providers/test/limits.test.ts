@@ -1,6 +1,6 @@
 import { WIRES } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
-import { RateLimiter } from "../src/rate-limit.ts";
+import { RateLimiter } from "../src/request/rate-limit.ts";
 import { rig } from "./rig.ts";
 
 describe("the size of a request", () => {

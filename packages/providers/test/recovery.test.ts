@@ -152,6 +152,21 @@ describe("a 400 that names its cause is corrected once and remembered", () => {
     expect([chat.attempts.length, chat.notices]).toEqual([3, [expect.stringContaining("Trying again")]]);
   });
 
+  test("requests that are refused side by side are all corrected", async () => {
+    const chat = await rig("chat", { dialects: ["no_max_tokens"], settings: { max_tokens: 100 } });
+    chat.say("Hi");
+    await expect(Promise.all([chat.ask(), chat.ask(), chat.ask()])).resolves.toHaveLength(3);
+  });
+
+  test("signatures that Google no longer accepts are replaced", async () => {
+    const refusal = status(400, { message: "Corrupted thought signature." });
+    const script = [{ calls: [{ name: "read" }] }, refusal, "Done."];
+    const chat = await rig("chat", { provider: "google", dialects: ["gemini"], script });
+    await chat.ask();
+    await chat.ask();
+    expect(chat.sent.raw).toContain("skip_thought_signature_validator");
+  });
+
   test("a refusal that outlasts its correction is reported", async () => {
     const chat = await rig("chat", {
       settings: { max_tokens: 9 },

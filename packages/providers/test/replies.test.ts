@@ -149,7 +149,7 @@ test.for([
   expect((await chat.ask()).stop).toBe(reported);
 });
 
-test("a provider's search goes back with its result, and one that has none is left out", async () => {
+test("a provider's search goes back with its result, unless it has none or the provider refuses it", async () => {
   const block = (index: number, content_block: JsonObject): JsonObject => ({
     type: "content_block_start",
     index,
@@ -175,6 +175,11 @@ test("a provider's search goes back with its result, and one that has none is le
   await chat.ask();
 
   expect(JSON.parse(chat.sent.raw).messages[1].content).toEqual([search("srvtoolu_1"), found]);
+
+  const message = "messages.1.content.1: Invalid `encrypted_content` in `search_result` block";
+  chat.server.enqueue({ fault: { type: "status", status: 400, message } }, "Done.");
+  await chat.say("Weeks later").ask();
+  expect(chat.sent.raw).not.toContain("srvtoolu_1");
 });
 
 test("debug/echo says back what it was told, without a request", async () => {

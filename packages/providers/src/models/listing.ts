@@ -4,8 +4,8 @@ import { decodeTextFile, type ModelRef, messageOf, modelKey, type Price } from "
 import { PROVIDERS } from "../catalog.ts";
 import type { Connection } from "../connection.ts";
 import type { Endpoints } from "../endpoints.ts";
-import { explain } from "../explain.ts";
 import { Failure } from "../failure.ts";
+import { explain } from "../request/explain.ts";
 import type { Env } from "../transport/agents.ts";
 import type { ListedModel } from "../wires/adapter.ts";
 import { readCatalogue } from "../wires/catalogue.ts";

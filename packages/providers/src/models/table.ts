@@ -18,6 +18,10 @@ export interface Traits extends Omit<ModelEntry, "id" | "provider"> {
   cacheControl?: boolean;
   /** Demands a thought signature on each step's first call. */
   signedCalls?: boolean;
+  /** Has refused the signatures on earlier calls, which no edit can take out of a conversation. */
+  staleSignatures?: boolean;
+  /** Has refused the record of its own earlier searches. */
+  staleSearches?: boolean;
   /** Call ids must be nine letters or digits. */
   shortIds?: boolean;
   /** Rejects `type` beside `anyOf` anywhere in a tool's schema. */

@@ -5,7 +5,7 @@ import { listModels, postForEvents } from "./openai-client.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
 import { type Dialect, encodeMessages, proseIn, type WireBlock, type WireCall } from "./transcript.ts";
 
-/** Google's documented stand-in for the signature of a call that another model made. */
+/** Google's documented stand-in for the signature of a call that has none, such as another model's. */
 const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
 
 const dialect: Dialect = {
@@ -13,9 +13,10 @@ const dialect: Dialect = {
   // Kimi's own ids look like `functions.read:0`; OpenAI takes 40 characters.
   legalId: /^[\w.:-]{1,40}$/,
   user: (parts) => [{ role: "user", content: imagesIn(parts).length > 0 ? parts.map(contentOf) : textIn(parts) }],
-  step(blocks, plan, own) {
+  step(blocks, plan) {
     const calls = blocks.filter((block) => block.type === "call");
-    const unsigned = plan.traits.signedCalls && !own ? calls[0] : undefined;
+    const { signedCalls, staleSignatures } = plan.traits;
+    const unsigned = calls.find((call, index) => (call.data ? staleSignatures : signedCalls && index === 0));
     const reply = {
       role: "assistant",
       content: proseIn(blocks) || null,

@@ -1,14 +1,12 @@
 import {
   type BlobId,
   type Content,
-  callsOf,
   isJsonObject,
   type Json,
   type JsonObject,
   type Message,
   modelKey,
   resultOf,
-  type Step,
 } from "@cambium/protocol";
 import type { Wire } from "../catalog.ts";
 import { sameModel } from "../models/name.ts";
@@ -30,8 +28,8 @@ export interface Dialect {
   wire: Wire;
   legalId: RegExp;
   user(parts: Part[]): object[];
-  /** The blocks hold prose or a call, and end with one of the two. */
-  step(blocks: WireBlock[], plan: Plan, own: boolean): object[];
+  /** There is at least one block, and the last is not reasoning. */
+  step(blocks: WireBlock[], plan: Plan): object[];
 }
 
 interface Encoded {
@@ -67,6 +65,9 @@ export async function encodeMessages(plan: Plan, dialect: Dialect): Promise<Buff
     traits.images,
     traits.echo_reasoning,
     traits.shortIds,
+    traits.signedCalls,
+    traits.staleSignatures,
+    traits.staleSearches,
     plan.refusedImages.size,
   ].join();
   const transcript = checkOut(messages, variant);
@@ -106,28 +107,25 @@ function encodeMessage(
   }
   const own = sameModel(message.model, plan.model);
   const legal = plan.traits.shortIds ? SHORT_ID : dialect.legalId;
-  const blocks = speakingBlocks(message).flatMap((block): WireBlock[] => {
-    const mine = own ? dataFor(dialect.wire, block.data) : undefined;
-    if (block.type === "text") return [{ type: "text", text: block.text, data: mine }];
+  const all = message.blocks.flatMap((block): WireBlock[] => {
+    const refused = plan.traits.staleSearches && (block.type === "text" || block.type === "opaque");
+    const mine = own && !refused ? dataFor(dialect.wire, block.data) : undefined;
+    if (block.type === "text") return isBlank(block.text) ? [] : [{ type: "text", text: block.text, data: mine }];
     if (block.type !== "call") return mine ? [{ ...block, data: mine }] : [];
     const { outcome, content } = resultOf(message, block.label);
     const id = claimId(block.id, block.label, legal, transcript.ids);
     const name = wireName(block.name);
     return [{ ...block, id, name, data: mine, failed: outcome !== "ok", result: parts(content) }];
   });
+  // Providers reject reasoning that leads to nothing.
+  const blocks = all.slice(0, all.findLastIndex((block) => block.type !== "thinking") + 1);
   const ids = blocks.flatMap((block) => (block.type === "call" ? [block.id] : []));
   const items = [
     ...(transcript.encoded.at(-1)?.last === "user" ? [] : dialect.user(PROMPT_TO_GO_ON)),
-    ...(blocks.length > 0 ? dialect.step(blocks, plan, own) : []),
+    ...(blocks.length > 0 ? dialect.step(blocks, plan) : []),
   ];
-  const spokeLast = blocks.length > 0 && callsOf(message.blocks).length === 0;
+  const spokeLast = blocks.length > 0 && ids.length === 0;
   return { message, run: toItems(items), ids, last: spokeLast ? "assistant" : "user" };
-}
-
-/** Without blank prose, and without reasoning that led to nothing: providers reject both. */
-function speakingBlocks({ blocks }: Step): Step["blocks"] {
-  const kept = blocks.filter((block) => block.type !== "text" || !isBlank(block.text));
-  return kept.slice(0, kept.findLastIndex((block) => block.type === "text" || block.type === "call") + 1);
 }
 
 function dataFor(wire: Wire, data: Json | undefined): JsonObject | undefined {
@@ -139,13 +137,8 @@ function dataFor(wire: Wire, data: Json | undefined): JsonObject | undefined {
 function claimId(given: string, label: string, legal: RegExp, taken: Set<string>): string {
   let id = given;
   for (let tries = 0; !legal.test(id) || taken.has(id); tries++) {
-    const prefix = `c${tries.toString(36)}`;
-    id =
-      prefix +
-      label
-        .slice(1)
-        .padStart(9, "0")
-        .slice(prefix.length - 9);
+    // Nine letters and digits suit every provider.
+    id = `c${(Number(label.slice(1)) + tries * 36 ** 6).toString(36).padStart(8, "0")}`;
   }
   taken.add(id);
   return id;

@@ -6,10 +6,12 @@ import {
   modelKey,
   ProviderError,
 } from "@cambium/protocol";
-import { askModel, type Journey } from "./attempts.ts";
-import type { Endpoints } from "./endpoints.ts";
-import { requestedWait } from "./explain.ts";
-import { resolveModelName, sameModel } from "./models/name.ts";
+import type { Endpoints } from "../endpoints.ts";
+import { resolveModelName, sameModel } from "../models/name.ts";
+import type { Journey } from "./attempt.ts";
+import { askModel } from "./retries.ts";
+
+const MINUTE = 60_000;
 
 /** Asks the first model of the chain that is not cooling down, and goes on to the next while limits are hit. */
 export function createChain(endpoints: Endpoints): (request: ModelRequest, journey: Journey) => Promise<ModelReply> {
@@ -22,6 +24,12 @@ export function createChain(endpoints: Endpoints): (request: ModelRequest, journ
     const chain = all.filter((model, index) => all.findIndex((other) => sameModel(model, other)) === index);
     const ready = chain.filter((model) => (resting.get(modelKey(model)) ?? 0) <= Date.now());
     return ready.length > 0 ? ready : chain;
+  }
+
+  /** Each move costs the prompt cache, so even a provider that says "in a second" is left alone for a minute. */
+  function restAfter(error: Error & { retryAfterMs?: number }): number {
+    const cooldown = fallback_cooldown_minutes * MINUTE;
+    return error.retryAfterMs === undefined ? cooldown : Math.max(error.retryAfterMs, Math.min(cooldown, MINUTE));
   }
 
   return async (request, journey) => {
@@ -42,7 +50,7 @@ export function createChain(endpoints: Endpoints): (request: ModelRequest, journ
         const limited = kind === "rate_limit" || kind === "quota";
         // The loop can mend an overflow or stale thinking. Any other fault of a stand-in only rules that one out.
         if (!limited && (!standIn || kind === "overflow" || kind === "stale_thinking")) throw error;
-        resting.set(modelKey(model), Date.now() + (requestedWait(error) ?? fallback_cooldown_minutes * 60_000));
+        resting.set(modelKey(model), Date.now() + restAfter(error));
         const what = limited ? `${modelKey(model)} is over its ${kind.replace("_", " ")}.` : error.message;
         if (next || (reason && !limited)) {
           journey.emit({ type: "notice", level: "warning", text: next ? `${what} Using ${modelKey(next)}.` : what });

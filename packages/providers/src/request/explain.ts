@@ -1,6 +1,6 @@
 import { type ModelRef, modelKey, ProviderError } from "@cambium/protocol";
-import type { Connection } from "./connection.ts";
-import type { Failure } from "./failure.ts";
+import type { Connection } from "../connection.ts";
+import type { Failure } from "../failure.ts";
 
 /** A failure in words for the user, with the cure if it is `final`. Servers quote bad keys, so the key is taken out. */
 export function explain(failure: Failure, model: ModelRef, connection: Connection, final: boolean): ProviderError {
@@ -10,12 +10,8 @@ export function explain(failure: Failure, model: ModelRef, connection: Connectio
   const reason = (apiKey.length < 8 ? failure.message : failure.message.replaceAll(apiKey, "[key]")).replace(/\.$/, "");
   const what = `${modelKey(model)} at ${place} failed${status ? ` (${status})` : ""}: ${reason}.`;
   const advice = final ? adviceFor(failure, model) : undefined;
-  return new ProviderError(kind, advice ? `${what} ${advice}` : what, { status, cause: { waitMs: failure.waitMs } });
-}
-
-/** How long the provider asked to be left alone, if it said. */
-export function requestedWait({ cause }: Error): number | undefined {
-  return (cause as { waitMs?: number } | undefined)?.waitMs;
+  const error = new ProviderError(kind, advice ? `${what} ${advice}` : what, { status });
+  return failure.waitMs === undefined ? error : Object.assign(error, { retryAfterMs: failure.waitMs });
 }
 
 function adviceFor({ kind, status, detail, waitMs }: Failure, { provider }: ModelRef): string | undefined {

@@ -1,23 +1,27 @@
 import { estimatePrompt, type ModelRequest, modelKey, ProviderError, type ToolSpec } from "@cambium/protocol";
-import type { Wire } from "./catalog.ts";
-import type { Lessons } from "./corrections.ts";
-import type { Traits } from "./models/table.ts";
-import { infoOf } from "./models/traits.ts";
-import type { ProviderSettings } from "./settings.ts";
-import type { Plan } from "./wires/adapter.ts";
-import { toWireTools, type WireTools } from "./wires/tool-schema.ts";
+import type { Wire } from "../catalog.ts";
+import type { Traits } from "../models/table.ts";
+import { infoOf } from "../models/traits.ts";
+import type { ProviderSettings } from "../settings.ts";
+import type { Plan } from "../wires/adapter.ts";
+import { toWireTools, type WireTools } from "../wires/tool-schema.ts";
+import type { Lessons } from "./lessons.ts";
 
 /** Anthropic's wire demands a budget. A model that cannot give this much says so, and is then asked for less. */
 const FIRST_BUDGET = { plain: 8192, reasoning: 32_768 };
 export const SMALLEST_BUDGET = 256;
 /** The estimate runs low on code and on most languages other than English. */
 const ESTIMATE_MARGIN = 1.25;
+/** What a provider adds around a prompt, such as its instructions on tools. */
+const TEMPLATE_TOKENS = 512;
 
 const wireTools = new WeakMap<readonly ToolSpec[], WireTools & { variant: string }>();
 
 export interface Planned {
   plan: Plan;
+  wire: Wire;
   tools: WireTools;
+  warnings: string[];
   /** The estimated size of the prompt. */
   tokens: number;
 }
@@ -55,10 +59,17 @@ export function planRequest(
     refusedFields: lessons.fields,
     refusedImages: lessons.images,
   };
-  return { plan, tools, tokens };
+  const { provider } = request.model;
+  const warnings = tools.unusable.map(
+    (name) => `The tool ${name} is disabled: its schema cannot be put in a form that ${provider} accepts.`,
+  );
+  if (settings.provider_web_search && !search) {
+    warnings.push(`${provider} has no web search of its own, so provider_web_search does not apply to it.`);
+  }
+  return { plan, wire, tools, warnings, tokens };
 }
 
-export function canSearch(wire: Wire, traits: Traits): boolean {
+function canSearch(wire: Wire, traits: Traits): boolean {
   return wire === "anthropic" || wire === "responses" || (wire === "chat" && traits.search !== undefined);
 }
 
@@ -67,7 +78,7 @@ export function budgetOf(asked: number | undefined, wire: Wire, traits: Traits, 
   const required = traits.max_output_tokens ?? FIRST_BUDGET[traits.reasoning ? "reasoning" : "plain"];
   const wanted = asked ?? (wire === "anthropic" ? required : undefined);
   if (wanted === undefined || traits.max_tokens_field === "none") return undefined;
-  const room = (traits.context_window ?? Infinity) - Math.ceil(tokens * ESTIMATE_MARGIN);
+  const room = (traits.context_window ?? Infinity) - Math.ceil(tokens * ESTIMATE_MARGIN) - TEMPLATE_TOKENS;
   return Math.min(wanted, traits.max_output_tokens ?? Infinity, Math.max(room, SMALLEST_BUDGET));
 }
 

@@ -1,4 +1,4 @@
-import type { RateLimit } from "./settings.ts";
+import type { RateLimit } from "../settings.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

@@ -1,0 +1,64 @@
+import type { ModelRequest, RequestContext } from "@cambium/protocol";
+import { asFailure, Failure, failureOf } from "../failure.ts";
+import type { Exchange } from "../transport/exchange.ts";
+import { type Decoded, loadAdapter, type Sink } from "../wires/adapter.ts";
+import { explain } from "./explain.ts";
+
+/** One request on its way through retries and fallbacks. */
+export interface Journey extends RequestContext {
+  attempts: number;
+  /** Deltas have gone out that the next attempt will replace. */
+  streamed: boolean;
+}
+
+/** Sends a request once, and tells the observer how that went. It rejects only when it is interrupted. */
+export async function attempt(
+  { session, model }: ModelRequest,
+  body: Buffer,
+  exchange: Exchange,
+  journey: Journey,
+): Promise<Decoded | Failure> {
+  const adapter = await loadAdapter(exchange.connection.wire);
+  journey.signal.throwIfAborted();
+  discard(journey);
+  const sink: Sink = {
+    delta(kind, text) {
+      if (!text || journey.signal.aborted) return;
+      journey.streamed = true;
+      journey.emit({ type: "delta", kind, text });
+    },
+  };
+  const number = ++journey.attempts;
+  const startedAt = Date.now();
+  const outcome = await adapter.send(body, exchange, sink).catch((error) => diagnose(error, exchange, journey));
+  const error = outcome instanceof Failure ? explain(outcome, model, exchange.connection, false).message : undefined;
+  journey.onAttempt?.({
+    session,
+    model,
+    number,
+    url: exchange.url,
+    // Decoding a long conversation is work that only an observer who reads it should cause.
+    get body(): string {
+      return body.toString();
+    },
+    startedAt,
+    durationMs: Date.now() - startedAt,
+    ...(exchange.status !== undefined && { status: exchange.status }),
+    ...(error && { error: journey.signal.aborted ? "interrupted" : error }),
+    ...(sink.rawUsage !== undefined && { rawUsage: sink.rawUsage }),
+  });
+  journey.signal.throwIfAborted();
+  return outcome;
+}
+
+function diagnose(error: unknown, { failure, unstreamed }: Exchange, { streamed }: Journey): Failure {
+  if (failure) return failure;
+  if (unstreamed === undefined || streamed || /^\s*(data|event)?:/.test(unstreamed)) return asFailure(error);
+  if (/^\s*\{.{0,40}"error"/s.test(unstreamed)) return failureOf(unstreamed);
+  return new Failure("invalid_request", "its answer is not a model's stream. Check the base URL and the provider");
+}
+
+export function discard(journey: Journey): void {
+  if (journey.streamed) journey.emit({ type: "discard" });
+  journey.streamed = false;
+}
