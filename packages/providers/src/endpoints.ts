@@ -1,6 +1,7 @@
 import { CambiumError, type ModelRef, modelKey } from "@cambium/protocol";
 import type { Connection, Connector } from "./connection.ts";
 import { asFailure } from "./failure.ts";
+import { type ModelSelector, resolveModelName } from "./models/name.ts";
 import type { Traits } from "./models/table.ts";
 import { traitsOf } from "./models/traits.ts";
 import { type Lessons, noLessons } from "./request/lessons.ts";
@@ -14,6 +15,8 @@ import { type Adapter, type ListedModel, loadAdapter } from "./wires/adapter.ts"
 export interface ProviderOptions {
   settings: ProviderSettings;
   connect: Connector;
+  /** Lets `fallback`, `model_map` and `models` name providers that are not built in, as `provider/model`. */
+  select?: ModelSelector;
   /** Read for the proxy variables, and for `HOME` and `CODEX_HOME` when Codex's models are listed. */
   env: Env;
 }
@@ -30,14 +33,16 @@ const LOOKUP_TIMEOUT_MS = 10_000;
 export class Endpoints {
   readonly settings: ProviderSettings;
   readonly #connect: Connector;
+  readonly #select: ModelSelector | undefined;
   readonly #dial: Dialer;
   readonly #known = new Map<string, Known>();
   readonly #limiters: Map<string, RateLimiter>;
   readonly #said = new Set<string>();
 
-  constructor({ settings, connect, env }: ProviderOptions) {
+  constructor({ settings, connect, select, env }: ProviderOptions) {
     this.settings = settings;
     this.#connect = connect;
+    this.#select = select;
     this.#dial = createDialer(env);
     this.#limiters = new Map(Object.entries(settings.rate_limits).map(([id, limit]) => [id, new RateLimiter(limit)]));
   }
@@ -57,6 +62,10 @@ export class Endpoints {
 
   exchange(connection: Connection, signal: AbortSignal, timeoutMs = this.settings.timeout_ms): Exchange {
     return new Exchange({ connection, signal, timeoutMs, dial: this.#dial });
+  }
+
+  resolve(name: string, beside: ModelRef): Promise<ModelRef> {
+    return resolveModelName(name, beside, this.#select);
   }
 
   limiter(provider: string): RateLimiter | undefined {

@@ -1,8 +1,8 @@
 import { type Feature, modelKey, type Provider } from "@cambium/protocol";
 import { costCommand } from "./commands/cost.ts";
 import { effortCommand, maxTokensCommand } from "./commands/limits.ts";
-import { type ModelSelector, modelCommands } from "./commands/model.ts";
-import { sameModel } from "./models/name.ts";
+import { modelCommands } from "./commands/model.ts";
+import { type ModelSelector, sameModel } from "./models/name.ts";
 import type { ModelProvider } from "./provider.ts";
 import type { ProviderSettings } from "./settings.ts";
 

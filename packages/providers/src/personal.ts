@@ -1,6 +1,5 @@
 import { CambiumError, type ModelRef, messageOf, type SessionContext } from "@cambium/protocol";
 import type { Endpoints } from "./endpoints.ts";
-import { resolveModelName } from "./models/name.ts";
 
 /** Appended by the gate, to the top session, when it lets a call read a personal path. */
 const PERSONAL_DATA = "personal_data";
@@ -12,11 +11,13 @@ export type Confinement = (session: SessionContext, signal: AbortSignal) => Prom
 export function createConfinement(endpoints: Endpoints): Confinement {
   const { model_map, local_models } = endpoints.settings;
   const active = model_map.cloud !== undefined && (model_map.local !== undefined || local_models.length > 0);
-  let local = model_map.local === undefined ? undefined : resolveModelName(model_map.local, LOCAL_BY_DEFAULT);
+  let local: ModelRef | undefined;
 
   return async (session, signal) => {
     if (!active || !holdsPersonalData(session)) return undefined;
-    local ??= await firstInstalled(local_models, endpoints, signal);
+    local ??= await (model_map.local
+      ? endpoints.resolve(model_map.local, LOCAL_BY_DEFAULT)
+      : firstInstalled(local_models, endpoints, signal));
     const { model } = session.state.settings;
     return model.provider === local.provider ? { ...model, model: local.model } : local;
   };
@@ -30,7 +31,7 @@ function holdsPersonalData(session: SessionContext | undefined): boolean {
 async function firstInstalled(names: readonly string[], endpoints: Endpoints, signal: AbortSignal): Promise<ModelRef> {
   let problem = "none of local_models is installed";
   for (const name of names) {
-    const candidate = resolveModelName(name, LOCAL_BY_DEFAULT);
+    const candidate = await endpoints.resolve(name, LOCAL_BY_DEFAULT);
     try {
       const listed = await endpoints.catalogue(await endpoints.connect(candidate, { signal }), signal);
       if (listed.some(({ id }) => id === candidate.model || id === `${candidate.model}:latest`)) return candidate;

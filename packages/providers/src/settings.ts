@@ -100,3 +100,8 @@ export const providerSettings = {
 };
 
 export type ProviderSettings = SettingsOf<typeof providerSettings>;
+
+/** Fills in the defaults, for a caller that has no configuration cascade. */
+export function parseProviderSettings(given: z.input<z.ZodObject<typeof providerSettings>> = {}): ProviderSettings {
+  return z.object(providerSettings).parse(given);
+}

@@ -13,8 +13,7 @@ import {
 } from "@cambium/protocol";
 import { type ModelServer, type ModelServerOptions, PROVIDER_OF, startModelServer, type Wire } from "@cambium/testkit";
 import { onTestFinished } from "vitest";
-import * as z from "zod";
-import { type Connection, createProvider, type ModelProvider, PROVIDERS, providerSettings } from "../src/index.ts";
+import { type Connection, createProvider, type ModelProvider, PROVIDERS, parseProviderSettings } from "../src/index.ts";
 
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
@@ -30,7 +29,7 @@ export const READ: ToolSpec = {
 export interface RigOptions extends ModelServerOptions {
   provider?: string;
   model?: string;
-  settings?: z.input<z.ZodObject<typeof providerSettings>>;
+  settings?: Parameters<typeof parseProviderSettings>[0];
   connection?: Partial<Connection>;
   renewedKey?: string;
   env?: Record<string, string>;
@@ -54,7 +53,7 @@ export class Rig {
     this.model = { provider: options.provider ?? PROVIDER_OF[wire], model: options.model ?? "scripted" };
     this.tools = options.tools ?? [READ];
     this.provider = createProvider({
-      settings: z.object(providerSettings).parse({ retry_delay_ms: 0, ...options.settings }),
+      settings: parseProviderSettings({ retry_delay_ms: 0, ...options.settings }),
       env: options.env ?? {},
       async connect({ provider }, { renew } = {}) {
         const spoken = PROVIDERS[provider]?.wire ?? wire;

@@ -3,6 +3,7 @@ import { printable } from "@cambium/cli";
 import { hasCode, type ModelRef } from "@cambium/protocol";
 import { createProvider, formatListing } from "@cambium/providers";
 import { type Access, createAccess, type ModelFlags } from "@cambium/providers/access";
+import { accessOptions } from "@cambium/sdk";
 import { UsageError } from "../exit.ts";
 import { printWarnings, surroundingsOf } from "../start.ts";
 
@@ -25,10 +26,15 @@ export async function run(args: string[]): Promise<number> {
 
   const surroundings = await surroundingsOf({ config: values.config });
   printWarnings(surroundings);
-  const { config, env, dirs } = surroundings;
-  const access = createAccess({ settings: config.values, env, dirs });
+  const { config, env } = surroundings;
+  const access = createAccess(accessOptions(surroundings));
   const current = await currentModel(access, { provider, model, baseUrl: values["base-url"] });
-  const listing = await createProvider({ settings: config.values, connect: access.connect, env }).list(current);
+  const listing = await createProvider({
+    settings: config.values,
+    connect: access.connect,
+    select: access.select,
+    env,
+  }).list(current);
 
   const { models, problem } = listing;
   if (problem) process.stderr.write(`cambium: The catalogue is not available: ${printable(problem)}\n`);

@@ -1,21 +1,8 @@
-import {
-  CambiumError,
-  type Command,
-  type CommandContext,
-  type CommandResult,
-  type ModelRef,
-  modelKey,
-} from "@cambium/protocol";
+import { CambiumError, type Command, type CommandContext, type CommandResult, modelKey } from "@cambium/protocol";
 import { PROVIDERS } from "../catalog.ts";
 import { formatListing } from "../models/listing-text.ts";
-import { sameModel } from "../models/name.ts";
+import { type ModelSelector, sameModel } from "../models/name.ts";
 import type { ModelProvider } from "../provider.ts";
-
-/** Completes a partly named model, as `--provider` and `--model` do for a resumed session. */
-export type ModelSelector = (wanted: {
-  flags: { provider?: string | undefined; model?: string | undefined };
-  saved: ModelRef;
-}) => Promise<ModelRef>;
 
 /** The list last shown, kept in the journal so that a number means the same in the next process. */
 const MODEL_MENU = "model_menu";

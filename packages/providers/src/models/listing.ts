@@ -9,7 +9,6 @@ import { explain } from "../request/explain.ts";
 import type { Env } from "../transport/agents.ts";
 import type { ListedModel } from "../wires/adapter.ts";
 import { readCatalogue } from "../wires/catalogue.ts";
-import { resolveModelName } from "./name.ts";
 import { infoOf, traitsOf } from "./traits.ts";
 
 export type ListingRow = {
@@ -56,7 +55,7 @@ export async function listModels(
     if (ref.model && !found.has(modelKey(ref))) found.set(modelKey(ref), [ref, source]);
   };
   add(current, "current");
-  for (const name of configured) add(resolveModelName(name, current), "configured");
+  for (const name of configured) add(await endpoints.resolve(name, current), "configured");
   for (const { id } of listed) add({ ...current, model: id }, cached ? "cached" : "catalogue");
 
   const facts = new Map(listed.map((model) => [model.id, model]));

@@ -7,7 +7,7 @@ import {
   ProviderError,
 } from "@cambium/protocol";
 import type { Endpoints } from "../endpoints.ts";
-import { resolveModelName, sameModel } from "../models/name.ts";
+import { sameModel } from "../models/name.ts";
 import type { Journey } from "./attempt.ts";
 import { askModel } from "./retries.ts";
 
@@ -19,8 +19,8 @@ export function createChain(endpoints: Endpoints): (request: ModelRequest, journ
   /** When each model that was passed over may be tried again. */
   const resting = new Map<string, number>();
 
-  function chainFor(first: ModelRef): ModelRef[] {
-    const all = [first, ...fallback.map((name) => resolveModelName(name, first))];
+  async function chainFor(first: ModelRef): Promise<ModelRef[]> {
+    const all = [first, ...(await Promise.all(fallback.map((name) => endpoints.resolve(name, first))))];
     const chain = all.filter((model, index) => all.findIndex((other) => sameModel(model, other)) === index);
     const ready = chain.filter((model) => (resting.get(modelKey(model)) ?? 0) <= Date.now());
     return ready.length > 0 ? ready : chain;
@@ -33,7 +33,7 @@ export function createChain(endpoints: Endpoints): (request: ModelRequest, journ
   }
 
   return async (request, journey) => {
-    const chain = chainFor(request.model);
+    const chain = await chainFor(request.model);
     let reason: CambiumError | undefined;
     for (const [index, model] of chain.entries()) {
       const next = chain[index + 1];

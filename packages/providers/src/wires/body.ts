@@ -2,13 +2,16 @@
 export function toJson(value: unknown): string {
   const json = JSON.stringify(value);
   // `JSON.stringify` escapes a surrogate only when it stands alone.
-  if (!json.includes("\\ud")) return json;
+  if (!/\\ud[89a-f]/.test(json)) return json;
   return json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (found) => (found.length === 2 ? found : "\ufffd"));
 }
 
 /** Array items, each after a comma, so that runs of them can be joined without being parsed again. */
 export function toItems(items: readonly object[]): Buffer {
-  return Buffer.from(items.length === 0 ? "" : `,${toJson(items).slice(1, -1)}`);
+  if (items.length === 0) return Buffer.alloc(0);
+  const array = Buffer.from(toJson(items));
+  array.write(",");
+  return array.subarray(0, -1);
 }
 
 /** A JSON object of `fields`, less those refused, and last the array `name`, made of `runs` from `toItems`. */

@@ -7,7 +7,7 @@ import type { Surroundings } from "../surroundings.ts";
 export const settings = providerSettings;
 
 export function provider({ config, env }: Surroundings, access: Access): Provider {
-  return createProvider({ settings: config.values, connect: access.connect, env });
+  return createProvider({ settings: config.values, connect: access.connect, select: access.select, env });
 }
 
 export function features({ provider, config, access }: Services): Feature[] {
