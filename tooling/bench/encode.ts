@@ -49,7 +49,7 @@ for (const wire of ["anthropic", "responses", "chat", "ollama"] as const) {
     bytes = (await encode(messages)).length;
   }
   const figure = (times: number[]): string =>
-    `${median(times).toFixed(2)} ms (${(median(times) / median(bare)).toFixed(2)}× JSON.stringify)`;
+    `${median(times).toFixed(2)} ms (best ${Math.min(...times).toFixed(2)}, ${(median(times) / median(bare)).toFixed(2)}× JSON.stringify)`;
   console.log(`${wire.padEnd(9)} ${(bytes / 1e6).toFixed(2)} MB: whole ${figure(whole)}, next step ${figure(next)}`);
   if (median(whole) > TARGET_MS) console.log(`${wire} is over the target of ${TARGET_MS} ms.`);
 }

@@ -47,20 +47,15 @@ export function failureOf(body: unknown, httpStatus?: number, headers?: HeaderRe
   const message = words([error.message ?? error.detail, upstream], ": ") || "no reason was given";
   const detail = words([message, error.type, error.code, error.param], " ");
   const kind = kindOf(detail, status);
-  // Headers come before the body, so they say nothing about an error in mid-stream.
-  const advice = httpStatus === undefined ? undefined : headers;
-  const verdict = advice?.get("x-should-retry");
+  const verdict = headers?.get("x-should-retry");
   const retries = verdict === "true" && kind !== "quota" ? Infinity : verdict === "false" ? 0 : undefined;
-  return new Failure(kind, message, { status, detail, retries, waitMs: advice && waitOf(advice) });
+  return new Failure(kind, message, { status, detail, retries, waitMs: headers && waitOf(headers) });
 }
 
-/** Reads whatever an SDK or a decoder threw. Both SDKs' `APIError`s carry `error`, `status` and `headers`. */
+/** Reads whatever an SDK or a decoder threw. Both SDKs put an error event's payload in `error`. */
 export function asFailure(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
-  if (thrown instanceof Error && "headers" in thrown) {
-    const { error, status, headers } = thrown as { error?: unknown; status?: number; headers?: HeaderReader };
-    return failureOf(error ?? thrown.message.replace(/^\d{3} /, ""), status, headers);
-  }
+  if (thrown instanceof Error && "error" in thrown) return failureOf(thrown.error);
   return new Failure("unavailable", `the reply could not be read (${messageOf(thrown)})`);
 }
 

@@ -28,6 +28,13 @@ describe.for(WIRES)("on the %s wire", (wire) => {
     ]);
   });
 
+  test("an event that is not JSON is a failure to retry, and nothing is logged", async () => {
+    const logged = vi.spyOn(console, "error");
+    const chat = await rig(wire, { script: [{ raw: ['{"type":"message_start"}}'] }, "Whole."] });
+    await chat.ask();
+    expect([chat.shown, chat.attempts.length, logged.mock.calls]).toEqual(["Whole.", 2, []]);
+  });
+
   test.for(["hang", "silence"] as const)("timeout_ms ends a %s", async (type) => {
     const chat = await rig(wire, {
       settings: { timeout_ms: 40, max_retries: 0 },

@@ -1,20 +1,12 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
 import type { Connection } from "../connection.ts";
-import { Failure } from "../failure.ts";
+import { Failure, failureOf } from "../failure.ts";
 import type { Dialer } from "./agents.ts";
+import { headersFor } from "./headers.ts";
 
-export interface Outgoing {
-  method: string;
-  headers: Readonly<Record<string, string>>;
-  body?: Uint8Array;
-}
-
-/** The part of a fetch `Response` that the SDKs read. The real class would bring undici and web streams. */
+/** The part of a fetch `Response` that is needed. The real class would bring undici and web streams. */
 export interface Incoming {
-  url: string;
-  ok: boolean;
-  status: number;
-  headers: { get(name: string): string | null; entries(): Iterable<[string, string]> };
+  headers: { get(name: string): string | null };
   body: AsyncIterable<Uint8Array>;
   text(): Promise<string>;
   json(): Promise<unknown>;
@@ -36,13 +28,13 @@ const DRAIN_MS = 500;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ENOENT|EACCES|ERR_PROXY_TUNNEL)$/;
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|EPROTO|ERR_SSL/;
 
-/** One request and its response. It keeps what happened, because the SDKs reword or swallow transport errors. */
+/** One request and its response. It keeps what happened, because the SDKs' readers may swallow a transport error. */
 export class Exchange {
   readonly connection: Connection;
   url = "";
   status: number | undefined;
   failure: Failure | undefined;
-  /** The start of a successful response that does not say that it is a stream. */
+  /** The start of a response that does not say that it is a stream. */
   unstreamed: string | undefined;
   readonly #options: ExchangeOptions;
   #tail: Buffer[] = [];
@@ -57,23 +49,20 @@ export class Exchange {
     return /(^|[\r\n])data: ?\[DONE\]/.test(Buffer.concat(this.#tail).toString("latin1"));
   }
 
-  /** The base URL with a path added, keeping any query, such as a gateway's API version. */
-  urlOf(path: string): string {
-    const url = new URL(this.connection.baseUrl);
-    const [pathname, query] = path.split("?");
-    url.pathname = url.pathname.replace(/\/+$/, "") + pathname;
-    for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);
-    return url.href;
-  }
-
-  async fetch(address: string, outgoing: Outgoing): Promise<Incoming> {
-    let url = new URL(address);
+  /** A POST if it has a body, or else a GET. Rejects with a `Failure` for any status but success. */
+  async request(path: string, body?: Buffer): Promise<Incoming> {
+    let url = this.#urlOf(path);
     this.url = url.origin + url.pathname;
     for (let redirects = 0; ; redirects++) {
-      const response = await this.#send(url, outgoing);
+      const response = await this.#send(url, body);
       const status = response.statusCode ?? 0;
       this.status = status;
-      if (status < 300 || status >= 400) return this.#incoming(response, status);
+      if (status < 300) return this.#incoming(response);
+      if (status >= 400) {
+        const { text, headers } = this.#incoming(response);
+        this.failure = failureOf(await text().catch(() => ""), status, headers);
+        throw this.failure;
+      }
       response.destroy();
       const next = URL.parse(response.headers.location ?? "", url.href);
       // Another origin would be handed the key, and any other redirect turns a POST into a GET.
@@ -86,12 +75,22 @@ export class Exchange {
     }
   }
 
-  #send(url: URL, { method, headers, body }: Outgoing): Promise<IncomingMessage> {
+  /** The base URL with a path added, keeping any query, such as a gateway's API version. */
+  #urlOf(path: string): URL {
+    const url = new URL(this.connection.baseUrl);
+    const [pathname, query] = path.split("?");
+    url.pathname = url.pathname.replace(/\/+$/, "") + pathname;
+    for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);
+    return url;
+  }
+
+  #send(url: URL, body: Buffer | undefined): Promise<IncomingMessage> {
     const { dial, signal, timeoutMs } = this.#options;
     signal.throwIfAborted();
     const { request, options } = dial(url, this.connection);
+    const headers = headersFor(this.connection);
     return new Promise((resolve, reject) => {
-      const sent: ClientRequest = request(url, { ...options, method, headers });
+      const sent: ClientRequest = request(url, { ...options, method: body ? "POST" : "GET", headers });
       // Settled here and not by the `error` event, which does not come while a proxy is still being dialled.
       const stop = (reason: unknown): void => {
         clearTimeout(timer);
@@ -111,9 +110,9 @@ export class Exchange {
     });
   }
 
-  #incoming(response: IncomingMessage, status: number): Incoming {
+  #incoming(response: IncomingMessage): Incoming {
     const get = (name: string): string | null => response.headers[name.toLowerCase()]?.toString() ?? null;
-    const body = this.#read(response, status < 300 && !/event-stream|ndjson/.test(get("content-type") ?? ""));
+    const body = this.#read(response, !/event-stream|ndjson/.test(get("content-type") ?? ""));
     const text = async (): Promise<string> => {
       const chunks: Uint8Array[] = [];
       let size = 0;
@@ -124,9 +123,8 @@ export class Exchange {
       }
       return Buffer.concat(chunks).toString();
     };
-    const entries = (): [string, string][] => Object.keys(response.headers).map((name) => [name, get(name) ?? ""]);
     const json = async (): Promise<unknown> => JSON.parse(await text());
-    return { url: this.url, ok: status < 300, status, headers: { get, entries }, body, text, json };
+    return { headers: { get }, body, text, json };
   }
 
   async *#read(response: IncomingMessage, unstreamed: boolean): AsyncGenerator<Uint8Array> {

@@ -4,7 +4,6 @@ import type { Connection } from "../connection.ts";
 /** The version that the installed SDK's types describe. A test holds the two together. */
 export const ANTHROPIC_VERSION = "2026-10-21";
 
-/** Every header of a request. None comes from an SDK, since both add whatever the process environment names. */
 export function headersFor({ wire, apiKey, bearer, headers = {} }: Connection): Record<string, string> {
   const all: Record<string, string> = {
     accept: "application/json, text/event-stream",

@@ -1,7 +1,9 @@
+import { Stream } from "openai/core/streaming";
 import type { Adapter, Plan } from "./adapter.ts";
 import { isBlank, toBody, toItems, toJson } from "./body.ts";
+import { catalogueAt } from "./catalogue.ts";
 import { type Chunk, decodeCompletion } from "./chat-reply.ts";
-import { listModels, postForEvents } from "./openai-client.ts";
+import { postForEvents } from "./events.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
 import { type Dialect, encodeMessages, proseIn, type WireBlock, type WireCall } from "./transcript.ts";
 
@@ -75,6 +77,10 @@ async function encode(plan: Plan): Promise<Buffer> {
 export const adapter: Adapter = {
   encode,
   send: async (body, exchange, sink) =>
-    decodeCompletion(await postForEvents<Chunk>("/chat/completions", body, exchange), sink, () => exchange.sawDone),
-  list: listModels,
+    decodeCompletion(
+      await postForEvents(Stream.fromSSEResponse<Chunk>, "/chat/completions", body, exchange),
+      sink,
+      () => exchange.sawDone,
+    ),
+  list: catalogueAt("/models"),
 };

@@ -1,11 +1,10 @@
 import { isJsonObject, type Json, type JsonObject, type ModelBlock, UNKNOWN_USAGE } from "@cambium/protocol";
 import { failureOf } from "../failure.ts";
 import type { Traits } from "../models/table.ts";
-import type { Exchange, Incoming } from "../transport/exchange.ts";
-import { headersFor } from "../transport/headers.ts";
+import type { Exchange } from "../transport/exchange.ts";
 import type { Adapter, Decoded, Plan, Sink } from "./adapter.ts";
 import { isBlank, toBody, toItems } from "./body.ts";
-import { readCatalogue } from "./catalogue.ts";
+import { catalogueAt } from "./catalogue.ts";
 import { imagesIn, type Part, textIn } from "./parts.ts";
 import { endedEarly, finishCall, type RawCall, tokens } from "./reply.ts";
 import { type Dialect, encodeMessages, proseIn } from "./transcript.ts";
@@ -62,13 +61,6 @@ async function encode(plan: Plan): Promise<Buffer> {
   return toBody(fields, plan.refusedFields, "messages", [system, ...(await encodeMessages(plan, dialect))]);
 }
 
-async function ask(exchange: Exchange, path: string, body?: Buffer): Promise<Incoming> {
-  const headers = headersFor(exchange.connection);
-  const response = await exchange.fetch(exchange.urlOf(path), { method: body ? "POST" : "GET", headers, body });
-  if (response.ok) return response;
-  throw failureOf(await response.text(), response.status, response.headers);
-}
-
 async function* linesOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<Line> {
   const decoder = new TextDecoder();
   let rest = "";
@@ -83,7 +75,7 @@ async function* linesOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<Line> {
 async function send(body: Buffer, exchange: Exchange, sink: Sink): Promise<Decoded> {
   const said = { thinking: "", text: "" };
   const calls: RawCall[] = [];
-  for await (const line of linesOf((await ask(exchange, "/api/chat", body)).body)) {
+  for await (const line of linesOf((await exchange.request("/api/chat", body)).body)) {
     if (line.error) throw failureOf(line);
     const { thinking = "", content: text = "", tool_calls } = line.message ?? {};
     said.thinking += thinking;
@@ -109,7 +101,7 @@ async function send(body: Buffer, exchange: Exchange, sink: Sink): Promise<Decod
 }
 
 async function discover(model: string, exchange: Exchange): Promise<Traits> {
-  const shown = await (await ask(exchange, "/api/show", Buffer.from(JSON.stringify({ model })))).json();
+  const shown = await (await exchange.request("/api/show", Buffer.from(JSON.stringify({ model })))).json();
   const { model_info: info, capabilities: can }: JsonObject = isJsonObject(shown) ? shown : {};
   const facts = isJsonObject(info) ? info : {};
   const key = Object.keys(facts).find((name) => /^[^.]+\.context_length$/.test(name));
@@ -124,5 +116,5 @@ export const adapter: Adapter = {
   encode,
   send,
   discover,
-  list: async (exchange) => readCatalogue(await (await ask(exchange, "/api/tags")).json()),
+  list: catalogueAt("/api/tags"),
 };

@@ -1,7 +1,9 @@
+import { Stream } from "openai/core/streaming";
 import type { ResponseCreateParamsStreaming, ResponseStreamEvent } from "openai/resources/responses/responses";
 import type { Adapter, Plan } from "./adapter.ts";
 import { isBlank, toBody, toJson } from "./body.ts";
-import { listModels, postForEvents } from "./openai-client.ts";
+import { catalogueAt } from "./catalogue.ts";
+import { postForEvents } from "./events.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
 import { decodeResponse } from "./responses-reply.ts";
 import { type Dialect, encodeMessages, type WireBlock } from "./transcript.ts";
@@ -64,6 +66,9 @@ async function encode(plan: Plan): Promise<Buffer> {
 export const adapter: Adapter = {
   encode,
   send: async (body, exchange, sink) =>
-    decodeResponse(await postForEvents<ResponseStreamEvent>("/responses", body, exchange), sink),
-  list: listModels,
+    decodeResponse(
+      await postForEvents(Stream.fromSSEResponse<ResponseStreamEvent>, "/responses", body, exchange),
+      sink,
+    ),
+  list: catalogueAt("/models"),
 };
