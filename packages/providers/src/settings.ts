@@ -44,10 +44,12 @@ export const providerSettings = {
   }),
   reasoning_effort: setting(z.string().trim().min(1).optional(), {
     description: "How hard the model thinks, in the provider's own levels, such as low, medium or high.",
+    project: "free",
   }),
   max_tokens: setting(count().optional(), { description: "The output budget of one reply.", project: onlyLower }),
   context_window: setting(count().optional(), {
     description: "The model's window in tokens, when the known one is missing or wrong.",
+    project: "free",
   }),
   max_input_tokens: setting(count().optional(), {
     description: "No request with a larger prompt is sent.",
@@ -83,7 +85,7 @@ export const providerSettings = {
     description: "Models to use, in order, while the session's model is out of rate or quota.",
   }),
   fallback_cooldown_minutes: setting(z.number().min(0).default(30), {
-    description: "How long a model that hit a limit is passed over, unless its provider says when to come back.",
+    description: "How long a model that hit a limit is passed over, when its provider does not say when to come back.",
     project: "free",
   }),
   rate_limits: setting(z.record(z.string(), rateLimit).default({}), {

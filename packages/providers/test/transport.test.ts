@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { createServer, type RequestListener, request, type Server } from "node:http";
@@ -153,6 +154,13 @@ test.for([
     code: "config",
     message: expect.stringMatching(message),
   });
+});
+
+test("no wire loads undici, which would slow every start", () => {
+  const wires = ["anthropic", "responses", "chat", "ollama"].map((wire) => `await import("../src/wires/${wire}.ts");`);
+  const code = `${wires.join("")} console.log(process.moduleLoadList.some((name) => name.includes("undici")))`;
+  const args = ["--conditions=source", "--input-type=module", "--eval", code];
+  expect(execFileSync(process.execPath, args, { cwd: import.meta.dirname, encoding: "utf8" })).toBe("false\n");
 });
 
 test("a token that has expired is renewed once", async () => {

@@ -42,7 +42,7 @@ export async function listModels(
     listed = connection ? await endpoints.catalogue(connection, signal) : await readCodexCache(env);
   } catch (error) {
     signal.throwIfAborted();
-    const asked = { ...current, model: "models" };
+    const asked = { ...current, model: "" };
     problem = messageOf(error instanceof Failure && connection ? explain(error, asked, connection, false) : error);
   }
 

@@ -8,7 +8,7 @@ export function explain(failure: Failure, model: ModelRef, connection: Connectio
   const place = connection.socketPath ?? URL.parse(connection.baseUrl)?.host;
   const { apiKey = "" } = connection;
   const reason = (apiKey.length < 8 ? failure.message : failure.message.replaceAll(apiKey, "[key]")).replace(/\.$/, "");
-  const what = `${modelKey(model)} at ${place} failed${status ? ` (${status})` : ""}: ${reason}.`;
+  const what = `${model.model ? modelKey(model) : model.provider} at ${place} failed${status ? ` (${status})` : ""}: ${reason}.`;
   const advice = final ? adviceFor(failure, model) : undefined;
   const error = new ProviderError(kind, advice ? `${what} ${advice}` : what, { status });
   return failure.waitMs === undefined ? error : Object.assign(error, { retryAfterMs: failure.waitMs });
