@@ -8,6 +8,7 @@ import {
   type EntryMeta,
   type EntryType,
   type Label,
+  passagesOf,
   randomId,
   textOf,
 } from "@cambium/protocol";
@@ -50,7 +51,7 @@ export function appendEntries(
       "INSERT INTO entries (id, session, parent, at, type, body) VALUES (?, ?, ?, ?, ?, ?) RETURNING cursor",
       ...[row.id, session, head, at, body.type, row.body],
     ) as { cursor: Cursor };
-    for (const label of labelsGivenText(body)) {
+    for (const { label } of passagesOf(body)) {
       db.run("INSERT OR IGNORE INTO labels (session, label, cursor) VALUES (?, ?, ?)", session, label, cursor);
     }
     if (body.type === "turn_start") turns += 1;
@@ -72,12 +73,6 @@ export function appendEntries(
   return entries;
 }
 
-function labelsGivenText(body: EntryBody): Label[] {
-  if (body.type === "result") return [body.call];
-  if (body.type === "edit") return body.changes.flatMap(({ as }) => (as?.kind === "note" ? [as.label] : []));
-  return body.type === "input" || body.type === "note" || body.type === "reply" ? [body.label] : [];
-}
-
 export function entriesAfter(db: Database, session: string, cursor: Cursor, limit: number): Entry[] {
   return db
     .all<Row>(
@@ -89,21 +84,29 @@ export function entriesAfter(db: Database, session: string, cursor: Cursor, limi
     .map(toEntry);
 }
 
-/** Finds the line by its links alone and then reads it in pages, so memory does not grow with the session. */
-export async function* readBranch(db: Database, head: EntryId, types?: readonly EntryType[]): AsyncIterable<Entry> {
-  const line = await db.read(() => {
-    const links = db.all<{ cursor: Cursor; parent: EntryId | null; type: EntryType }>(
-      `WITH RECURSIVE line (cursor, parent, type) AS (
+/** The cursors of the entries from the first to `head`. */
+export function lineOf(db: Database, head: EntryId, types?: readonly EntryType[]): Cursor[] {
+  const links = db.all<{ cursor: Cursor; parent: EntryId | null; type: EntryType }>(
+    `WITH RECURSIVE line (cursor, parent, type) AS (
          SELECT cursor, parent, type FROM entries WHERE id = ?
          UNION ALL
          SELECT e.cursor, e.parent, e.type FROM line JOIN entries e ON e.id = line.parent AND e.cursor < line.cursor
        ) SELECT * FROM line ORDER BY cursor`,
-      head,
-    );
-    if (links.length === 0) throw new CambiumError("not_found", `There is no entry ${head} in the journal.`);
-    if (links[0]?.parent !== null) throw new SyntaxError(`the entry ${links[0]?.parent} is missing`);
-    return links.filter((link) => types?.includes(link.type) ?? true).map((link) => link.cursor);
-  });
+    head,
+  );
+  if (links.length === 0) throw new CambiumError("not_found", `There is no entry ${head} in the journal.`);
+  if (links[0]?.parent !== null) throw new SyntaxError(`the entry ${links[0]?.parent} is missing`);
+  return links.filter((link) => types?.includes(link.type) ?? true).map((link) => link.cursor);
+}
+
+export function entryAt(db: Database, cursor: Cursor): Entry | undefined {
+  const row = db.get<Row>(`SELECT ${COLUMNS} FROM entries WHERE cursor = ?`, cursor);
+  return row && toEntry(row);
+}
+
+/** Finds the line by its links alone and then reads it in pages, so memory does not grow with the session. */
+export async function* readBranch(db: Database, head: EntryId, types?: readonly EntryType[]): AsyncIterable<Entry> {
+  const line = await db.read(() => lineOf(db, head, types));
   for (let start = 0; start < line.length; start += PAGE) {
     const page = JSON.stringify(line.slice(start, start + PAGE));
     const sql = `SELECT ${COLUMNS} FROM entries WHERE cursor IN (SELECT value FROM json_each(?)) ORDER BY cursor`;

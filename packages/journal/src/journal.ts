@@ -16,6 +16,8 @@ import { fileLocks, memoryLocks } from "./locks.ts";
 import { createOutbox } from "./outbox.ts";
 import { createOwnership } from "./ownership.ts";
 import { MIGRATIONS } from "./schema.ts";
+import { search } from "./search.ts";
+import { createIndexer } from "./search-index.ts";
 import { createSession, findSession, listSessions, requireSession } from "./sessions.ts";
 import { createWake, type Wake } from "./wake.ts";
 
@@ -25,6 +27,7 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
   const lock = file === IN_MEMORY ? memoryLocks() : fileLocks(join(dirname(file), "locks"));
   const wakes = openWakes(db, file);
   const owners = new Set<Ownership>();
+  const indexer = createIndexer(db);
   let open = true;
 
   return {
@@ -37,7 +40,10 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
         const release = lock(id);
         if (!release) throw new CambiumError("session_busy", `The session "${key ?? id}" is already open elsewhere.`);
         const owner = createOwnership(db, id, {
-          appended: () => wakes.entries.ring(id),
+          appended(entries) {
+            wakes.entries.ring(id);
+            if (entries.some(({ type }) => type === "turn_end")) indexer.soon();
+          },
           unlock() {
             owners.delete(owner);
             release();
@@ -52,6 +58,10 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
     after: (session, cursor, limit = -1) => db.read(() => entriesAfter(db, session, cursor, limit)),
     cursor: () => db.read(() => db.get<{ last: number | null }>("SELECT max(cursor) AS last FROM entries")?.last ?? 0),
     labelled: (session, label) => db.read(() => findLabelled(db, session, label)),
+    async search(query) {
+      await indexer.catchUp();
+      return db.read(() => search(db, query));
+    },
 
     async submit(session, submission) {
       const added = await db.write(() => insertSubmission(db, session, submission), { sync: true });
@@ -79,6 +89,7 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
       if (!open) return;
       open = false;
       for (const owner of owners) await owner.release();
+      await indexer.finish();
       db.close();
       wakes.entries.close();
       wakes.inbox.close();

@@ -1,10 +1,14 @@
-import { CambiumError, type Ownership } from "@cambium/protocol";
+import { CambiumError, type Entry, type Ownership } from "@cambium/protocol";
 import type { Database } from "./database.ts";
 import { appendEntries } from "./entries.ts";
 import { consumeSubmissions } from "./inbox.ts";
 
 /** What the holder of a session's lock can do. */
-export function createOwnership(db: Database, session: string, hooks: { appended(): void; unlock(): void }): Ownership {
+export function createOwnership(
+  db: Database,
+  session: string,
+  hooks: { appended(entries: readonly Entry[]): void; unlock(): void },
+): Ownership {
   let owned = true;
   const write = <T>(work: () => T, options?: { sync?: boolean }): Promise<T> =>
     owned
@@ -20,7 +24,7 @@ export function createOwnership(db: Database, session: string, hooks: { appended
             : undefined,
         options,
       );
-      if (entries?.length) hooks.appended();
+      if (entries?.length) hooks.appended(entries);
       return entries;
     },
     checkpoint: () =>

@@ -61,6 +61,19 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX outbox_waiting ON outbox (position) WHERE receipt IS NULL;
 
+  -- The index keeps words and no text. A passage's id is its row in it.
+  CREATE VIRTUAL TABLE search USING fts5 (
+    text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
+  );
+  CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    cursor INTEGER NOT NULL,
+    label TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE search_progress (cursor INTEGER NOT NULL) STRICT;
+  INSERT INTO search_progress VALUES (0);
+
   CREATE TABLE blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
   CREATE TABLE checkpoints (session TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
   `,

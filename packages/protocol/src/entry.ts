@@ -3,6 +3,7 @@ import type { BlobId, Content, Label, ReplyBlock } from "./content.ts";
 import type { ErrorCode, ProviderFailure } from "./errors.ts";
 import type { Answer, Question } from "./gate.ts";
 import type { Json } from "./json.ts";
+import type { Message } from "./message.ts";
 import type { Origin } from "./origin.ts";
 import type { ModelRef, StopReason, ToolSpec } from "./provider.ts";
 import type { Display } from "./tool.ts";
@@ -126,7 +127,7 @@ export interface Change {
   targets: Label[];
   /** What stands in their place. Without it they are dropped. */
   as?:
-    | { kind: "note"; label: Label; text: string; pinned?: boolean; before?: Label }
+    | { kind: "note"; label: Label; text: string; pinned?: boolean; topic?: string; before?: Label }
     /** The first target stays where it is, with this text. For a call, the text replaces its result. */
     | { kind: "text"; text: string };
 }
@@ -139,6 +140,10 @@ export interface Edit {
   changes: Change[];
   /** Drops all thinking, not only that after the first change. */
   dropThinking?: boolean;
+  /** Takes back an earlier edit: the messages from the index `from` on are replaced by these. It allows no `changes`. */
+  restore?: { undoes: EntryId; from: number; messages: Message[] };
+  /** The estimated size of the prompt on either side of the edit. */
+  tokens?: { before: number; after: number };
 }
 
 export type TurnStatus = "done" | "incomplete" | "cancelled" | "failed";

@@ -71,6 +71,28 @@ export interface Ownership {
   release(): Promise<void>;
 }
 
+export interface SearchQuery {
+  /** Words, `"exact phrases"` and `prefix*`es. Nothing else is syntax, so any text is a valid query. */
+  words: string;
+  /** One of the words is enough. By default a passage must hold them all. */
+  any?: boolean;
+  /** Searches only the line of entries that ends here. */
+  head?: EntryId;
+  /** Searches only sessions of this kind, or in this directory. */
+  kind?: string;
+  cwd?: string;
+  limit?: number;
+}
+
+export interface SearchHit {
+  session: SessionInfo;
+  entry: Entry;
+  label: Label;
+  /** The words around the match, on one line, and the number of the line that it is in. */
+  excerpt: string;
+  line: number;
+}
+
 export interface Journal {
   create(session: NewSession): Promise<SessionInfo>;
   /** By key, or else by id. */
@@ -86,8 +108,10 @@ export interface Journal {
   after(session: string, cursor: Cursor, limit?: number): Promise<Entry[]>;
   /** The cursor of the journal's latest entry: follow from here to see only what is new. */
   cursor(): Promise<Cursor>;
-  /** The entry that gave a label its text (for a call, its result), in this session or the history it forked from. */
+  /** The entry that holds the passage with a label, in this session or the history it forked from. */
   labelled(session: string, label: Label): Promise<Entry | undefined>;
+  /** The best matches among the latest passages that hold the words. It sees everything committed so far. */
+  search(query: SearchQuery): Promise<SearchHit[]>;
 
   /** Durable once it resolves. `false` means that the key was already known. */
   submit(session: string, submission: Submission): Promise<boolean>;

@@ -42,13 +42,15 @@ export interface SessionState {
   usage: Usage;
   /** When the last reply came, and the size of its prompt where that is known and no edit has changed it since. */
   lastReply: { at: number; promptTokens: number | null } | null;
+  /** The latest edit that recorded the size of the prompt that it left. */
+  lastEdit: { reason: string; tokens: number } | null;
   learnedMaxTokens: Readonly<Record<string, number>>;
   /** The latest fact of each kind. */
   facts: Readonly<Record<string, Json>>;
 }
 
 /** Raise this when `SessionState` or `advance` changes: checkpoints of another version are ignored and rebuilt. */
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 export const EMPTY_STATE: SessionState = {
   head: null,
@@ -61,6 +63,7 @@ export const EMPTY_STATE: SessionState = {
   counters: { u: 0, m: 0, r: 0, n: 0 },
   usage: UNKNOWN_USAGE,
   lastReply: null,
+  lastEdit: null,
   learnedMaxTokens: {},
   facts: {},
 };
@@ -91,7 +94,10 @@ function changesOf(state: SessionState, entry: Entry): Partial<SessionState> {
     case "setup":
       return { system: entry.system, tools: entry.tools, lastReply: unmeasured(state) };
     case "edit":
-      return { lastReply: unmeasured(state) };
+      return {
+        lastReply: unmeasured(state),
+        ...(entry.tokens && { lastEdit: { reason: entry.reason, tokens: entry.tokens.after } }),
+      };
     case "settings":
       return {
         settings: { ...state.settings, ...entry.change },

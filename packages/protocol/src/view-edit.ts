@@ -1,10 +1,13 @@
-import { callsOf, type Label, type ReplyBlock } from "./content.ts";
+import { callsOf, type Label, type ReplyBlock, textOf } from "./content.ts";
 import type { Change, Edit } from "./entry.ts";
 import { CambiumError } from "./errors.ts";
 import { type CallResult, labelled, type Message, noteMessage, type Step } from "./message.ts";
 
+type Restore = NonNullable<Edit["restore"]>;
+
 /** The one validator. An edit that passes leaves a view that every wire can carry; one that fails changes nothing. */
 export function validateEdit(messages: readonly Message[], edit: Edit): void {
+  if (edit.restore) validateRestore(messages, edit.restore, edit.changes);
   const places = placesOf(messages);
   const seen = new Set<Label>();
   for (const { targets, as } of edit.changes) {
@@ -12,9 +15,7 @@ export function validateEdit(messages: readonly Message[], edit: Edit): void {
       const message = messages[places.get(target) ?? -1];
       if (!message) reject(`${target} is not in the context: it never existed or an earlier edit removed it`);
       if (seen.has(target)) reject(`${target} is named twice`);
-      if (message.role === "assistant" && callsOf(message.blocks).some((call) => !message.results[call.label])) {
-        reject(`${target} belongs to calls that are still running`);
-      }
+      if (isRunning(message)) reject(`${target} belongs to calls that are still running`);
       seen.add(target);
     }
     if (as && as.text.trim() === "") reject("a replacement is empty");
@@ -26,11 +27,26 @@ export function validateEdit(messages: readonly Message[], edit: Edit): void {
   }
 }
 
+function validateRestore(messages: readonly Message[], restore: Restore, changes: readonly Change[]): void {
+  if (changes.length > 0) reject("an edit that restores cannot also change");
+  if (!Number.isInteger(restore.from) || restore.from < 0 || restore.from > messages.length) {
+    reject(`the context has no place ${restore.from}`);
+  }
+  if (messages.slice(restore.from).some(isRunning)) reject("calls are still running");
+  const labels = restored(messages, restore).flatMap(labelsIn);
+  if (new Set(labels).size < labels.length) reject("it would put an entry into the context twice");
+}
+
+function isRunning(message: Message): boolean {
+  return message.role === "assistant" && callsOf(message.blocks).some((call) => !message.results[call.label]);
+}
+
 function reject(problem: string): never {
   throw new CambiumError("invalid_edit", `The edit was rejected and nothing changed: ${problem}.`);
 }
 
 export function applyEdit(messages: readonly Message[], edit: Edit): readonly Message[] {
+  if (edit.restore) return restored(messages, edit.restore);
   const places = placesOf(messages);
   const fates = new Map<Label, string | null>();
   const notesBefore = new Map<number, Message[]>();
@@ -44,14 +60,41 @@ export function applyEdit(messages: readonly Message[], edit: Edit): readonly Me
 
   const edited: Message[] = [];
   let prefixChanged = edit.dropThinking === true;
+  let previous: Message | undefined;
   messages.forEach((message, index) => {
     const notes = notesBefore.get(index) ?? [];
     const rewritten = rewrite(message, fates);
     prefixChanged ||= notes.length > 0 || rewritten !== message;
     edited.push(...notes);
-    if (rewritten) edited.push(prefixChanged ? withoutThinking(rewritten) : rewritten);
+    const last = edited.at(-1);
+    const undisturbed = previous === messages[index - 1] && rewritten === message;
+    if (isProse(last) && isProse(rewritten) && !undisturbed) edited[edited.length - 1] = joined(last, rewritten);
+    else if (rewritten) edited.push(prefixChanged ? withoutThinking(rewritten) : rewritten);
+    previous = rewritten;
   });
   return [...edited, ...(notesBefore.get(messages.length) ?? [])];
+}
+
+function restored(messages: readonly Message[], restore: Restore): Message[] {
+  return [...messages.slice(0, restore.from), ...restore.messages.map(withoutThinking)];
+}
+
+function isProse(message: Message | undefined): message is Step {
+  return message?.role === "assistant" && !message.blocks.some((block) => block.type === "call");
+}
+
+/**
+ * Replies that an edit leaves side by side become one. Apart, each would need a filler turn after it, and a model
+ * that sees itself announce work and stop, over and over, starts to do so.
+ */
+function joined(first: Step, second: Step): Step {
+  const text = [first, second].map(({ blocks }) => textOf(blocks)).filter((prose) => prose.trim() !== "");
+  return { ...first, blocks: [{ type: "text", text: text.join("\n\n") }] };
+}
+
+/** A message's own label, then those of its calls. */
+export function labelsIn(message: Message): Label[] {
+  return [message.label, ...(message.role === "user" ? [] : callsOf(message.blocks).map((call) => call.label))];
 }
 
 export function withoutThinking(message: Message): Message {
@@ -61,12 +104,7 @@ export function withoutThinking(message: Message): Message {
 
 /** The index of the message that holds each label. */
 function placesOf(messages: readonly Message[]): Map<Label, number> {
-  const places = new Map<Label, number>();
-  messages.forEach((message, index) => {
-    places.set(message.label, index);
-    if (message.role === "assistant") for (const call of callsOf(message.blocks)) places.set(call.label, index);
-  });
-  return places;
+  return new Map(messages.flatMap((message, index) => labelsIn(message).map((label) => [label, index] as const)));
 }
 
 /** A note follows the last thing that it stands for, so that what is left of those steps still reads in order. */

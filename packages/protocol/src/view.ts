@@ -26,12 +26,19 @@ export function extendView(messages: readonly Message[], entry: EntryBody): read
   }
 }
 
-function withResult(messages: readonly Message[], { call, outcome, content, pinned }: Result): readonly Message[] {
+function withResult(messages: readonly Message[], entry: Result): readonly Message[] {
+  const { call, outcome, content, pinned } = entry;
   const index = messages.findLastIndex(
     (message) => message.role === "assistant" && callsOf(message.blocks).some((block) => block.label === call),
   );
   const step = messages[index];
   if (step?.role !== "assistant") return messages;
-  const result: CallResult = { outcome, content: labelled(call, content), ...(pinned && { pinned }) };
+  const summary = entry.display?.summary;
+  const result: CallResult = {
+    outcome,
+    content: labelled(call, content),
+    ...(pinned && { pinned }),
+    ...(summary && { summary }),
+  };
   return messages.with(index, { ...step, results: { ...step.results, [call]: result } });
 }

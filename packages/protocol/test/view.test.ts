@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import {
   addUsage,
+  contextFill,
   costOf,
   decodeTextFile,
+  EMPTY_STATE,
   extendView,
   resultOf,
   textOf,
@@ -119,4 +121,30 @@ test.each([
   ["Windows-1252", Buffer.from("a é\nb", "latin1")],
 ])("a file saved with %s reads as a clean one", (_, bytes) => {
   expect(decodeTextFile(bytes)).toBe("a é\nb");
+});
+
+test("replies that an edit leaves side by side become one, with their words intact", () => {
+  const history = [input("u1", "Go."), reply("m1", "A", "r1"), result("r1", "x"), reply("m2", "B", "r2")];
+  const view = viewOf(...history, result("r2", "y"), edit({ targets: ["r1", "r2"] }));
+  expect(outline(view)).toEqual(["u1", "A\n\nB"]);
+});
+
+test("a restore brings messages back without their thinking, and never twice", () => {
+  const whole = viewOf(...HISTORY);
+  const edited = extendView(whole, edit({ targets: ["r2"] }));
+  const restore = (from) => ({ ...edit(), restore: { undoes: "x", from, messages: whole.slice(2) } });
+  validateEdit(edited, restore(2));
+  expect(outline(extendView(edited, restore(2)))).toEqual(["u1", "~|A|[r1] one", "|[r2] two|[r3] (no output)", "C"]);
+  expect(() => validateEdit(edited, restore(3))).toThrow("twice");
+});
+
+test("the window's fill goes by the provider's count where that is larger, and has a level", () => {
+  const levels = { context_warn_pct: 75, context_high_pct: 90, context_crit_pct: 95 };
+  const fill = (promptTokens, maxInputTokens = 10_000) => {
+    const state = { ...EMPTY_STATE, messages: viewOf(...HISTORY), lastReply: { at: 0, promptTokens } };
+    return contextFill(state, { window: null, maxInputTokens }, levels);
+  };
+  expect([7000, 7500, 9000, 9500].map((tokens) => fill(tokens).level)).toEqual(["ok", "warn", "high", "critical"]);
+  expect(fill(1).tokens).toBe(fill(null).tokens);
+  expect(fill(9500, null)).toMatchObject({ percent: null, level: "ok" });
 });

@@ -5,6 +5,7 @@ import {
   type EntryBody,
   type Journal,
   type Ownership,
+  type SearchQuery,
   type Submission,
 } from "@cambium/protocol";
 
@@ -29,6 +30,10 @@ async function started(
 
 async function branchOf(journal: Journal, session: string): Promise<string[]> {
   return labels(await Array.fromAsync(journal.branch((await journal.find(session))?.head ?? "")));
+}
+
+async function found(journal: Journal, query: SearchQuery): Promise<string[]> {
+  return (await journal.search(query)).map(({ label }) => label).sort();
 }
 
 /** What every implementation of the Journal port must do, by title. Give each check an empty journal. */
@@ -117,6 +122,48 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
         const stop = journal.watch(id, what, () => resolve(stop()));
       });
     await Promise.all([woken("entries"), woken("inbox"), owner.append([note(1)]), journal.submit(id, news("a"))]);
+  },
+
+  async "search finds passages that hold all the words, whatever their case and accents"(journal) {
+    const texts = ["Red apples\nand a Café", "red wine", "数据库连接失败", "parse_config(path)"];
+    const { id } = await started(journal, ...texts.map((text, index) => ({ ...note(index + 1), text })));
+    assert.deepEqual(await found(journal, { words: "RED" }), ["n1", "n2"]);
+    assert.partialDeepStrictEqual(await journal.search({ words: "cafe" }), [{ session: { id }, label: "n1", line: 2 }]);
+    assert.deepEqual(await found(journal, { words: "wine apples" }), []);
+    assert.deepEqual(await found(journal, { words: "wine apples", any: true }), ["n1", "n2"]);
+    assert.deepEqual(await found(journal, { words: '"apples red"' }), []);
+    assert.deepEqual(await found(journal, { words: "app*" }), ["n1"]);
+    assert.deepEqual(await found(journal, { words: "连接" }), ["n3"]);
+    assert.deepEqual(await found(journal, { words: "parse_config(" }), ["n4"]);
+    for (const words of ["", '"', "*", "NEAR(red", "text:red", "red OR", "\0\ud83d"]) {
+      assert.deepEqual(await found(journal, { words }), []);
+    }
+  },
+
+  async "search reads a call's arguments and the whole of a result that was cut"(journal) {
+    const full = await journal.putBlob(Buffer.from("head\nburied needle\ntail"));
+    const call = { type: "call", label: "r1", id: "a", name: "write", arguments: { text: "one\nthread" } } as const;
+    const model = { provider: "test", model: "test" };
+    const { id } = await started(
+      journal,
+      { type: "reply", label: "m1", model, blocks: [call], stop: "end", usage: EMPTY_STATE.usage },
+      { type: "result", call: "r1", name: "write", outcome: "ok", content: [{ type: "text", text: "head" }], full },
+    );
+    assert.partialDeepStrictEqual(await journal.search({ words: "needle" }), [{ label: "r1", line: 2 }]);
+    assert.deepEqual(await found(journal, { words: "thread" }), ["r1.args"]);
+    assert.equal((await journal.labelled(id, "r1.args"))?.type, "reply");
+  },
+
+  async "search can keep to one line of entries, one kind of session or one directory"(journal) {
+    const { owner, entries } = await started(journal, note(1), note(2));
+    assert.deepEqual(await found(journal, { words: "note" }), ["n1", "n2"]);
+    await owner.append([note(3)], { parent: entries[0]?.id });
+    const fork = await journal.create({ cwd: "/other", kind: "job", from: entries[0]?.id });
+    const head = (await (await journal.own(fork.id)).append([note(4)]))?.[0]?.id;
+    assert.deepEqual(await found(journal, { words: "note", head }), ["n1", "n4"]);
+    assert.deepEqual(await found(journal, { words: "note", kind: "main" }), ["n1", "n2", "n3"]);
+    assert.deepEqual(await found(journal, { words: "note", cwd: "/other" }), ["n4"]);
+    assert.equal((await journal.search({ words: "note", limit: 2 })).length, 2);
   },
 
   async "a blob is named by its content"(journal) {
