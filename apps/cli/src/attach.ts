@@ -1,6 +1,6 @@
 import type { Renderer } from "@cambium/cli";
 import { type InputBody, type Journal, type ResultEvent, randomId } from "@cambium/protocol";
-import { connectSession, findTarget, journalOf, type Surroundings, type Target } from "@cambium/sdk";
+import { connectSession, findTarget, journalOf, loadMask, type Surroundings, type Target } from "@cambium/sdk";
 import { UsageError } from "./exit.ts";
 import { ORIGIN, renderExchange, SIGNALS, stopped } from "./headless.ts";
 
@@ -19,6 +19,7 @@ export async function attach(
     const info = await findTarget(journal, surroundings.cwd, target);
     if (!info || (await isFree(journal, info.id)))
       throw new UsageError("No process has that session open. Leave out --attach to run it here.");
+    const mask = await loadMask(surroundings);
     const name = info.key ?? info.id;
     const key = randomId();
     const left = Promise.withResolvers<ResultEvent>();
@@ -35,7 +36,7 @@ export async function attach(
     }, OWNER_CHECK_MS);
     const session = connectSession(journal, info.id);
     return await Promise.race([
-      renderExchange(session, name, await journal.cursor(), { ...input, key, origin: ORIGIN }, render),
+      renderExchange(session, name, await journal.cursor(), { ...input, key, origin: ORIGIN }, render, mask),
       left.promise,
     ]);
   } finally {

@@ -4,6 +4,7 @@ import {
   type Cursor,
   eventsOf,
   exchange,
+  type Followed,
   hasCode,
   type InputBody,
   messageOf,
@@ -15,10 +16,13 @@ import {
   type Submission,
   UNKNOWN_USAGE,
 } from "@cambium/protocol";
-import type { Host, OpenOptions } from "@cambium/sdk";
+import { type Host, type Mask, maskItem, maskOf, type OpenOptions } from "@cambium/sdk";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export const ORIGIN: Origin = { door: "pipe", sender: "user", role: "admin" };
+
+/** Pieces are shown once they are whole, and of all ends only that of this input may end the output. */
+const UNSHOWN = new Set<Followed["type"]>(["delta", "progress", "fact", "setup", "turn_end", "command_end"]);
 
 /** Owns a session for one input. */
 export async function runOwned(
@@ -46,25 +50,29 @@ export async function runOwned(
     session.cursor,
     submission,
     render,
+    maskOf(host),
   );
   // Other processes may have handed this one input of their own, and are waiting for it.
   await session.idle();
   return result;
 }
 
-/** Renders all but the results, since only that of this input may end the output. */
+/** Renders what happens until an input has been dealt with, and returns its result. */
 export function renderExchange(
   session: Session,
   name: string,
   after: Cursor,
   submission: Submission,
   render: Renderer,
+  mask: Mask,
 ): Promise<ResultEvent> {
   return exchange(session, after, submission, (item) => {
-    for (const event of eventsOf(item, name)) if (event.type !== "result") render(event);
+    if (UNSHOWN.has(item.type)) return;
+    for (const event of eventsOf(maskItem(item, mask), name)) render(event);
   }).then(
-    (end) => resultEventOf(end, name),
-    (error: unknown) => stopped(hasCode(error, "session_closed") ? "cancelled" : "failed", messageOf(error), name),
+    (end) => resultEventOf(maskItem(end, mask), name),
+    (error: unknown) =>
+      stopped(hasCode(error, "session_closed") ? "cancelled" : "failed", mask.text(messageOf(error)), name),
   );
 }
 

@@ -1,11 +1,15 @@
 import { sessionTable } from "@cambium/cli";
 import { homeDirs, journalOf } from "@cambium/sdk";
 import type { Flags } from "./flags.ts";
+import { standaloneMask } from "./masking.ts";
 
-export async function listSessions({ output }: Flags): Promise<number> {
+export async function listSessions({ output, config }: Flags): Promise<number> {
   const journal = await journalOf({ dirs: homeDirs(process.env) });
   const all = await journal.list({ kind: "main" }).finally(journal.close);
-  const sessions = all.filter(({ turns, key }) => turns > 0 || key !== null);
+  const mask = await standaloneMask(config);
+  const sessions = all
+    .filter(({ turns, key }) => turns > 0 || key !== null)
+    .map((session) => ({ ...session, title: mask.text(session.title) }));
   if (output === "json") {
     for (const { id, key, cwd, title, turns, updatedAt } of sessions) {
       process.stdout.write(

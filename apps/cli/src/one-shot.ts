@@ -1,8 +1,8 @@
 import { createJsonRenderer, createPlainRenderer, type Renderer } from "@cambium/cli";
 import { type InputBody, messageOf, type ResultEvent } from "@cambium/protocol";
-import { createHost, isCommandLine } from "@cambium/sdk";
+import { createHost, isCommandLine, maskOf } from "@cambium/sdk";
 import { attach } from "./attach.ts";
-import { EXIT_CODES, report, UsageError } from "./exit.ts";
+import { EXIT_CODES, maskErrorsWith, masked, report, UsageError } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import { runOwned, stopped } from "./headless.ts";
 import { hostOptionsOf, printWarnings, surroundingsOf, targetOf } from "./start.ts";
@@ -20,7 +20,8 @@ export async function runOneShot(flags: Flags): Promise<number> {
     return EXIT_CODES[result.status];
   } catch (error) {
     // A reader of JSON is promised a result as the last line, whatever went wrong.
-    if (json) process.stdout.write(`${JSON.stringify(stopped("failed", messageOf(error), flags.session ?? ""))}\n`);
+    const reason = await masked(messageOf(error));
+    if (json) process.stdout.write(`${JSON.stringify(stopped("failed", reason, flags.session ?? ""))}\n`);
     return report(error);
   }
 }
@@ -31,6 +32,7 @@ async function run(flags: Flags, render: Renderer): Promise<ResultEvent> {
   const input = await inputOf(flags.prompt ?? "");
   if (flags.attach) return attach(surroundings, targetOf(flags), input, render);
   const host = await createHost(surroundings, { ...hostOptionsOf(flags), defaultMaxTurns: MAX_TURNS });
+  maskErrorsWith(maskOf(host));
   return runOwned(host, targetOf(flags), input, render).finally(host.close);
 }
 

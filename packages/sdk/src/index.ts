@@ -10,6 +10,7 @@ export {
   valueAt,
 } from "@cambium/config";
 export { connectSession, type OwnedSession } from "@cambium/core";
+export { createMask, type Mask, maskFollowed, maskItem, maskSession } from "@cambium/policy/masking";
 export {
   type Attempt,
   CambiumError,
@@ -27,6 +28,7 @@ export {
 } from "@cambium/protocol";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
+export { loadMask, maskOf } from "./masking.ts";
 export type { Approval, SessionOptions, TurnInput, TurnOptions } from "./options.ts";
 export { type HostOptions, journalOf } from "./services.ts";
 export { type AgentSession, createSession } from "./session.ts";

@@ -1,8 +1,10 @@
 import type { OwnedSession } from "@cambium/core";
-import { eventsOf, type Origin, randomId, type SessionEvent } from "@cambium/protocol";
+import { maskFollowed } from "@cambium/policy/masking";
+import { CambiumError, eventsOf, type Origin, randomId, type SessionEvent } from "@cambium/protocol";
 import { answerQuestions } from "./approvals.ts";
 import { entriesOfHistory, type HistoryMessage, historyOf } from "./history.ts";
 import { createHost, type Host } from "./host.ts";
+import { maskOf } from "./masking.ts";
 import type { SessionOptions, TurnInput, TurnOptions } from "./options.ts";
 import { readSurroundings } from "./surroundings.ts";
 import { contentOf, runTurn, send, type TurnResult } from "./turn.ts";
@@ -19,7 +21,7 @@ export interface AgentSession extends AsyncIterable<SessionEvent>, AsyncDisposab
   steer(input: TurnInput): Promise<void>;
   /** Runs a slash command, such as `/undo`. */
   command(line: string): Promise<TurnResult>;
-  /** Everything from now until the session closes. */
+  /** Everything from now until the session closes, with credentials masked. What the methods return is not masked. */
   events(): AsyncIterable<SessionEvent>;
   history(): Promise<HistoryMessage[]>;
   /** Interrupts what runs and ends every process that the session started. */
@@ -66,13 +68,23 @@ async function hostFor(options: SessionOptions): Promise<Host> {
 }
 
 function agentSession(host: Host, port: OwnedSession, origin: Origin): AgentSession {
+  const mask = maskOf(host);
+  /** A provider's error may quote the key that it refused, and errors end up in logs. */
+  function rethrowMasked(error: unknown): never {
+    if (error instanceof CambiumError) {
+      error.stack &&= mask.text(error.stack);
+      error.message = mask.text(error.message);
+    }
+    throw error;
+  }
   async function* eventsAfter(cursor: number): AsyncGenerator<SessionEvent> {
-    for await (const item of port.follow(cursor)) yield* eventsOf(item, port.context.info.key ?? port.id);
+    for await (const item of maskFollowed(port.follow(cursor), mask))
+      yield* eventsOf(item, port.context.info.key ?? port.id);
   }
   return {
     id: port.id,
     warnings: host.config.warnings,
-    turn: (input, options = {}) => runTurn(port, origin, input, options),
+    turn: (input, options = {}) => runTurn(port, origin, input, options).catch(rethrowMasked),
     async steer(input) {
       await port.submit({
         type: "message",
@@ -82,7 +94,7 @@ function agentSession(host: Host, port: OwnedSession, origin: Origin): AgentSess
         content: await contentOf(port, input),
       });
     },
-    command: (line) => send(port, origin, { type: "command", line }),
+    command: (line) => send(port, origin, { type: "command", line }).catch(rethrowMasked),
     events: () => eventsAfter(port.cursor),
     [Symbol.asyncIterator]: () => eventsAfter(port.cursor),
     history: () => historyOf(port.context),

@@ -1,0 +1,3 @@
+export { maskFollowed, maskItem, maskSession } from "./followed.ts";
+export type { MaskOptions } from "./known.ts";
+export { createMask, MASKED, type Mask, type MaskStream } from "./mask.ts";
