@@ -38,8 +38,8 @@ export default {
     { name: "import-resolves", severity: "error", from: { path: "/src/" }, to: { couldNotResolve: true } },
   ],
   options: {
-    // dependency-cruiser cannot use TypeScript 7, which has no JavaScript API.
-    parser: "swc",
+    // Imports of types count too.
+    tsPreCompilationDeps: true,
     exclude: "^(apps|packages)/[^/]+/(dist|test)/",
     doNotFollow: "node_modules",
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["source", "import", "node", "default"] },
