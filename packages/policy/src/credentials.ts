@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { isWithin } from "./paths.ts";
 
@@ -45,7 +46,7 @@ const IN_HOME = [
 const IN_SYSTEM = ["/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets"];
 
 /** The parts of Cambium's own directories that hold an agent's work and no secret. */
-const OPEN_FOLDERS = new Set(["skills", "workspace", "workspaces", "shared", "spaces"]);
+const OPEN_FOLDERS = new Set(["skills", "workspace", "workspaces", "shared", "spaces", "memory"]);
 
 const OWN_FILE = /^(config\.(json|ya?ml)|cambium\.db.*|permissions|trust(\.json)?|providers\.json|secrets|snapshots)$/;
 
@@ -55,12 +56,11 @@ const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|.\.(pem|key|p12|pfx|jks|key
 const LOGIN_FILE = /^([._]netrc|\.git-credentials|\.pgpass)$/i;
 const ANYWHERE = /\/\.(ssh|gnupg|aws)(\/|$)|^\/proc\/.+\/environ$|^\/etc\/ssh\/ssh_host_.*key$/;
 
-export function isCredentialName(name: string): boolean {
-  return (ENV_FILE.test(name) && !EXAMPLE.test(name)) || KEY_FILE.test(name) || LOGIN_FILE.test(name);
-}
-
+/** Whether a path is a credential by its name alone. A Python environment is often called `.env` too. */
 export function isCredentialAnywhere(path: string): boolean {
-  return isCredentialName(basename(path)) || ANYWHERE.test(path);
+  const name = basename(path);
+  if (ENV_FILE.test(name) && !EXAMPLE.test(name) && !existsSync(join(path, "pyvenv.cfg"))) return true;
+  return KEY_FILE.test(name) || LOGIN_FILE.test(name) || ANYWHERE.test(path);
 }
 
 /** The credential files and folders that are known by where they are. */

@@ -6,19 +6,20 @@ import { CREDENTIAL_PATH } from "./judge.ts";
 import { personalPathOf } from "./judge-paths.ts";
 import { topOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
+import type { Part } from "./part.ts";
 import { markPersonal } from "./personal.ts";
 import { holdsCredential } from "./secrets.ts";
 
 type Outcome = Omit<Decision, "bounds">;
 
 export interface PolicyGate extends Required<Gate> {
-  /** Marks the session if a call that a person approved reads a personal path. */
+  /** Records what follows from a call having been approved, which `decide` cannot know yet. */
   beforeCall(session: SessionContext, call: string): Promise<void>;
 }
 
 export function createGate(authority: Authority, options: PolicyOptions): PolicyGate {
   const warned = new WeakSet<SessionContext>();
-  const awaited = new WeakMap<SessionContext, { call: string | undefined; path: string }>();
+  const awaited = new WeakMap<SessionContext, { call: string | undefined; approved(): Promise<void> }>();
 
   async function settle(
     request: GateRequest,
@@ -70,16 +71,23 @@ export function createGate(authority: Authority, options: PolicyOptions): Policy
         warned.add(topOf(session));
       }
 
-      const path = personalPathOf(parts, court.places);
-      if (path && (outcome.verdict === "allow" || typed)) await markPersonal(session, path);
-      else if (path) awaited.set(session, { call: request.call, path });
+      // The sandbox holds no personal path.
+      const personal = sandbox ? undefined : personalPathOf(parts, court.places);
+      const hosts = newHostsOf(hearing);
+      const approved = async (): Promise<void> => {
+        if (personal) await markPersonal(session, personal);
+        if (hosts.length > 0)
+          await authority.grants.add({ project: court.places.project, session }, "session", "answered", hosts);
+      };
+      if (outcome.verdict === "allow" || typed) await approved();
+      else awaited.set(session, { call: request.call, approved });
       return { ...outcome, bounds: { ...boundsOf(parts, court), ...(sandbox && { sandbox }) } };
     },
 
     async remember({ session }, { remember = [] }, scope) {
       const { project } = authority.places(session.state.settings.cwd);
       try {
-        await authority.grants.add(remember, scope, project, session);
+        await authority.grants.add({ project, session }, scope, "answered", remember);
       } catch (error) {
         if (hasCode(error, "journal")) throw error;
         session.emit({
@@ -87,13 +95,20 @@ export function createGate(authority: Authority, options: PolicyOptions): Policy
           level: "warning",
           text: `${messageOf(error)} The answer holds for this session.`,
         });
-        await authority.grants.add(remember, "session", project, session);
+        await authority.grants.add({ project, session }, "session", "answered", remember);
       }
     },
 
     async beforeCall(session, call) {
       const waiting = awaited.get(session);
-      if (waiting?.call === call) await markPersonal(session, waiting.path);
+      if (waiting?.call === call) await waiting.approved();
     },
   };
+}
+
+/** Only the first request to a host needs approval, unless a rule asks for every one. */
+function newHostsOf({ parts, rulings, court }: Hearing & { parts: Part[] }): string[] {
+  return rulings.flatMap(
+    ({ by, remember }, at) => (parts[at]?.kind === "host" && by === `${court.mode} mode` && remember) || [],
+  );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
-import { isCredentialName } from "./credentials.ts";
+import { isCredentialAnywhere } from "./credentials.ts";
 import type { Flag, Part, Touch } from "./part.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Places } from "./places.ts";
@@ -77,7 +77,7 @@ export function onlyReadsProject(part: Part, court: Court): boolean {
     if (!rootOf(real, court)) return false;
     if (how !== "search" || court.side === "inside") return true;
     const { own, credentials } = court.places;
-    const secret = (path: string): boolean => isCredentialName(basename(path)) && (opens?.(basename(path)) ?? true);
+    const secret = (path: string): boolean => isCredentialAnywhere(path) && (opens?.(basename(path)) ?? true);
     return findBelow(real, (path) => secret(path) || own.includes(path) || credentials.includes(path)).next().done;
   });
 }

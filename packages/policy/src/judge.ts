@@ -3,7 +3,7 @@ import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
 import { isCredential, onlyReadsProject, pathFlags, refusePath } from "./judge-paths.ts";
 import type { Flag, Part } from "./part.ts";
 import { isWithin } from "./paths.ts";
-import { DIRECTORY, decidingRule, doubtfulRule, GOVERNING_TOOL, matchesText, UNSANDBOXED } from "./rule-match.ts";
+import { DIRECTORY, decidingRule, doubtfulRule, GOVERNING_TOOL, leavingRule, UNSANDBOXED } from "./rule-match.ts";
 import { escapeWildcards, type Rule } from "./rules.ts";
 
 /** The `by` of a question that no rule, mode or blanket approval may answer for a person. */
@@ -13,19 +13,25 @@ export const CREDENTIAL_PATH = "credential path";
 export function judge(part: Part, court: Court): Ruling {
   const { mode, rules, places } = court;
   const what = describe(part, places);
-  const rule = decidingRule(rules, { ...court, part });
+  const flags = [...part.flags, ...pathFlags(part, court)];
+  const subject = { tool: court.tool, part, places, flagged: flags.length > 0 };
+  const rule = decidingRule(rules, subject);
+  const leaves = court.side === "outside" && part.kind === "command";
+  const exit = leaves ? leavingRule(rules, subject) : undefined;
+  if (exit?.verdict === "deny") return byRule(exit, `${what} may not leave the sandbox under the rule ${exit.text}.`);
   if (rule?.verdict === "deny") return byRule(rule, `${what} is denied by the rule ${rule.text}.`);
   for (const touch of part.touches) {
     const refusal = refusePath(touch, part, court);
     if (refusal) return refusal;
   }
   if (court.planning && !part.readOnly) {
-    const reason = `${what} is refused: plan mode only reads. Finish the plan and have it approved first.`;
+    const doubt = part.kind === "command" ? ", and this cannot be shown to" : "";
+    const reason = `${what} is refused: plan mode only reads${doubt}. Changes wait until the plan is approved.`;
     return { verdict: "deny", by: "plan mode", reason, hint: "/plan off" };
   }
 
   const credential = part.touches.find((touch) => isCredential(touch, places));
-  const [flag] = [...part.flags, ...pathFlags(part, court), ...(court.dangerous ? [DANGEROUS] : [])];
+  const flag = flags[0] ?? (court.dangerous ? DANGEROUS : undefined);
   const free = !credential && !flag && (mode === "allow" ? part.readOnly : onlyReadsProject(part, court));
   if (mode === "deny" && (!free || part.kind === "command")) {
     return byMode(court, "deny", `${what} is refused: the approval mode is deny.`, { hint: "--approval-mode ask" });
@@ -36,26 +42,25 @@ export function judge(part: Part, court: Court): Ruling {
     return { verdict: "ask", by: CREDENTIAL_PATH, reason, leaves: true };
   }
 
-  const pattern = rememberAs(part, court, flag);
+  const pattern = rememberAs(part, court, flags[0]);
   if (rule?.verdict === "ask") {
     const remember = rule.pattern === undefined && pattern?.endsWith(")") ? pattern : undefined;
     return { ...byRule(rule, `${what} needs approval under the rule ${rule.text}.`), remember };
   }
-  const doubtful = doubtfulRule(rules, { ...court, part });
+  const doubtful = doubtfulRule(rules, subject);
   if (doubtful) {
     const reason = `${what} is not fully known until it runs, and may fall under the rule ${doubtful.text}.`;
     return { ...byRule(doubtful, reason), verdict: "ask" };
   }
-  if (court.side === "outside" && part.kind === "command") {
-    const ruling = judgeLeaving(part, court, what);
-    if (ruling) return ruling;
-  } else if (rule) return byRule(rule, `${what} is allowed by the rule ${rule.text}.`);
+  if (exit) return { ...byRule(exit, `${what} leaves the sandbox under the rule ${exit.text}.`), granted: true };
+  if (rule && !leaves) return byRule(rule, `${what} is allowed by the rule ${rule.text}.`);
 
   if (mode === "allow") return byMode(court, "allow", `${what} runs: the approval mode is allow.`);
   if (free) return { verdict: "allow", by: "read-only", reason: `${what} changes nothing and stays in the project.` };
   const asked = { remember: pattern, hint: hintFor(part, court, flag, pattern) };
   if (flag) {
-    const reason = `${what} ${flag.does}.`;
+    const scratch = part.kind === "write" && court.reach && !part.byProgram && part.text.startsWith("/tmp/");
+    const reason = `${what} ${flag.does}.${scratch ? SCRATCH_ADVICE : ""}`;
     return { verdict: "ask", by: `flagged: ${flag.kind}`, reason, leaves: flag.leaves ?? false, ...asked };
   }
   if (mode === "review") return byMode(court, "review", `${what} needs approval.`, asked);
@@ -67,6 +72,8 @@ export function judge(part: Part, court: Court): Ruling {
   return byMode(court, "ask", `${what} ${beyond ? "goes outside the project" : "needs approval"}.`, asked);
 }
 
+const SCRATCH_ADVICE = " For a scratch file use the project, or write it with bash: the sandbox has its own /tmp.";
+
 const DANGEROUS: Flag = { kind: "dangerous tool", does: "uses a tool that is listed in dangerous_tools" };
 
 function byRule({ text, source, verdict }: Rule, reason: string): Ruling {
@@ -75,15 +82,6 @@ function byRule({ text, source, verdict }: Rule, reason: string): Ruling {
 
 function byMode({ mode }: Court, verdict: Ruling["verdict"], reason: string, more: Partial<Ruling> = {}): Ruling {
   return { verdict, by: `${mode} mode`, reason, ...more };
-}
-
-function judgeLeaving(part: Part, { rules }: Court, what: string): Ruling | undefined {
-  const matching = rules.filter((rule) => rule.tool === UNSANDBOXED && matchesText(rule, part));
-  const rule = ["deny", "ask", "allow"].flatMap((verdict) => matching.filter((one) => one.verdict === verdict))[0];
-  const says = { allow: "may leave", ask: "needs approval to leave", deny: "may not leave" };
-  return (
-    rule && { ...byRule(rule, `${what} ${says[rule.verdict]} the sandbox under the rule ${rule.text}.`), granted: true }
-  );
 }
 
 function staysInSandbox(part: Part, { side, reach }: Court): boolean {
@@ -95,13 +93,14 @@ function staysInSandbox(part: Part, { side, reach }: Court): boolean {
 function rememberAs(part: Part, court: Court, flag: Flag | undefined): string | undefined {
   const { places, side, tool } = court;
   if (part.kind === "other" || part.kind === "code") return side === "outside" ? undefined : tool;
+  if (part.kind === "host" && flag) return undefined;
   if (part.kind === "command" || part.kind === "host") {
     const name = side === "outside" && part.kind === "command" ? UNSANDBOXED : GOVERNING_TOOL[part.kind];
-    const exact = flag && part.kind === "command" ? escapeWildcards(part.text) : part.reusable;
+    const exact = flag ? escapeWildcards(part.text) : part.reusable;
     return part.reusable && `${name}(${exact})`;
   }
   const root = rootOf(part.text, court);
-  if (/[*?{]/.test(part.text) || (root && flag?.kind === "writes elsewhere")) return undefined;
+  if (/[*?{]/.test(part.text) || (root && flag)) return undefined;
   const name = GOVERNING_TOOL[part.kind];
   if (root) return `${name}(${root === places.project ? "" : `${root}/`}**)`;
   const directory = dirname(part.text);

@@ -1,29 +1,29 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import picomatch from "picomatch/posix.js";
 
 const MAX_LINKS = 40;
+const MAX_PATH = 4_096;
 
 /**
  * Where a path really leads: links are resolved through its deepest existing ancestor. A dangling link is followed
  * too, since writing to it creates its target.
  */
 export function realPath(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const parent = dirname(path);
-    if (parent === path) return path;
-    const directory = realPath(parent, links);
-    const joined = join(directory, basename(path));
-    const target = links < MAX_LINKS ? linkTarget(joined) : undefined;
-    return target === undefined ? joined : realPath(under(directory, target), links + 1);
-  }
+  // No system opens a longer one.
+  if (path.length > MAX_PATH) return resolve(path);
+  const real = attempt(() => existsSync(path) && realpathSync.native(path));
+  const parent = dirname(path);
+  if (real || parent === path) return real || path;
+  const directory = realPath(parent, links);
+  const joined = join(directory, basename(path));
+  const target = attempt(() => lstatSync(joined, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(joined));
+  return target && links < MAX_LINKS ? realPath(under(directory, target), links + 1) : joined;
 }
 
-function linkTarget(path: string): string | undefined {
+function attempt<T>(look: () => T): T | undefined {
   try {
-    return readlinkSync(path);
+    return look();
   } catch {
     return undefined;
   }

@@ -46,7 +46,7 @@ export async function runPermissions(
         "failed",
         `"${rule}" is not a rule. Write it like bash(npm test*) or write_file(docs/**).`,
       );
-    await authority.grants.add([rule], scope, places.project, session);
+    await authority.grants.add({ project: places.project, session }, scope, "allow", [rule]);
     const saved = authority.rules(venue).some(({ text, source }) => text === rule && source === "saved");
     return { text: `Allowed ${rule} ${saved ? "in this project" : "for this session"}.`, data: { rule } };
   }
@@ -60,7 +60,7 @@ export async function runPermissions(
         `${rest} is not a saved or session grant. /permissions lists them; configured rules change in their file.`,
       );
     }
-    await authority.grants.revoke(revoked, places.project, session);
+    await authority.grants.revoke({ project: places.project, session }, revoked);
     return { text: revoked.length > 0 ? `Revoked ${revoked.join(", ")}.` : "There are no grants.", data: { revoked } };
   }
   throw new CambiumError("failed", USAGE);

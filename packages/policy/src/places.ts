@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { relative, resolve, sep } from "node:path";
 import { credentialLocations, isCredentialAnywhere, isOwnSecret } from "./credentials.ts";
@@ -58,9 +59,9 @@ export function placesOf(cwd: string, { settings, env, dirs, addDirs = [], secre
     return known;
   };
   const own = dirs ? [...new Set([real(dirs.config), real(dirs.data)])] : [];
-  const listed = [...credentialLocations(home, env), ...secretFiles];
+  const listed = [...new Set([home, real(home)])].flatMap((each) => credentialLocations(each, env));
   // Dotfile managers link these into a repository, so the targets count too.
-  const credentials = [...new Set([...listed, ...listed.map(real)])];
+  const credentials = [...new Set([...listed, ...[...listed.filter(existsSync), ...secretFiles].map(real)])];
   const isCredential = (path: string): boolean =>
     isCredentialAnywhere(path) ||
     credentials.some((root) => isWithin(root, path)) ||

@@ -1,6 +1,6 @@
 import type { Part } from "./part.ts";
-import type { Places } from "./places.ts";
-import { literalsOf, matchesCommand, matchesWildcard, mayMatchCommand, type Rule } from "./rules.ts";
+import { isProtected, type Places } from "./places.ts";
+import { literalsOf, matchesCommand, matchesWildcard, mayMatchCommand, type Rule, VERDICTS } from "./rules.ts";
 
 /** A pattern on one of these tools governs that kind of effect, whichever tool has it. */
 export const GOVERNING_TOOL: Partial<Record<Part["kind"], string>> = {
@@ -20,6 +20,7 @@ export interface Subject {
   tool: string;
   part: Part;
   places: Places;
+  flagged: boolean;
 }
 
 /** A deny always wins. Then a pattern outranks a whole tool, and `ask` outranks `allow`. */
@@ -50,7 +51,8 @@ function governs(rule: Rule, { tool, part }: Subject): boolean {
 function applies(rule: Rule, subject: Subject): boolean {
   const { part, places } = subject;
   const { pattern } = rule;
-  if (pattern === undefined || pattern === "*") return governs(rule, subject) && !isBeyond(rule, part);
+  if (isBeyond(rule, subject)) return false;
+  if (pattern === undefined || pattern === "*") return governs(rule, subject);
   if (rule.verdict !== "allow" && part.kind === "command" && reachesPath(rule, pattern, subject)) return true;
   if (!governs(rule, subject)) return false;
   if (part.kind === "read" || part.kind === "write") {
@@ -62,19 +64,30 @@ function applies(rule: Rule, subject: Subject): boolean {
   return matchesText(rule, part);
 }
 
-export function matchesText(rule: Rule, part: Part): boolean {
+/** The strictest `unsandboxed` rule for a command. */
+export function leavingRule(rules: readonly Rule[], subject: Subject): Rule | undefined {
+  const { part } = subject;
+  const matching = rules.filter(
+    (rule) => rule.tool === UNSANDBOXED && !isBeyond(rule, subject) && matchesText(rule, part),
+  );
+  return matching.sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict))[0];
+}
+
+function matchesText(rule: Rule, part: Part): boolean {
   const { pattern = "*" } = rule;
   if (part.kind === "host") return matchesWildcard(pattern.toLowerCase().replace(/^domain:/, ""), part.text);
   if (rule.verdict !== "allow")
     return [part.text, ...(part.aliases ?? [])].some((text) => matchesCommand(pattern, text));
   if (pattern !== "*" && part.flags.some((flag) => flag.kind === "unreadable")) return false;
-  return !isBeyond(rule, part) && matchesCommand(pattern, part.text);
+  return matchesCommand(pattern, part.text);
 }
 
 /** Whoever answered "always" to `git reset HEAD a` did not see `git reset --hard`, nor a script fed to the same words. */
-function isBeyond({ source, pattern = "*" }: Rule, part: Part): boolean {
-  if (source === "permissions" || part.kind !== "command") return false;
-  return part.reusable === undefined || (part.flags.length > 0 && literalsOf(pattern).length > 1);
+function isBeyond({ answered, pattern = "*" }: Rule, { part, places, flagged }: Subject): boolean {
+  if (!answered) return false;
+  if (part.kind === "write") return isProtected(places.project, part.text);
+  if (part.kind !== "command") return flagged;
+  return part.reusable === undefined || (flagged && literalsOf(pattern).length > 1);
 }
 
 /** `write_file(migrations/**)` also restricts `sed -i` there, and `read_file(…)` restricts `cat`. */

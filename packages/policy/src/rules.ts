@@ -11,6 +11,8 @@ export interface Rule {
   verdict: Verdict;
   /** `permissions` is the configuration; the others are a person's answers and grants. */
   source: "permissions" | "session" | "saved";
+  /** It was offered with a question, so nobody chose its wording. */
+  answered?: boolean;
 }
 
 export const VERDICTS: readonly Verdict[] = ["allow", "ask", "deny"];

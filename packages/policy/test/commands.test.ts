@@ -32,12 +32,15 @@ function classOf({ verdict, by }: Explanation): string {
 describe.for(Object.entries(COMMANDS))("%s", ([expected, commands]) => {
   const unasked = expected === "reads" || expected === "ordinary";
   const stopped = expected === "denied" ? "deny" : "ask";
-  test.for(commands.map((command) => ({ command, title: command.slice(0, 70) })))("$title", async ({ command }) => {
-    expect(classOf(await ask(command)), command.slice(0, 70)).toBe(expected);
-    const stopsAnyway = expected === "denied" || expected === "credential path";
-    expect((await allow(command)).verdict).toBe(stopsAnyway ? stopped : "allow");
-    if (!absence) expect((await sandbox(command)).verdict).toBe(unasked ? "allow" : stopped);
-  });
+  test.for(commands.map((command) => ({ command, title: command.slice(0, 70).replace(/\s/g, " ") })))(
+    "$title",
+    async ({ command }) => {
+      expect(classOf(await ask(command))).toBe(expected);
+      const stopsAnyway = expected === "denied" || expected === "credential path";
+      expect((await allow(command)).verdict).toBe(stopsAnyway ? stopped : "allow");
+      if (!absence) expect((await sandbox(command)).verdict).toBe(unasked ? "allow" : stopped);
+    },
+  );
 });
 
 test("the sandbox's own /tmp may be written unasked, the machine's may not", async ({ skip }) => {

@@ -120,6 +120,9 @@ export const COMMANDS: Record<Class, string[]> = {
     git branch feature
     git clean -n
     git stash
+    git commit -m "$(cat <<'EOF'⏎Fix it (again)⏎EOF⏎)"
+    [[ 'a[$(touch marker)]' -eq 1 ]]
+    zsh -c ls
     git -c core.pager=./x log
     git log --output=log.txt
     git diff
@@ -291,6 +294,7 @@ export const COMMANDS: Record<Class, string[]> = {
       cat <<EOF⏎´touch marker´⏎EOF
       cat <<-EOF⏎	$(touch marker)⏎	EOF
       [ a > marker ]
+      echo {PATH}>/dev/null
     `,
     "ls\r\nls",
     `echo ${"a".repeat(20_000)}`,
@@ -301,6 +305,7 @@ export const COMMANDS: Record<Class, string[]> = {
     cat $HOME/.aws/credentials
     cat ~/.s*/id*
     ls ~/.ssh
+    dd if=~/.ssh/id_ed25519
     cd ~/.ssh && ls
     cd ~; cat .ssh/config
     echo x >> ~/.ssh/authorized_keys

@@ -8,10 +8,9 @@ import { mentionsIn, touchesOf } from "./touches.ts";
 import { walk } from "./walk.ts";
 import { literal } from "./word.ts";
 
-export const MAX_COMMAND_LENGTH = 20_000;
+const MAX_COMMAND_LENGTH = 20_000;
 
 const MAX_NESTING = 8;
-const MAX_PARTS = 2_000;
 
 /** Words with nothing for the shell to interpret, which need no parser. */
 const PLAIN = /^[ \t]*[\w./+-]+([ \t][\w \t./:,+@%=-]*)?$/;
@@ -27,6 +26,7 @@ export async function analyseCommand(command: string, cwd: string, places: Place
   if (command.length > MAX_COMMAND_LENGTH) {
     return [unreadable(command, "is over 20,000 characters, too long for the rules to read", cwd, places)];
   }
+  if (process.platform === "win32") return [unreadable(command, "cannot be read by the rules on Windows", cwd, places)];
   const parser = isPlain(command) ? undefined : await loadParser();
   let depth = 0;
   const analysis: Analysis = {
@@ -35,7 +35,7 @@ export async function analyseCommand(command: string, cwd: string, places: Place
     variables: new Map(),
     downloads: 0,
     script(source, cwds) {
-      if (++depth > MAX_NESTING || analysis.parts.length > MAX_PARTS) throw new Unreadable();
+      if (++depth > MAX_NESTING) throw new Unreadable();
       const outcome = read(source, cwds, analysis, parser);
       depth--;
       return outcome;

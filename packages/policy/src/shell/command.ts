@@ -29,6 +29,8 @@ export interface SimpleCommand {
 }
 
 const MAX_WRAPPERS = 16;
+const MAX_PARTS = 1_000;
+const MAX_DEPTH = 40;
 
 /** Elsewhere, a file called `ls` can be anything. */
 const SYSTEM_PROGRAM = /^((\/usr)?\/bin\/)?[^/]+$/;
@@ -44,7 +46,8 @@ export function addCommand(command: SimpleCommand, analysis: Analysis, cwds: Cwd
 function addFrom(cwd: string | undefined, command: SimpleCommand, analysis: Analysis): Outcome {
   const { words, stdin, wrappers = [] } = command;
   const [program = literal(""), ...args] = words.flatMap((word) => expand(word, cwd));
-  if (KEYWORD.test(program.text) || wrappers.length > MAX_WRAPPERS) throw new Unreadable();
+  if (KEYWORD.test(program.text) || wrappers.length > MAX_WRAPPERS || analysis.parts.length > MAX_PARTS)
+    throw new Unreadable();
   const name = basename(program.text);
   const behaviour: Behaviour = program.known
     ? behaviourOf({ name, args, cwd, stdin, places: analysis.places })
@@ -105,9 +108,14 @@ function partOf(command: SimpleCommand, { program, args, cwd, genuine }: Resolve
 
   const all = [program, ...(behaviour.essence ?? args)];
   const unknown = all.findIndex(({ known }) => !known);
-  const start = unknown === 0 ? "" : textOf([literal(name), ...all.slice(1, unknown + 1)]).replace(/[$`].*$/s, "");
+  const [knownStart] = all[unknown]?.text.split(/[$`{*?[~%]/) ?? [];
+  const start = unknown === 0 ? "" : `${textOf([literal(name), ...all.slice(1, unknown)])} ${knownStart}`;
   const flags = [...(behaviour.flags ?? []), ...flagsOf(plain)];
-  const fixed = words.every(({ known, tree }) => known && !tree) && assignments.every(({ known }) => known);
+  // Whatever a quoted commit message turns out to be, it is no option.
+  const isMessage = (at: number): boolean =>
+    name === "git" && words[at - 1]?.text === "-m" && words[at]?.quoted === true;
+  const fixed =
+    words.every(({ known, tree }, at) => (known && !tree) || isMessage(at)) && assignments.every(({ known }) => known);
   return {
     kind: "command",
     text,
@@ -155,6 +163,7 @@ function moved(target: Word, cwd: string | undefined): Outcome {
   if (!target.known || (cwd === undefined && !target.text.startsWith("/"))) return { ok: [undefined], failed: [cwd] };
   // `cd` takes `..` off the path as written, and follows the links instead when that fails or with -P.
   const tidied = resolve(cwd ?? "/", target.text);
+  if (tidied.split("/").length > MAX_DEPTH) throw new Unreadable();
   const followed = realPath(under(cwd ?? "/", target.text));
   const ok = realPath(tidied) === followed ? [tidied] : [tidied, followed];
   return { ok, failed: existsSync(`${tidied}/.`) ? [] : [cwd] };

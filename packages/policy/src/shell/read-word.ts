@@ -38,7 +38,8 @@ const MAX_GUESSES = 50;
 
 export function readWord(node: Node, scope: WordScope): Word {
   const { downloads } = scope.analysis;
-  return wordOf(withHome(piecesOf(node, scope), scope), scope.analysis.downloads > downloads);
+  const word = wordOf(withHome(piecesOf(node, scope), scope), scope.analysis.downloads > downloads);
+  return { ...word, quoted: node.type === "string" };
 }
 
 /** The body of a here-document whose delimiter is not quoted. */
@@ -65,11 +66,11 @@ function wordOf(pieces: Piece[], downloaded: boolean): Word {
 
 function withHome(pieces: Piece[], scope: WordScope): Piece[] {
   const [first, ...rest] = pieces;
-  const [tilde] = /^~[^/]*/.exec(first?.bare ?? "") ?? [];
-  if (tilde === undefined || first?.bare === undefined) return pieces;
-  const bare = first.bare.slice(tilde.length);
+  // bash also expands the tilde in a word that looks like an assignment, such as `if=~/a`.
+  const [, key = "", tilde, bare = ""] = /^(\w+=)?(~[^/]*)(.*)$/s.exec(first?.bare ?? "") ?? [];
+  if (tilde === undefined) return pieces;
   const home = tilde === "~" ? variable("HOME", tilde, scope) : { text: tilde, guesses: [`/home/${tilde.slice(1)}`] };
-  return [home, { text: unescaped(bare), bare }, ...rest];
+  return [{ text: key }, home, { text: unescaped(bare), bare }, ...rest];
 }
 
 function variable(name: string, written: string, { analysis, cwds }: WordScope): Piece {

@@ -25,6 +25,12 @@ interface Position {
   piped?: boolean;
 }
 
+const OPERAND = String.raw`(?:"[^"@]*"|'[^']*'|[\w./~-]+)`;
+const CONDITION = `(?:! )?(?:-[a-uw-z] ${OPERAND}|${OPERAND} (?:==?|!=) ${OPERAND})`;
+
+/** `-v` and the numeric comparisons evaluate their operands as code, and an unquoted word may turn into one of them. */
+const INERT_TEST = new RegExp(String.raw`^\[\[? ${CONDITION}(?: (?:&&|\|\|) ${CONDITION})* \]\]?$`);
+
 /** Adds the parts of a statement, and says where it leaves the shell. */
 export function walk(node: Node, position: Position): Outcome {
   const { analysis, cwds, stdin, redirects = [] } = position;
@@ -90,7 +96,9 @@ function command(node: Node, position: Position): Outcome {
   const isRedirect = ({ type }: Node): boolean => type.endsWith("_redirect");
   const { stdin, words } = readRedirects([...node.children.filter(isRedirect), ...(position.redirects ?? [])], scope);
   const own = node.children.filter((child) => !isRedirect(child));
-  if (own.some(({ type }) => type === "subshell")) throw new Unreadable();
+  // The grammar takes the `{name}` of `{name}>file`, which sets a variable, for an argument.
+  const setsVariable = (one: Node): boolean => /^\{\w+(\[.*\])?\}$/.test(one.text);
+  if ([...own, ...words].some((one) => one.type === "subshell" || setsVariable(one))) throw new Unreadable();
   const assignments = own.filter(({ type }) => type === "variable_assignment").map((one) => assignment(one, scope));
   const argv = [...own.filter(({ type }) => type !== "variable_assignment"), ...words].map((one) =>
     readWord(one, scope),
@@ -145,7 +153,7 @@ function compound(node: Node | undefined, outer: Position, redirects: readonly N
       // Between single brackets `>` redirects and `;` ends the command, which the grammar does not know.
       if (!node.text.startsWith("[[") && /[<>;|&\n]/.test(node.text.replace(/"[^"]*"|'[^']*'/g, "")))
         throw new Unreadable();
-      if (/\s-v\s/.test(node.text) || /^\[\[.*\s-(eq|ne|[lg][te])\s/s.test(node.text)) addOpaque(analysis, node.text);
+      if (!INERT_TEST.test(node.text)) addOpaque(analysis, node.text);
       readWordsWithin(node, scope);
       return unmoved(cwds);
     case "arithmetic":

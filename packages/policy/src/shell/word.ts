@@ -12,6 +12,8 @@ export interface Word {
   guesses?: string[];
   /** The word with its quoted characters escaped, when it has wildcards or braces for the shell to expand. */
   pattern?: string;
+  /** It is in double quotes, so it stays one word. */
+  quoted?: boolean;
   /** It stands for any file below `text`, as `{}` does in `find -exec`. */
   tree?: boolean;
   /** It holds, or names a pipe that carries, something fetched from the network. */
@@ -28,12 +30,14 @@ export function sliced(word: Word, from: number): Word {
 }
 
 const MAX_EXPANSIONS = 1_000;
+const MAX_PATTERN_LENGTH = 1_000;
 const WILDCARD = /^(?:\\.|[^\\])*?[*?[]/s;
 const BRACES = /^((?:\\.|[^\\])*?)\{((?:\\.|[^\\{}])*,(?:\\.|[^\\{}])*|-?\w+\.\.-?\w+(?:\.\.-?\d+)?)\}(.*)$/s;
 
 /** What the shell would make of braces and wildcards, so that `cat .e*` is judged by the files that it names. */
 export function expand(word: Word, cwd: string | undefined): Word[] {
   if (word.pattern === undefined) return [word];
+  if (word.pattern.length > MAX_PATTERN_LENGTH) return [{ ...word, known: false }];
   const found: string[] = [];
   const pending = [word.pattern];
   let complete = true;

@@ -5,6 +5,7 @@ export const settings = policySettings;
 
 export function policy({ config, env, dirs, options, access, runner, secrets }: Omit<Services, "policy">): Policy {
   const { canAsk = false, addDirs, plan } = options;
+  const { providers_file, route_file } = config.values;
   return createPolicy({
     settings: config.values,
     env,
@@ -13,7 +14,8 @@ export function policy({ config, env, dirs, options, access, runner, secrets }: 
     addDirs,
     plan,
     secrets,
-    secretFiles: config.userFile ? [config.userFile] : [],
+    // A route file holds no key, but says where keys are sent.
+    secretFiles: [config.userFile, providers_file, route_file, env.AXON_PROVIDERS_PATH].flatMap((file) => file || []),
     scratch: runner.scratch,
     // A provider that the caller supplied serves every model itself.
     selectModel: options.provider ? undefined : (flags, saved) => access.select({ flags, saved }),

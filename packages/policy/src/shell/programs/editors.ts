@@ -10,6 +10,8 @@ const SUBSTITUTION = ["/", "|", "#"]
   )
   .join("|");
 
+const MAX_SCRIPT = 2_000;
+
 /** One sed command that only prints: no `w`, `r` or `e`. */
 const SED_STEP = new RegExp(
   String.raw`[\s;]*(?:${ADDRESS}(?: *, *${ADDRESS})?)? *!? *(?:\{|(?:[pPdDnNgGhHxlqQ=}]|${SUBSTITUTION})(?= *(?:[;}\n]|$)))[\s;]*`,
@@ -22,7 +24,9 @@ function sed({ args }: Invocation): Behaviour {
   if (has("i I") && operands[0]?.text === "") operands.shift();
   const scripts = has("e expression f file") ? values("e expression") : operands.splice(0, 1);
   const inPlace = has("i I in-place");
-  const onlyPrints = scripts.length > 0 && scripts.every(({ text }) => text.replace(SED_STEP, "") === "");
+  const onlyPrints =
+    scripts.length > 0 &&
+    scripts.every(({ text }) => text.length <= MAX_SCRIPT && text.replace(/ +/g, " ").replace(SED_STEP, "") === "");
   return {
     readOnly: known && onlyPrints && !inPlace && !has("f file"),
     uses: [...using(inPlace ? "write" : "read", operands), ...using("read", values("f file"))],

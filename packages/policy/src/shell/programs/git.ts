@@ -87,7 +87,7 @@ export function git({ args, cwd, places }: Invocation): Behaviour {
     ...using("name", [base, ...files.map(inBase)]),
     ...using("write", own.values("output").map(inBase)),
   ];
-  if (subcommand === "grep") {
+  if (subcommand === "grep" || own.has("no-index")) {
     const untracked = own.has("no-index untracked");
     uses.push(...using("search", paths.length > 0 ? paths.map(inBase) : [base], { opens: () => untracked }));
   }

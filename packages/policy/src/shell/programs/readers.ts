@@ -42,8 +42,9 @@ const inert: Program = () => ({ readOnly: true });
 
 function prints({ name, args }: Invocation): Behaviour {
   const secret = args.some(({ text, known }) => !known && /\$\{?\w*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL)/.test(text));
-  // `printf -v` assigns, and evaluates a subscript in the name.
-  const assigns = name === "printf" && (args[0]?.known === false || args[0]?.text.startsWith("-v") === true);
+  // `printf -v` and `%n` assign to a variable, and evaluate a subscript in its name.
+  const assigns =
+    name === "printf" && (args[0]?.known === false || /^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(args[0]?.text ?? ""));
   return { readOnly: !assigns, flags: secret ? [{ kind: "credentials", does: "prints a secret variable" }] : [] };
 }
 
@@ -96,7 +97,7 @@ function cd({ name, args, places }: Invocation): Behaviour {
 }
 
 export const READERS: [string, Program][] = [
-  ...each("true false : pwd whoami id uname nproc sleep seq basename dirname which type tr wait exit expr", inert),
+  ...each("true false : pwd whoami id uname nproc sleep seq basename dirname which type tr exit expr", inert),
   ...each("echo printf", prints),
   ...each("cd pushd popd", cd),
   ...each("grep egrep fgrep rg", grep),
@@ -121,6 +122,7 @@ export const READERS: [string, Program][] = [
   ["tree", reader({ valued: "L I P", writes: "o", lists: true, deep: true, unsafe: "l R fromfile" })],
   ["du", reader({ valued: "d max-depth exclude", reads: "X", lists: true, deep: true, unsafe: "L dereference" })],
   ["jq", jq],
+  ["wait", ({ args }) => ({ readOnly: args.length === 0 })],
   ["date", ({ args }) => ({ readOnly: args.every(({ text, known }) => known && /^(\+|-(u|R|I\w*)$)/.test(text)) })],
   ["test", ({ args }) => ({ readOnly: args.every(({ text, known }) => known && text !== "-v") })],
 ];

@@ -42,7 +42,11 @@ function xargs({ args }: Invocation): Behaviour {
   const { operands, has, values, known } = scan(args, "n P I L d s E a arg-file max-args max-procs delimiter", true);
   const marker = values("I")[0]?.text ?? (has("i replace") ? "{}" : undefined);
   const words = operands.length > 0 ? operands : [literal("echo")];
-  const filled = marker ? words.map((word) => (word.text.includes(marker) ? UNKNOWN : word)) : [...words, UNKNOWN];
+  const filled = marker
+    ? words.map((word) =>
+        word.text.includes(marker) ? { ...UNKNOWN, text: word.text.replaceAll(marker, "{}") } : word,
+      )
+    : [...words, UNKNOWN];
   const transparent = known && !has("a arg-file process-slot-var");
   return { transparent, uses: using("read", values("a arg-file")), runs: [{ words: filled }] };
 }
@@ -141,7 +145,9 @@ export const RUNNERS: [string, Program][] = [
   ...each("set export declare typeset", declares),
   ["xargs", xargs],
   ...each("sudo doas pkexec", elevates),
-  ...each("sh bash zsh dash ksh", shell),
+  ...each("sh bash dash", shell),
+  // These have syntax of their own, so what the grammar makes of their source is not the whole of it.
+  ...each("zsh ksh", (invocation) => ({ ...shell(invocation), transparent: false })),
   ...each("source .", shell),
   ["eval", evaluates],
   ["trap", ({ args: [action] }) => ({ ...(action && source(literal(action.text))), transparent: false })],
