@@ -5,10 +5,10 @@ import type { Hearing } from "./hearing.ts";
 import { CREDENTIAL_PATH } from "./judge.ts";
 import { personalPathOf } from "./judge-paths.ts";
 import { topOf } from "./lineage.ts";
+import type { Mask } from "./masking/mask.ts";
 import type { PolicyOptions } from "./options.ts";
 import type { Part } from "./part.ts";
 import { markPersonal } from "./personal.ts";
-import { holdsCredential } from "./secrets.ts";
 
 type Outcome = Omit<Decision, "bounds">;
 
@@ -18,6 +18,7 @@ export interface PolicyGate extends Required<Gate> {
 }
 
 export function createGate(authority: Authority, options: PolicyOptions): PolicyGate {
+  let mask: Mask | undefined;
   const warned = new WeakSet<SessionContext>();
   const awaited = new WeakMap<SessionContext, { call: string | undefined; approved(): Promise<void> }>();
 
@@ -33,7 +34,8 @@ export function createGate(authority: Authority, options: PolicyOptions): Policy
 
     // The preview of a write to a credential file shows what the file holds.
     const previewsSecret = by === CREDENTIAL_PATH && request.effects?.some(({ kind }) => kind === "write");
-    const localOnly = previewsSecret || holdsCredential(request.arguments, options) || undefined;
+    mask ??= (await import("./masking/mask.ts")).createMask(options);
+    const localOnly = previewsSecret || mask.holdsCredential(request.arguments) || undefined;
     const question: Outcome = { verdict: "ask", by, reason, hint, remember, localOnly };
     if (verdict === "ask" || localOnly || typed) return question;
 

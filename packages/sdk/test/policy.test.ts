@@ -262,6 +262,17 @@ describe("the monitor", () => {
     expect(questions[0]?.reason).toContain("did not rule within 0.05 seconds");
   });
 
+  test("can use another provider, until the session has read a personal path", async () => {
+    await using other = await startModelServer({ script: [rules("approve")] });
+    const supervisor = { provider: "openai", model: "small" };
+    const { run, open, scratch, server } = await start({ files: { "diary/a.txt": "dear" } });
+    const env = { ...scratch.env({ server }), OPENAI_BASE_URL: other.baseUrl("responses"), OPENAI_API_KEY: "dummy" };
+    const session = await open({ env, config: { approval_mode: "review", supervisor, personal_paths: ["diary"] } });
+    const steps = [bash("touch a"), bash("cat diary/a.txt"), bash("touch b"), rules("approve")];
+    expect(await run(steps, session)).toEqual(["ok", "ok", "ok"]);
+    expect(other.requests.map(({ wire, model }) => [wire, model])).toEqual([["responses", "small"]]);
+  });
+
   test("takes its thinking and effort from the supervisor settings", async () => {
     const { run, server } = await start(review({ thinking: "adaptive", reasoning_effort: "low" }));
     await run([bash("touch a"), rules("approve")]);
