@@ -1,6 +1,13 @@
 import { join } from "node:path";
 import type { JsonObject } from "@cambium/protocol";
-import { createScratch, type Reply, type RunOptions, type Scratch, startModelServer } from "@cambium/testkit";
+import {
+  createScratch,
+  type Reply,
+  type RunOptions,
+  type Scratch,
+  type Step,
+  startModelServer,
+} from "@cambium/testkit";
 import { expect, test } from "vitest";
 
 const PROGRAM = join(import.meta.dirname, "../bin/cambium.js");
@@ -8,7 +15,7 @@ const PROGRAM = join(import.meta.dirname, "../bin/cambium.js");
 const call = (name: string, input: JsonObject): Reply => ({ calls: [{ name, arguments: input }] });
 const bash = (command: string): Reply => call("bash", { command });
 
-async function turn(scratch: Scratch, steps: Reply[], flags: string[] = [], env?: RunOptions["env"]) {
+async function turn(scratch: Scratch, steps: Step[], flags: string[] = [], env?: RunOptions["env"]) {
   await using server = await startModelServer({ script: [...steps, "Done."] });
   const { code, stderr, result } = await scratch.run(PROGRAM, ["-p", "Go.", "--output", "json", ...flags], {
     server,
@@ -73,6 +80,17 @@ test("an untrusted project can tighten the policy but not loosen it, and trust l
   expect((await turn(scratch, steps)).refused).toEqual([false, true, true, true]);
   const { stdout } = await scratch.run(PROGRAM, ["-p", "/permissions", "--provider", "debug"]);
   expect(stdout).not.toMatch(/writes .*, \/$/m);
+});
+
+test("in review mode the monitor can approve a call where nobody can be asked", async () => {
+  await using scratch = createScratch({ git: false });
+  const rule =
+    (verdict: string): Step =>
+    ({ lastText }) =>
+      `REQUEST: ${/"id": "(\w+)"/.exec(lastText)?.[1]}\nVERDICT: ${verdict}\nREASON: As asked.`;
+  const steps = [bash("touch a"), rule("approve"), bash("touch b"), rule("pass")];
+  expect((await turn(scratch, steps, ["--approval-mode", "review"])).refused).toEqual([false, true]);
+  expect(["a", "b"].map(scratch.exists)).toEqual([true, false]);
 });
 
 test("--plan lasts across runs of a session until /plan off", async () => {
