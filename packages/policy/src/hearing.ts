@@ -34,12 +34,16 @@ export function hear(parts: readonly Part[], court: Court): Hearing {
 
   const open = rulings.filter((ruling) => ruling.verdict !== "allow").map(({ remember }) => remember);
   const lasting = verdict !== "deny" && open.length > 0 && open.every((rule) => rule !== undefined);
+  const remember = lasting ? [...new Set(open)] : undefined;
+  // One part's hint is no use when other parts would still ask.
+  const alone = verdict === "deny" || !hint || deciding.every((ruling) => ruling.hint === hint);
+  const rules = remember ? `, or "allow" in permissions for ${remember.join(" and ")}` : "";
   return {
     verdict,
     by,
     reason: shown.join(" "),
-    hint,
-    remember: lasting ? [...new Set(open)] : undefined,
+    hint: alone ? hint : `--approval-mode allow${rules}`,
+    remember,
     rulings,
     court,
   };

@@ -154,6 +154,11 @@ test("dangerous_tools makes even a read ask", () =>
     { "read_file f": "ask", "write_file a": "ask", "replace_in_file f": "allow" },
   ));
 
+test("the way to allow a line names a rule for every part that asks", async () => {
+  const { text } = await policyFor(scratch).explain("ls && npm test && git push", { cwd: scratch.project });
+  expect(text).toContain('or "allow" in permissions for bash(npm test *) and bash(git push)');
+});
+
 test("a pattern with many stars is matched without backtracking", () => {
   expect(matchesCommand(`${"a*".repeat(200)}b`, "a".repeat(20_000))).toBe(false);
   expect(matchesCommand("ls \\*.ts", "ls a.ts")).toBe(false);
