@@ -1,3 +1,7 @@
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { waitFor } from "@cambium/testkit";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createRig, write } from "./undo-rig.ts";
 
@@ -132,6 +136,60 @@ describe("/rewind", () => {
     expect(result.data).toMatchObject({ uncovered: [".env", "a.log", "build/out"] });
     const files = ["a.log", "local", "global", "tracked.log", ".env", "build/out"];
     expect(files.map(rig.read).join("")).toBe("1\n1\n1\n0\n0\n0\n");
+  });
+
+  it("deletes no file that only came into view, but moves back one that was renamed", async () => {
+    const setup = "mkdir cache; echo '*' > cache/.gitignore; echo 1 > cache/data; echo 2 > ../download; echo 3 > old";
+    const rig = await createRig({ git: false, setup });
+    const made = Date.now();
+    await waitFor(() => Date.now() > made + 60);
+    await rig.turn("move", "rm cache/.gitignore; mv ../download .; mv old new");
+    await rig.command("/rewind 1 --yes");
+    expect(["cache/data", "download", "old", "new"].map(rig.exists)).toEqual([true, true, true, false]);
+  });
+
+  it("names the ignored files that the file tools edited, which /undo still reaches", async () => {
+    const rig = await createRig({ git: false, files: { ".gitignore": "*.local", "a.local": "0" } });
+    await rig.turn("change", write("a.local", "1"), write("b.txt", "1"));
+    expect((await rig.command("/rewind 1 --yes")).text).toContain("which /undo can revert: a.local.");
+    await rig.command("/undo");
+    expect(rig.read("a.local")).toBe("0");
+  });
+
+  it("returns to the start of any turn after any changes, and back again", async () => {
+    const path = fc.constantFrom("a", "b", "a/b", "a/c", "a/b/c", "b/a");
+    const change = fc.tuple(
+      fc.constantFrom("write", "write", "remove", "move", "link", "chmod"),
+      path,
+      path,
+      fc.nat(3),
+    );
+    const turns = fc.array(fc.array(change, { minLength: 2, maxLength: 6 }), { minLength: 2, maxLength: 3 });
+    const property = fc.asyncProperty(turns, fc.nat(), async (history, pick) => {
+      const rig = await createRig({ git: false, files: { "a/b": "0", b: "0" } });
+      const files = (): unknown => Object.entries(rig.tree()).filter(([, entry]) => entry !== "folder");
+      const apply = ([kind, from, to, variant]: (typeof history)[0][0]): void => {
+        const file = rig.path(from);
+        if (kind === "remove") rmSync(file, { recursive: true });
+        if (kind === "move") renameSync(file, rig.path(to));
+        if (kind === "link") symlinkSync(to, file);
+        if (kind === "chmod" && rig.read(from)) chmodSync(file, [0o600, 0o644, 0o755, 0o750][variant] ?? 0);
+        if (kind !== "write") return;
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, String(variant));
+      };
+      const starts: unknown[] = [];
+      for (const changes of history) {
+        starts.push(files());
+        await rig.turn("change", ...changes.map((each) => () => apply(each)));
+      }
+      const [end, turn] = [files(), pick % history.length];
+      await rig.command(`/rewind ${turn + 1} --yes`);
+      expect(files()).toEqual(starts[turn]);
+      await rig.command("/rewind undo --yes");
+      expect(files()).toEqual(end);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 4 });
   });
 
   it("in a subfolder, keeps to it and follows the ignore rules above it", async () => {

@@ -77,6 +77,13 @@ describe("snapshots", () => {
     },
   );
 
+  it("never copy a whole home", async () => {
+    const rig = await createRig({ git: false, cwd: "../home", setup: "echo hunter2 > ~/mail" });
+    await rig.turn("change", write("notes.txt", "written"));
+    expect(everyStoredByte(rig)).toContain("written");
+    expect(everyStoredByte(rig)).not.toContain("hunter2");
+  });
+
   it("do not count tracked files against the limits", async () => {
     const rig = await createRig({ undo: { max_files: 1 }, files: { a: "", b: "", c: "" } });
     await rig.turn("change", "touch new");

@@ -57,6 +57,7 @@ interface Ledger {
 }
 
 const LONGEST_SNAPSHOT_MS = 120_000;
+const NOTICEABLE_FILES = 5000;
 const PARTIAL_NOTICE =
   "This directory is too large to snapshot whole, so /rewind covers only the files that git tracks and those that the file tools edit.";
 
@@ -86,7 +87,11 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
     if (tooSlow.has(cwd)) throw slow;
     const store = await openStore(home(), realpathSync(cwd));
     const deadline = AbortSignal.timeout(LONGEST_SNAPSHOT_MS);
-    const options = { session: session.info.id, limits: settings, include: [...include(store)] };
+    const onReading = (files: number): void => {
+      const text = `Taking a snapshot of ${files} files for /rewind. Later ones read only what changed.`;
+      if (files >= NOTICEABLE_FILES) session.emit({ type: "notice", level: "info", text });
+    };
+    const options = { session: session.info.id, limits: settings, include: [...include(store)], onReading };
     try {
       const snapshot = await capture(store, {
         ...options,

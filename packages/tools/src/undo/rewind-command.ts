@@ -167,6 +167,7 @@ function noteFor(
   const stayed = [...plan.kept, ...plan.theirs, ...plan.uncovered, ...failures.keys()].map((path) =>
     nameOf(plan, path),
   );
+  stayed.push(...(outlook?.beyond ?? []));
   return stayed.length > 0
     ? `The user rewound to here, but these files keep later changes: ${someOf(stayed)}.`
     : undefined;

@@ -1,5 +1,6 @@
 import { type CommandContext, messageOf } from "@cambium/protocol";
-import { realPath } from "../files/paths.ts";
+import type { FileEdit } from "../files/file-edit.ts";
+import { realPath, shownPath } from "../files/paths.ts";
 import { isAs, presentAt } from "./edited-file.ts";
 import { type Plan, planRewind } from "./plan.ts";
 import type { Recorder } from "./recorder.ts";
@@ -17,6 +18,8 @@ export interface FileOutlook {
   gaps: boolean;
   /** Other directories that were worked in since. */
   elsewhere: string[];
+  /** What the file tools edited beyond the snapshots' reach: ignored files, and those outside the project. */
+  beyond: string[];
 }
 
 export interface Journey {
@@ -31,22 +34,44 @@ export async function fileOutlook(
   force: boolean,
 ): Promise<FileOutlook> {
   const project = realPath(context.cwd);
-  const since = factsOf(timeline, "snapshot").flatMap(({ cursor, data }) => (cursor > moment.cursor ? [data] : []));
-  const marks = since.filter((mark) => mark.project === project);
+  const since = factsOf(timeline, "snapshot").filter(({ cursor }) => cursor > moment.cursor);
+  const marks = since.filter(({ data }) => data.project === project);
   const outlook = {
-    gaps: marks.some(({ id }) => id === null),
-    elsewhere: [...new Set(since.map((mark) => mark.project))].filter((each) => each !== project),
+    gaps: marks.some(({ data }) => data.id === null),
+    elsewhere: [...new Set(since.map(({ data }) => data.project))].filter((each) => each !== project),
+    beyond: [],
   };
   if (!recorder.enabled) return { ...outlook, problem: "undo.snapshots is off" };
   if (marks.length === 0) return outlook;
   try {
     const now = await recorder.look(context);
-    if (marks.every(({ id }) => id === null)) return { ...outlook, problem: "no snapshot was taken at that time" };
-    return { ...outlook, plan: await planRewind(now, marks, force) };
+    if (marks.every(({ data }) => data.id === null))
+      return { ...outlook, problem: "no snapshot was taken at that time" };
+    const plan = await planRewind(now, marks, force);
+    return { ...outlook, plan, beyond: await editedBeyond(plan, timeline, moment) };
   } catch (error) {
     context.signal.throwIfAborted();
     return { ...outlook, problem: messageOf(error) };
   }
+}
+
+async function editedBeyond(plan: Plan, timeline: Timeline, moment: Moment): Promise<string[]> {
+  const { store } = plan.now;
+  const later = standingEdits(timeline).filter(({ cursor }) => cursor > moment.cursor);
+  const beyond: string[] = [];
+  for (const [file, [first]] of Map.groupBy(later, ({ data }) => data.path)) {
+    const path = pathIn(store, file);
+    if (!first || (path !== undefined && plan.reached.has(path))) continue;
+    if (!(await isAsBefore(first.data))) beyond.push(shownPath(store.project, file));
+  }
+  return beyond;
+}
+
+async function isAsBefore({ path, before }: FileEdit): Promise<boolean> {
+  return presentAt(path).then(
+    (present) => isAs(present, before),
+    () => false,
+  );
 }
 
 /** Carries out a plan, and says which paths failed and why. */
@@ -75,8 +100,7 @@ async function realignEdits(
   const back = new Set([...undone, ...redone].map(({ data }) => data.path).filter(restored));
   // Edits that cancelled out within a turn show in no snapshot.
   for (const [path, [first]] of Map.groupBy(undone, ({ data }) => data.path)) {
-    const present = back.has(path) ? undefined : await presentAt(path).catch(() => undefined);
-    if (first && present && isAs(present, first.data.before)) back.add(path);
+    if (first && !back.has(path) && (await isAsBefore(first.data))) back.add(path);
   }
   const idsOf = (edits: typeof undone): string[] => edits.filter(({ data }) => back.has(data.path)).map(({ id }) => id);
   if (back.size > 0) await record(context.session, "file_undo", { undone: idsOf(undone), redone: idsOf(redone) });

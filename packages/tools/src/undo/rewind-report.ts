@@ -50,20 +50,21 @@ export function someOf(names: readonly string[]): string {
 }
 
 /** All that a rewind of the files leaves as it is. */
-export function caveats({ plan, gaps, elsewhere }: FileOutlook): string[] {
+export function caveats({ plan, gaps, elsewhere, beyond }: FileOutlook): string[] {
   const named = (paths: readonly GitPath[] = []): string => someOf(plan ? paths.map((path) => nameOf(plan, path)) : []);
   const large = plan?.now.snapshot.skipped ?? [];
   const lines = [
     plan?.kept.length && `Kept whole, because you changed them after the agent did: ${named(plan.kept)}.`,
     plan?.theirs.length && `Kept, because only you changed them: ${named(plan.theirs)}.`,
     plan?.uncovered.length &&
-      `Not restored, because they were ignored or too large then or now: ${named(plan.uncovered)}.`,
+      `Left alone, because no snapshot holds them as they were or are (ignored, too large or moved in): ${named(plan.uncovered)}.`,
     large.length && `${counted(large.length, "file")} too large or unreadable to cover: ${named(large)}.`,
     plan?.interrupted && "Cambium stopped during a turn, so changes made after that count as that turn's.",
     plan?.partial && "This directory is too large to snapshot whole: only tracked and touched files are covered.",
     gaps && "A turn since then has no snapshot, so its changes stay.",
     elsewhere.length && `Changes in ${someOf(elsewhere)} stay. To revert them, /cd there and rewind the files.`,
     "Ignored files, files outside the project and git's own history are not covered.",
+    beyond.length && `So these keep their edits, which /undo can revert: ${someOf(beyond)}.`,
   ];
   return lines.filter((line) => typeof line === "string");
 }

@@ -13,8 +13,8 @@ export interface Baseline {
   repositoryStamp: string | undefined;
   /** Files that the user's repository tracks although an ignore rule matches them. */
   forced: GitPath[];
-  /** Paths where git would miss a change: forced files that are gone, and files changed within its clock's tick. */
-  watched: GitPath[];
+  /** Where git would miss a change: files changed within its clock's tick, with the time, and missing forced files. */
+  watched: [GitPath, number | null][];
   /** When the project was found too large, and by which limits. */
   tooLarge?: { at: number; limits: string };
 }

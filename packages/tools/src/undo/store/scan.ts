@@ -73,6 +73,8 @@ export type Sighting =
   /** A folder, a device, or a path that leads through a link or a file. */
   | { kind: "other" };
 
+export type Sightings = Map<GitPath, Sighting>;
+
 /** Looks at paths as git will, so that none of them can make it give up. */
 export function inspector(store: Store): (path: GitPath) => Sighting {
   const passable = new Map<GitPath, boolean>();
