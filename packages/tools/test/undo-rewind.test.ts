@@ -51,6 +51,7 @@ describe("/rewind", () => {
     await rig.command("/rewind last --conversation --yes");
     await rig.turn("other");
     expect(rig.exists("b.txt")).toBe(true);
+    expect((await rig.command("/rewind undo")).text).toContain("1 turn would leave the conversation.");
     expect(rig.heard().join()).toMatch(/first.*rewound the conversation but not the files/s);
     expect(rig.heard().join()).not.toContain("second");
 

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { waitFor } from "@cambium/testkit";
 import { describe, expect, it } from "vitest";
 import { purgeSnapshots } from "../src/undo/index.ts";
 import { expireSnapshots } from "../src/undo/store/cleanup.ts";
@@ -168,6 +169,22 @@ describe("cleaning up", () => {
       text: expect.stringContaining("cleaned up"),
     });
     expect([rig.exists("a.txt"), rig.heard().length]).toEqual([true, 1]);
+  });
+
+  it("keeps the younger snapshots of a project whole while it packs the store", async () => {
+    const rig = await createRig({ git: false });
+    await rig.turn("old", "echo 1 > a.txt");
+    const between = Date.now() + 20;
+    await waitFor(() => Date.now() > between + 20);
+    await rig.turn("young", "echo 2 > a.txt");
+    await rig.restart();
+    await expireSnapshots({ dataDir: rig.cambiumHome, env: rig.env() }, 30, between + 30 * DAY_MS);
+    const stored = (): string =>
+      rig.sh('ls "$CAMBIUM_HOME"/snapshots/*/objects/pack "$CAMBIUM_HOME"/snapshots/*/ || true');
+    await waitFor(() => /pack-\w+\.pack/.test(stored()) && !stored().includes("gc.pid"));
+    expect((await rig.command("/rewind 1")).text).toContain("cleaned up");
+    await rig.command("/rewind 2 --yes");
+    expect(rig.read("a.txt")).toBe("1\n");
   });
 
   it("purges what only one session's snapshots hold, and leaves the others rewindable", async () => {

@@ -16,8 +16,8 @@ interface Request extends Journey {
   word: string;
   scope: Scope;
   force: boolean;
-  /** The turn returned to, and how many would leave the conversation. Missing when a rewind is undone. */
-  turn?: Turn & { dropped: number };
+  /** Missing when a rewind is undone. */
+  turn?: Turn;
 }
 
 export async function rewind(args: string, context: CommandContext, recorder: Recorder): Promise<CommandResult> {
@@ -36,15 +36,14 @@ export async function rewind(args: string, context: CommandContext, recorder: Re
   const request = { context, recorder, timeline, ...target, scope: chosen ?? scope, force: values.force ?? false };
   const outlook = request.scope === "conversation" ? undefined : await fileOutlook(request, request.force);
   if (outlook?.problem) return withoutFiles(request, outlook.problem);
-  return values.yes ? apply(request, outlook) : preview(request, outlook);
+  return values.yes ? apply(request, outlook) : preview(request, outlook, turns);
 }
 
 type Target = Pick<Request, "word" | "moment" | "scope" | "turn">;
 
 function startOf(turns: readonly Turn[], word: string): Target {
   const turn = findTurn(turns, word);
-  const dropped = turns.length - turn.number + 1;
-  return { word: String(turn.number), moment: turn.start, scope: "both", turn: { ...turn, dropped } };
+  return { word: String(turn.number), moment: turn.start, scope: "both", turn };
 }
 
 function lastRewind(timeline: Timeline): Target {
@@ -93,8 +92,13 @@ function subjectOf({ scope, moment, turn }: Request): string {
   return `${what} to ${moment.name}${turn ? ` ("${excerpt(turn.prompt)}")` : ""}`;
 }
 
-async function preview(request: Request, outlook: FileOutlook | undefined): Promise<CommandResult> {
-  const { scope, force, turn, context } = request;
+async function preview(
+  request: Request,
+  outlook: FileOutlook | undefined,
+  turns: readonly Turn[],
+): Promise<CommandResult> {
+  const { scope, force, moment, context } = request;
+  const dropped = scope === "files" ? 0 : turns.filter(({ start }) => start.cursor >= moment.cursor).length;
   const plan = outlook?.plan;
   const confirm = `${lineFor(request, scope, force)} --yes`;
   const choices = [{ label: scope === "both" ? "Rewind both" : `Rewind the ${scope}`, line: confirm }];
@@ -107,7 +111,7 @@ async function preview(request: Request, outlook: FileOutlook | undefined): Prom
 
   const lines = [
     `This would rewind ${subjectOf(request)}.`,
-    ...(turn && scope !== "files" ? [`${counted(turn.dropped, "turn")} would leave the conversation.`] : []),
+    ...(dropped > 0 ? [`${counted(dropped, "turn")} would leave the conversation.`] : []),
     ...(plan?.changes.size ? changeLines(plan) : ["No file would change."]),
     ...(outlook ? caveats(outlook) : []),
     `Nothing has changed yet. To go ahead: ${confirm}${keeps ? " (add --force to revert your changes too)" : ""}`,
