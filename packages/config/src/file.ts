@@ -18,9 +18,13 @@ export function readText(file: string): string {
   }
 }
 
+export function isJsonFile(file: string): boolean {
+  return /\.jsonc?$/i.test(file);
+}
+
 /** JSON with comments and trailing commas, or YAML. */
 export async function parseConfig(file: string, text: string): Promise<JsonObject> {
-  const value = (/\.jsonc?$/i.test(file) ? await parseJson(file, text) : await parseYaml(file, text)) ?? {};
+  const value = (isJsonFile(file) ? await parseJson(file, text) : await parseYaml(file, text)) ?? {};
   if (!isJsonObject(value))
     throw new CambiumError("config", `${file} must hold keys and their values, such as {"model": "…"}.`);
   return value;

@@ -1,4 +1,5 @@
 export { type Key, keysOf, setValueAt, valueAt } from "./keys.ts";
 export { type LoadedConfig, type LoadOptions, loadConfig } from "./load.ts";
-export { type Dirs, type Environment, homeDirs } from "./locations.ts";
+export { configFilesIn, type Dirs, type Environment, homeDirs, projectFolders, projectRoot } from "./locations.ts";
+export { type Changes, saveSettings } from "./save.ts";
 export { type Project, revokeTrust, trustProject } from "./trust.ts";

@@ -32,17 +32,19 @@ export function configFilesIn(folder: string): string[] {
     .filter((file) => existsSync(file));
 }
 
-/** The nearest folder with a `.cambium` configuration, looking no higher than the repository's root. */
-export function projectRoot(cwd: string, dirs: Dirs): string | undefined {
+/** A directory and those above it, up to its repository's root. Outside a repository, the directory alone. */
+export function projectFolders(cwd: string): string[] {
   const folders = [resolve(cwd)];
   for (let folder = resolve(cwd); !existsSync(join(folder, ".git")); folder = dirname(folder)) {
-    if (dirname(folder) === folder) {
-      folders.length = 1;
-      break;
-    }
+    if (dirname(folder) === folder) return [resolve(cwd)];
     folders.push(dirname(folder));
   }
-  return folders.find(
+  return folders;
+}
+
+/** The nearest of the project's folders with a `.cambium` configuration. */
+export function projectRoot(cwd: string, dirs: Dirs): string | undefined {
+  return projectFolders(cwd).find(
     (folder) => join(folder, ".cambium") !== dirs.config && configFilesIn(join(folder, ".cambium")).length > 0,
   );
 }

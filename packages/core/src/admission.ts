@@ -9,13 +9,21 @@ import {
   type Result,
   randomId,
   resolvePath,
+  type SessionContext,
 } from "@cambium/protocol";
 import { GRACE_MS, unlessAborted } from "./abort.ts";
 import { plainResult } from "./results.ts";
-import type { Work } from "./runtime.ts";
+import type { Runtime, Work } from "./runtime.ts";
 
 export function absoluteEffects(effects: readonly Effect[] | undefined, cwd: string): readonly Effect[] | undefined {
   return effects?.map((effect) => ("path" in effect ? { ...effect, path: resolvePath(cwd, effect.path) } : effect));
+}
+
+/** A child follows the conversation that it serves. */
+export function isDryRun(runtime: Runtime, session: SessionContext): boolean {
+  return session.parent
+    ? isDryRun(runtime, session.parent)
+    : (session.state.settings.dryRun ?? runtime.settings.dry_run);
 }
 
 /** The decision under which a call may run, or the result that it gets instead. */
@@ -34,7 +42,7 @@ export async function admit(
   });
 
   if (verdict === "deny") return refuse(`Refused: ${reason}`, { by, hint });
-  if (settings.dry_run) {
+  if (isDryRun(work.runtime, work.session)) {
     const text = `Dry run: ${call.name} was not run${verdict === "ask" ? ", and would need approval" : ""}.`;
     // A preview reads the file, which a call that still needs approval has no leave to show the model.
     return { ...plainResult(call, "skipped", text), display: await preview(decision) };

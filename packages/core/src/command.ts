@@ -1,6 +1,7 @@
-import { CambiumError, type CommandResult, hasCode, messageOf, type Submission } from "@cambium/protocol";
-import { absoluteEffects } from "./admission.ts";
+import { CambiumError, type CommandResult, hasCode, messageOf, promptKey, type Submission } from "@cambium/protocol";
+import { absoluteEffects, isDryRun } from "./admission.ts";
 import type { Runtime, Work } from "./runtime.ts";
+import type { MessageSubmission } from "./turn.ts";
 
 type CommandSubmission = Extract<Submission, { type: "command" }>;
 
@@ -18,12 +19,22 @@ export function startCommand({ log }: Work, { key, origin, line }: CommandSubmis
   return log.consume(key, [{ type: "command", key, origin, line }]);
 }
 
-export async function runCommand(work: Work, submission: CommandSubmission): Promise<void> {
+/** Resolves to the message that the command has put in the inbox, if it has one to send. */
+export async function runCommand(work: Work, submission: CommandSubmission): Promise<MessageSubmission | undefined> {
   const result = await resultOf(work, submission).catch((error: unknown): CommandResult => {
     if (hasCode(error, "journal")) throw error;
     return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
   });
   await work.log.append([{ ...result, type: "command_end", key: submission.key }], { sync: true });
+  if (!result.prompt) return undefined;
+  const message: MessageSubmission = {
+    type: "message",
+    key: promptKey(submission.key),
+    origin: submission.origin,
+    content: [{ type: "text", text: result.prompt }],
+  };
+  await work.runtime.journal.submit(work.session.info.id, message);
+  return message;
 }
 
 async function resultOf(
@@ -46,7 +57,7 @@ async function resultOf(
   // Whoever could approve it has just typed it.
   if (verdict === "deny" || (verdict === "ask" && origin.role !== "admin"))
     return { ok: false, text: `${name} was refused: ${reason}` };
-  if (runtime.settings.dry_run && effects?.some((effect) => effect.kind !== "read"))
+  if (isDryRun(runtime, session) && effects?.some(({ kind }) => kind !== "read" && kind !== "consent"))
     return { text: `Dry run: ${name} was not run.` };
   const scope = { session, cwd, origin, signal };
   return command.run(args, { ...scope, ...runtime.ports({ ...scope, bounds }) });

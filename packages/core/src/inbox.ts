@@ -78,8 +78,12 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     else if (submission.type === "message" || submission.type === "command") {
       occupy(submission.origin, async (work) => {
         if (log.state.turn) await abandonTurn(work);
-        if (submission.type === "message") return (await startTurn(work, submission)) && runTurn(work);
-        return (await startCommand(work, submission)) && runCommand(work, submission);
+        // A command's message goes ahead of whatever was queued behind the command.
+        const message =
+          submission.type === "message"
+            ? submission
+            : (await startCommand(work, submission)) && (await runCommand(work, submission));
+        if (message && (await startTurn(work, message))) await runTurn(work);
       });
     } else await takeUrgent(submission);
   }
@@ -100,7 +104,7 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
       await log.consume(key, counts ? [{ type: "answer", question, decision, reason, origin }] : []);
     } else if (submission.type === "command" && isImmediate(runtime, submission)) {
       const work = { ...parts, signal: closing.signal };
-      if (await startCommand(work, submission)) track(runCommand(work, submission));
+      if (await startCommand(work, submission)) track(runCommand(work, submission), scan);
     }
   }
 

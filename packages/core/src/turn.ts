@@ -14,7 +14,7 @@ import type { Work } from "./runtime.ts";
 import { refreshSetup } from "./setup.ts";
 
 export type Ending = Pick<TurnEnd, "status" | "reason" | "error">;
-type MessageSubmission = Extract<Submission, { type: "message" }>;
+export type MessageSubmission = Extract<Submission, { type: "message" }>;
 
 export function openTurn({ log }: Pick<Work, "log">): TurnState {
   if (!log.state.turn) throw new CambiumError("failed", "No turn is running.");

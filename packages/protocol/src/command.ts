@@ -15,6 +15,8 @@ export interface CommandResult {
   choices?: { label: string; line: string }[];
   /** The id of the session that the door should move to. */
   switchTo?: string;
+  /** A message to send in the name of whoever typed the command. Its turn's end is then the command's. */
+  prompt?: string;
 }
 
 export interface CommandContext extends Omit<CallScope, "bounds" | "call">, Ports {}

@@ -26,6 +26,9 @@ export interface SessionSettings {
   model: ModelRef;
   /** The project directory. */
   cwd: string;
+  /** Where Cambium had been started when `/cd` chose `cwd`. Resuming from there keeps the choice. */
+  movedFrom?: string | null;
+  dryRun?: boolean;
   effort?: string | null;
   thinking?: string;
   /** The output budget of one reply. Changing it forgets the budgets learned from cut-off replies. */

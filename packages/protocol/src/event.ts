@@ -1,3 +1,4 @@
+import type { CommandResult } from "./command.ts";
 import { callsOf, type Label, textOf } from "./content.ts";
 import type { CallOutcome, Entry, TurnEnd } from "./entry.ts";
 import type { Question } from "./gate.ts";
@@ -8,7 +9,7 @@ import type { Transient } from "./transient.ts";
 import { UNKNOWN_USAGE } from "./usage.ts";
 
 /** How a turn or a command ended. */
-export interface ResultEvent extends Omit<TurnEnd, "type" | "keys"> {
+export interface ResultEvent extends Omit<TurnEnd, "type" | "keys">, Pick<CommandResult, "choices" | "switchTo"> {
   type: "result";
   /** The session's key, or its id when it has none. */
   session: string;
@@ -56,8 +57,10 @@ export function eventsOf(item: Followed, session: string): SessionEvent[] {
     case "edit":
       return [{ type: "context_edit", reason: item.reason }];
     case "turn_end":
-    case "command_end":
       return [resultEventOf(item, session)];
+    case "command_end":
+      if (!item.prompt) return [resultEventOf(item, session)];
+      return item.text === "" ? [] : [{ type: "notice", level: "info", text: item.text }];
     default:
       return [];
   }
@@ -69,12 +72,19 @@ export function resultEventOf(end: Entry<"turn_end" | "command_end">, session: s
     return { type: "result", status, text, session, ...rest };
   }
   const status = end.ok === false ? "failed" : "done";
-  return { type: "result", status, text: end.text, session, usage: UNKNOWN_USAGE, refused: 0, data: end.data };
+  const { text, data, choices, switchTo } = end;
+  return { type: "result", status, text, session, usage: UNKNOWN_USAGE, refused: 0, data, choices, switchTo };
+}
+
+/** The key of the message that the command with this key sends. */
+export function promptKey(key: string): string {
+  return `${key}:prompt`;
 }
 
 /** Whether this is the end of the turn or command that took the input with that key. */
 export function concludes(item: Followed, key: string): item is Entry<"turn_end" | "command_end"> {
-  return item.type === "turn_end" ? item.keys.includes(key) : item.type === "command_end" && item.key === key;
+  if (item.type === "turn_end") return item.keys.includes(key) || item.keys.includes(promptKey(key));
+  return item.type === "command_end" && item.key === key && !item.prompt;
 }
 
 function withoutMeta<T extends Entry>(entry: T): Omit<T, "id" | "parent" | "cursor" | "at"> {

@@ -30,6 +30,7 @@ export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { loadMask, maskOf } from "./masking.ts";
 export type { Approval, SessionOptions, TurnInput, TurnOptions } from "./options.ts";
+export { type SavedChoice, saveChoice } from "./save-choice.ts";
 export { type HostOptions, journalOf } from "./services.ts";
 export { type AgentSession, createSession } from "./session.ts";
 export { type Config, type ConfigInput, settings } from "./settings.ts";

@@ -74,7 +74,7 @@ function maskedFields(item: Followed, mask: Mask): object {
     case "command_end": {
       // A choice's line is submitted, not shown.
       const choices = item.choices?.map((choice) => ({ ...choice, label: mask.text(choice.label) }));
-      return { ...fields(item, "text", "display", "data"), ...(choices && { choices }) };
+      return { ...fields(item, "text", "display", "data", "prompt"), ...(choices && { choices }) };
     }
     case "note":
     case "notice":
