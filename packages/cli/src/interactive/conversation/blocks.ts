@@ -1,0 +1,101 @@
+import { type CallBlock, type CommandResult, type Content, type Entry, type Origin, textOf } from "@cambium/protocol";
+import { callTitle } from "../../call-title.ts";
+import { oneLine } from "../../printable.ts";
+import { clip, counted, hang, linesOf, paragraph, rowsOf, widthOf } from "../text/cells.ts";
+import { diffRows } from "../text/diff.ts";
+import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
+import { duration } from "./status.ts";
+
+export const DOOR = "terminal";
+const PREVIEW_LINES = 5;
+const MOST_INPUT_LINES = 30;
+const ATTACHMENT = /^\n\n<file path=(".*")>\n/;
+
+/** `!ls` is journalled as the command `/shell ls`. */
+export const lineOf = (typed: string): string => typed.replace(/^!\s*/, "/shell ");
+export const typedAs = (line: string): string => line.replace(/^\/shell /, "!");
+
+/** A message's own words, without the files that were attached to it. */
+export function wordsOf(content: readonly Content[]): string {
+  return textOf(content.filter((block) => block.type !== "text" || !ATTACHMENT.test(block.text)));
+}
+
+export function inputRows(text: string, { door, sender }: Origin, width: number): string[] {
+  const lines = linesOf(text);
+  const shown = lines.slice(0, MOST_INPUT_LINES).map((line) => clip(line, width * 20));
+  return [
+    ...(door === DOOR ? [] : [dim(`  ${oneLine(`${sender}, through ${door}`, width - 2)}`)]),
+    ...paragraph(bold((text.startsWith("!") ? magenta : cyan)("› ")), shown.join("\n"), width, bold),
+    ...(lines.length > shown.length ? [dim(`  … ${counted(lines.length - shown.length, "more line")}`)] : []),
+  ];
+}
+
+export function attachmentRows(content: readonly Content[], width: number): string[] {
+  return content.flatMap((block) => {
+    const name = block.type === "image" ? `an image (${block.mediaType})` : ATTACHMENT.exec(block.text)?.[1]?.slice(1, -1);
+    return name ? [dim(`  + ${clip(oneLine(name, 1000), width - 4)}`)] : [];
+  });
+}
+
+export function callRow(mark: string, call: Pick<CallBlock, "name" | "arguments">, width: number, after = ""): string {
+  const [name = "", ...rest] = clip(callTitle(call.name, call.arguments, 400), width - 4 - widthOf(after)).split(" ");
+  return `  ${mark} ${[bold(name), ...rest].join(" ")}${dim(after)}`;
+}
+
+export function outputRows(lines: readonly string[], width: number): string[] {
+  return lines.map((line) => dim(`  │ ${clip(line, width - 4)}`));
+}
+
+/** `diffShown` is set when the approval just above has shown the same diff. */
+export function resultRows(result: Entry<"result">, call: CallBlock | undefined, width: number, diffShown: boolean): string[] {
+  const { outcome, display, content } = result;
+  const mark = outcome === "ok" ? green("✓") : outcome === "error" ? red("✗") : yellow("⊘");
+  const remark = outcome === "ok" || outcome === "error" ? "" : ` · ${outcome}`;
+  const title = callRow(mark, call ?? { name: result.name, arguments: {} }, width, `${remark} · ${result.call}`);
+  if (display?.diff && !diffShown && (outcome === "ok" || outcome === "skipped"))
+    return [title, ...hang("    ", diffRows(display.diff, width - 4))];
+  const lines = linesOf(textOf(content)).filter((line) => line.trim() !== "");
+  // A lone line is usually the reason for a failure, which is worth its rows.
+  const rows = lines.length === 1 ? paragraph("", clip(lines[0] ?? "", width * 4), width - 4) : lines;
+  // A command's verdict is at its end.
+  const preview =
+    rows.length <= PREVIEW_LINES
+      ? rows
+      : result.name === "bash"
+        ? [...rows.slice(0, 2), `… ${counted(rows.length - 4, "more line")}`, ...rows.slice(-2)]
+        : [...rows.slice(0, 4), `… ${counted(rows.length - 4, "more line")}`];
+  return [title, ...outputRows(preview, width)];
+}
+
+export function commandRows({ text, ok, display }: CommandResult, width: number): string[] {
+  const diff = display?.diff?.trimEnd();
+  const words = (diff ? text.replace(diff, "") : text).trimEnd();
+  const rows = words === "" ? [] : linesOf(words).flatMap((line) => columnRows(line, width - 2));
+  return [
+    ...hang(ok === false ? red("✗ ") : "  ", rows),
+    ...(diff ? hang("  ", diffRows(diff, width - 2, { whole: true })) : []),
+  ];
+}
+
+/** Commands align their text in columns, so a long line goes on under its last one. */
+function columnRows(line: string, width: number): string[] {
+  if (line.length > width * 40) return rowsOf(line, width);
+  const lead = /^.*\s{2}(?=\S)/.exec(line.slice(0, Math.floor(width * 0.6)))?.[0] ?? "";
+  return paragraph(lead, line.slice(lead.length), width);
+}
+
+export function endRows({ status, reason }: Entry<"turn_end">, elapsedMs: number, width: number): string[] {
+  if (status === "done") return elapsedMs >= 10_000 ? [dim(`  Done in ${duration(elapsedMs)}.`)] : [];
+  return noticeRows(status === "failed" ? "error" : "warning", reason ?? `The turn is ${status}.`, width);
+}
+
+const NOTICES: Record<"info" | "warning" | "error", [mark: string, paint: Paint]> = {
+  info: ["  ", dim],
+  warning: [yellow("! "), plain],
+  error: [red("✗ "), plain],
+};
+
+export function noticeRows(level: keyof typeof NOTICES, text: string, width: number): string[] {
+  const [mark, paint] = NOTICES[level];
+  return paragraph(mark, text, width, paint);
+}

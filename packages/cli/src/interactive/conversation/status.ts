@@ -1,0 +1,51 @@
+import { homedir } from "node:os";
+import { modelKey, type SessionState } from "@cambium/protocol";
+import { oneLine } from "../../printable.ts";
+import { clip, counted, paragraph, widthOf } from "../text/cells.ts";
+import { bold, cyan, dim, green, magenta, type Paint, red, yellow } from "../text/style.ts";
+import type { Backend, Status } from "./backend.ts";
+
+const LEVELS: Paint[] = [dim, yellow, magenta, (text) => bold(red(text))];
+const MODES: Record<string, Paint> = { ask: dim, edits: green, sandbox: green, allow: red };
+const SEPARATOR = " · ";
+
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const two = (value: number): string => String(value % 60).padStart(2, "0");
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${two(seconds)}s` : `${Math.floor(minutes / 60)}h ${two(minutes)}m`;
+}
+
+function shortPath(path: string): string {
+  const home = homedir();
+  return `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}
+
+export function banner({ name, version }: Backend, { settings }: SessionState, { mode }: Status, turns: number, width: number): string[] {
+  const facts = [modelKey(settings.model), `${mode} mode`, turns > 0 ? counted(turns, "turn") : "new session"];
+  return [
+    "",
+    `${green("◎")} ${bold(oneLine(name, 60))} ${dim(version ?? "")}`,
+    ...paragraph("  ", `${facts.join(SEPARATOR)}\n${shortPath(settings.cwd)}`, width, dim),
+  ];
+}
+
+/** On a narrow screen the parts that matter least give way. */
+export function statusLine({ settings, usage }: SessionState, status: Status, width: number): string {
+  const { tokens, window, level } = status.context;
+  const used = window ? `${Math.round((100 * tokens) / window)}% context` : `${(tokens / 1000).toFixed(1)}k tokens`;
+  const cost = usage.cost_usd;
+  const all: [text: string | false, paint: Paint, rank: number][] = [
+    [`${status.mode} mode`, MODES[status.mode] ?? yellow, 0],
+    [status.planning && "planning", cyan, 0],
+    [status.dryRun && "dry run", cyan, 0],
+    [clip(oneLine(`${settings.model.model} ${settings.effort ?? ""}`, 200), 36), dim, 2],
+    [used, LEVELS[level] ?? dim, 1],
+    [cost !== null && `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`, dim, 3],
+    [oneLine(shortPath(settings.cwd), 300), dim, 4],
+  ];
+  const upTo = (most: number): string =>
+    `  ${all.flatMap(([text, paint, rank]) => (text && rank <= most ? [paint(text)] : [])).join(dim(SEPARATOR))}`;
+  return [4, 3, 2, 1].map(upTo).find((line) => widthOf(line) <= width) ?? upTo(0);
+}

@@ -1,0 +1,177 @@
+import { stripVTControlCharacters } from "node:util";
+import { type Key, keyDecoder } from "../input/keys.ts";
+import { paragraph } from "../text/cells.ts";
+import { dim, red, wantsColour } from "../text/style.ts";
+import { createComposer } from "./composer.ts";
+import { type Dialog, picker, textField } from "./dialogs.ts";
+import { watchForEnd } from "./ending.ts";
+import { openScreen, type Screen } from "./screen.ts";
+import type { Client, Streams, Terminal, View } from "./terminal.ts";
+
+const PASTE_MARKERS = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
+const FRAME_MS = 33;
+/** A dialog that opens under someone's fingers waits for this long a pause, so that a stray `y` approves nothing. */
+const TYPING_PAUSE_MS = 1000;
+
+export function openFullTerminal(streams: Streams): Terminal {
+  const { stdin, stdout, env } = streams;
+  const left = Promise.withResolvers<number>();
+  const closing = new AbortController();
+  const styled = wantsColour(env, true) ? (row: string): string => row : stripVTControlCharacters;
+  const decoder = keyDecoder(press);
+  const wasRaw = stdin.isRaw;
+  let dialogs: Dialog[] = [];
+  let finished: string[] = [];
+  let client: Client | undefined;
+  let screen: Screen | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let typedAt = 0;
+  let lastKey = "";
+
+  function view(): View {
+    const { columns } = terminal;
+    // Ink ends a frame with a newline, and would clear the screen for one that did not fit.
+    const height = Math.max(1, (stdout.rows || 24) - 1);
+    const status = client?.status(columns) ?? [];
+    const size = { columns, rows: Math.max(1, height - status.length - 1) };
+    const input = dialogs.at(-1)?.view(size) ?? composer.view(size);
+    const below = [...input.rows, ...("covers" in input && input.covers ? [] : status)];
+    const room = height - below.length;
+    const above = room > 0 ? [...(client?.activity(columns) ?? []), ""].slice(-room) : [];
+    const start = Math.max(0, input.cursor.y + 1 - height);
+    return {
+      rows: [...above, ...below].slice(start, start + height).map(styled),
+      cursor: { x: Math.min(input.cursor.x, columns - 1), y: above.length + input.cursor.y - start },
+    };
+  }
+
+  function draw(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    screen?.draw(finished.splice(0).map(styled), view());
+  }
+
+  function redraw(): void {
+    if (screen) timer ??= setTimeout(draw, FRAME_MS);
+  }
+
+  function read(chunk: string): void {
+    decoder.write(chunk);
+  }
+
+  function take(): void {
+    if (closing.signal.aborted) return;
+    stdin.setRawMode(true).setEncoding("utf8").on("data", read).resume();
+    stdout.write(PASTE_MARKERS.on);
+    screen = openScreen(streams, view(), draw);
+    if (finished.length > 0) draw();
+  }
+
+  function release(): void {
+    if (!screen) return;
+    const open = screen;
+    screen = undefined;
+    clearTimeout(timer);
+    timer = undefined;
+    // Reports go off before raw mode does, or the shell would be handed one as typing.
+    stdout.write(PASTE_MARKERS.off);
+    open.draw(finished.splice(0).map(styled), { rows: [], cursor: { x: 0, y: 0 } });
+    open.close();
+    stdin.off("data", read).pause().setRawMode(wasRaw);
+  }
+
+  async function editDraft(): Promise<void> {
+    release();
+    try {
+      const { editExternally } = await import("./external-editor.ts");
+      composer.text = await editExternally(composer.text, streams, closing.signal);
+    } catch (error) {
+      terminal.print(["", ...paragraph(red("✗ "), (error as Error).message, terminal.columns)]);
+    }
+    take();
+  }
+
+  function press(key: Key): void {
+    if (!screen) return;
+    const chord = `${lastKey} ${key.name}`;
+    lastKey = key.name;
+    const typing = composer.text !== "" && performance.now() - typedAt < TYPING_PAUSE_MS && !["escape", "ctrl+c"].includes(key.name);
+    if (key.name === "ctrl+z" && process.platform !== "win32") {
+      release();
+      // The whole group stops, since a launcher may stand between this process and the shell. It returns on `fg`.
+      process.kill(0, "SIGTSTP");
+      take();
+    } else if (key.name === "ctrl+l") {
+      release();
+      stdout.write("\x1b[H\x1b[2J");
+      take();
+    } else if (typing || !dialogs.at(-1)?.press(key)) {
+      typedAt = performance.now();
+      if (chord === "ctrl+x ctrl+e" || (key.name === "ctrl+g" && !composer.searching)) void editDraft();
+      else composer.press(key);
+    }
+    clearTimeout(timer);
+    timer = setTimeout(draw);
+  }
+
+  function open<Value>(make: (settle: (value: Value | undefined) => void) => Dialog, signal?: AbortSignal): Promise<Value | undefined> {
+    const ended = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
+    if (ended.aborted) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      const dismiss = (): void => settle(undefined);
+      const dialog = make(settle);
+      function settle(value: Value | undefined): void {
+        dialogs = dialogs.filter((other) => other !== dialog);
+        ended.removeEventListener("abort", dismiss);
+        redraw();
+        resolve(value);
+      }
+      ended.addEventListener("abort", dismiss);
+      dialogs.push(dialog);
+      draw();
+    });
+  }
+
+  const terminal: Terminal = {
+    get columns() {
+      return stdout.columns || 80;
+    },
+    left: left.promise,
+    leave(code) {
+      left.resolve(code);
+      closing.abort();
+    },
+    print(rows) {
+      finished = finished.concat(rows);
+      redraw();
+    },
+    redraw,
+    bell: () => void stdout.write("\x07"),
+    choose: (choice) => open((settle) => picker(choice, settle), choice.signal),
+    ask: (field) => open((settle) => textField(field, settle), field.signal),
+    restoreDraft(text) {
+      composer.text = composer.text === "" ? text : `${text}\n${composer.text}`;
+      redraw();
+    },
+    attach(attached) {
+      client = attached;
+      composer.attach(attached);
+      draw();
+    },
+    close() {
+      terminal.leave(0);
+      decoder.close();
+      if (composer.text !== "") terminal.print(["", ...paragraph("", `Not sent: ${composer.text}`, terminal.columns, dim)]);
+      release();
+      unwatch();
+      process.off("exit", release).off("uncaughtExceptionMonitor", release);
+    },
+  };
+
+  const composer = createComposer(terminal);
+  // While an editor has the terminal, Ctrl-C is the editor's.
+  const unwatch = watchForEnd(streams, (code, signal) => (signal === "SIGINT" && !screen ? undefined : terminal.leave(code)));
+  process.on("exit", release).on("uncaughtExceptionMonitor", release);
+  take();
+  return terminal;
+}

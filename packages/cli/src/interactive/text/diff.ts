@@ -1,0 +1,50 @@
+import { clip, counted, exactLinesOf, hang, linesOf, rowsOf } from "./cells.ts";
+import { bold, dim, green, type Paint, plain, red } from "./style.ts";
+
+interface DiffLine {
+  number?: number;
+  text: string;
+  paint: Paint;
+}
+
+const MOST_LINES = 40;
+
+/** A unified diff with line numbers. `whole` is for an approval, where nothing may be left out. */
+export function diffRows(diff: string, width: number, { whole = false } = {}): string[] {
+  const text = diff.replace(/\n$/, "");
+  const lines = parse(whole ? exactLinesOf(text.replaceAll("\r\n", "\n")) : linesOf(text));
+  const shown = whole ? lines : lines.slice(0, MOST_LINES);
+  const digits = String(shown.reduce((most, { number = 0 }) => Math.max(most, number), 0)).length;
+  const room = width - digits - 1;
+  const rows = shown.flatMap(({ number, text, paint }) => {
+    const gutter = dim(`${String(number ?? "").padStart(digits)} `);
+    return hang(gutter, rowsOf(whole ? text : clip(text, room * 3), room).map(paint));
+  });
+  return shown.length < lines.length ? [...rows, dim(`… ${counted(lines.length - shown.length, "more line")}`)] : rows;
+}
+
+function parse(lines: readonly string[]): DiffLine[] {
+  const parsed: DiffLine[] = [];
+  const names: DiffLine[] = [];
+  // A hunk's counts are what tell a removed line that reads "-- x" from the next file's header.
+  let [before, after, oldLeft, newLeft] = [0, 0, 0, 0];
+  let oldName = "";
+  for (const text of lines) {
+    const hunk = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(text);
+    if (hunk) {
+      [before, oldLeft, after, newLeft] = [Number(hunk[1]), Number(hunk[2] ?? 1), Number(hunk[3]), Number(hunk[4] ?? 1)];
+      if (parsed.length > 0 && parsed.at(-1) !== names.at(-1)) parsed.push({ text: "⋮", paint: dim });
+    } else if (oldLeft + newLeft > 0 && /^([-+ ]|$)/.test(text)) {
+      const [removed, added] = [text.startsWith("-"), text.startsWith("+")];
+      parsed.push({ number: removed ? before : after, text, paint: removed ? red : added ? green : plain });
+      if (!added) [before, oldLeft] = [before + 1, oldLeft - 1];
+      if (!removed) [after, newLeft] = [after + 1, newLeft - 1];
+    } else if (text.startsWith("--- ")) oldName = text.slice(4);
+    else if (text.startsWith("+++ ")) {
+      const name = { text: (text === "+++ /dev/null" ? oldName : text.slice(4)).replace(/^[ab]\//, ""), paint: bold };
+      names.push(name);
+      parsed.push(name);
+    } else if (!/^(diff --git|index |={10})/.test(text)) parsed.push({ text, paint: dim });
+  }
+  return parsed;
+}
