@@ -112,9 +112,6 @@ importers:
       '@types/react':
         specifier: ^19.0.0
         version: 19.3.4
-      '@xterm/headless':
-        specifier: ^6.0.0
-        version: 6.0.0
 
   packages/commands:
     dependencies:
@@ -379,6 +376,9 @@ importers:
       '@cambium/tools':
         specifier: workspace:^
         version: link:../packages/tools
+      '@xterm/headless':
+        specifier: ^6.0.0
+        version: 6.0.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,6 +1,12 @@
-import { UsageError } from "./exit.ts";
+import { openTerminal } from "@cambium/cli/interactive";
 import type { Flags } from "./flags.ts";
 
-export async function runInteractive(_flags: Flags, _version: string): Promise<number> {
-  throw new UsageError('Give a task with -p "TASK".');
+/** The prompt comes first, and takes typing while the rest of the program loads behind it. */
+export async function runInteractive(flags: Flags, version: string): Promise<number> {
+  const terminal = await openTerminal();
+  try {
+    return await (await import("./interactive/run.ts")).run(terminal, flags, version);
+  } finally {
+    terminal.close();
+  }
 }

@@ -96,8 +96,13 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
     features,
     commands: commands.resolve,
-    canAsk: options.canAsk,
-    streaming: options.streaming,
+    // `chat()` turns these on while it is open.
+    get canAsk() {
+      return options.canAsk;
+    },
+    get streaming() {
+      return options.streaming;
+    },
     onAttempt: options.onAttempt,
   };
   return { runtime, commands: commands.list };

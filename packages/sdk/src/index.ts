@@ -26,6 +26,7 @@ export {
   type Tool,
   type Usage,
 } from "@cambium/protocol";
+export { backendOf, type ChatOptions, chat } from "./chat.ts";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { loadMask, maskOf } from "./masking.ts";

@@ -8,7 +8,8 @@ export { exactLinesOf, paragraph } from "./text/cells.ts";
 /** Takes over the terminal and shows the prompt, which accepts typing before there is a session to send it to. */
 export async function openTerminal(streams: Streams = process): Promise<Terminal> {
   const { stdin, stdout, env } = streams;
-  if (stdin.isTTY && stdout.isTTY && env.TERM !== "dumb") return (await import("./terminal/full.ts")).openFullTerminal(streams);
+  if (stdin.isTTY && stdout.isTTY && env.TERM !== "dumb")
+    return (await import("./terminal/full.ts")).openFullTerminal(streams);
   return (await import("./terminal/lines.ts")).openLineTerminal(streams);
 }
 

@@ -6,6 +6,7 @@ import type { ShellSettings } from "./settings.ts";
 import { createSpills } from "./spill.ts";
 
 export { shellDirectory } from "./directory.ts";
+export { findShell, invocation } from "./invocation.ts";
 export { createRunner, type Runner, type RunnerOptions } from "./runner.ts";
 export { type ShellSettings, shellSettings } from "./settings.ts";
 

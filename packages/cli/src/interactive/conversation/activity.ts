@@ -85,7 +85,13 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
   }
 
   const runningCalls = (): CallBlock[] => [...running].flatMap((label) => calls.get(label) ?? []);
-  const tail = (text = "", width: number): string[] => outputRows(linesOf(text).filter((line) => line.trim() !== "").slice(-TAIL_LINES), width);
+  const tail = (text = "", width: number): string[] =>
+    outputRows(
+      linesOf(text)
+        .filter((line) => line.trim() !== "")
+        .slice(-TAIL_LINES),
+      width,
+    );
 
   function headline(width: number, now: number): string {
     const spinner = SPINNER.charAt(Math.floor(now / SPIN_MS) % SPINNER.length);
@@ -110,7 +116,12 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
         ? runningCalls().flatMap((call) => [callRow(cyan("▸"), call, width), ...tail(outputs.get(call.label), width)])
         : [...outputs.values()].flatMap((text) => tail(text, width));
       const thinking = thought?.trim().split("\n").at(-1);
-      return [...work, "", headline(width, now), ...(thinking ? [dim(italic(`  ${clip(oneLine(thinking, 400), width - 2)}`))] : [])];
+      return [
+        ...work,
+        "",
+        headline(width, now),
+        ...(thinking ? [dim(italic(`  ${clip(oneLine(thinking, 400), width - 2)}`))] : []),
+      ];
     },
     progress(now) {
       if (!inTurn || asking || now - heardAt < QUIET_MS) return undefined;

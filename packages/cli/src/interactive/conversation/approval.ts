@@ -9,13 +9,17 @@ import { bold, dim, yellow } from "../text/style.ts";
 const IN_THE_DIFF = ["content", "old_text", "new_text"];
 
 /** All of a call, never masked or shortened. It goes to the scrollback, where any length fits. */
-export async function questionRows({ name, arguments: args, preview, reason, remember }: Question, width: number): Promise<string[]> {
+export async function questionRows(
+  { name, arguments: args, preview, reason, remember }: Question,
+  width: number,
+): Promise<string[]> {
   const room = width - 2;
   const exact = (text: string): string[] => exactLinesOf(text).flatMap((line) => rowsOf(line, room));
   const body: string[][] = [];
   for (const [key, value] of Object.entries(args)) {
     const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-    if (preview?.diff && (IN_THE_DIFF.includes(key) || (key === "path" && preview.diff.includes(`${text}\n`)))) continue;
+    if (preview?.diff && (IN_THE_DIFF.includes(key) || (key === "path" && preview.diff.includes(`${text}\n`))))
+      continue;
     if (name === "exit_plan_mode" && key === "plan") body.push(await markdown(text, room));
     else if (key === "command") body.push(exact(`$ ${text}`).map(bold));
     else body.push(exact(`${key}:${text.includes("\n") ? "\n" : " "}${text}`));
@@ -27,7 +31,11 @@ export async function questionRows({ name, arguments: args, preview, reason, rem
 }
 
 /** Resolves to `undefined` when the user would rather stop the turn, or `signal` tells that it was settled elsewhere. */
-export async function askForAnswer(terminal: Terminal, { question, name, remember }: Question, signal: AbortSignal): Promise<Answer | undefined> {
+export async function askForAnswer(
+  terminal: Terminal,
+  { question, name, remember }: Question,
+  signal: AbortSignal,
+): Promise<Answer | undefined> {
   const lasting = [
     { label: "Yes, for this session", key: "s", decision: "session" },
     { label: "Yes, always", key: "a", decision: "always" },

@@ -31,6 +31,7 @@ export interface Backend {
   status(): Promise<Status>;
   /** Hides secrets in what is about to be shown. */
   mask(items: AsyncIterable<Followed>): AsyncIterable<Followed>;
+  maskText(text: string): string;
   files(): Promise<string[]>;
   /** What an `@` mention adds to a message: nothing when it names no file. Rejects when the file cannot be sent. */
   attach(path: string): Promise<Content[]>;

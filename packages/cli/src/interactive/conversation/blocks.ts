@@ -32,7 +32,8 @@ export function inputRows(text: string, { door, sender }: Origin, width: number)
 
 export function attachmentRows(content: readonly Content[], width: number): string[] {
   return content.flatMap((block) => {
-    const name = block.type === "image" ? `an image (${block.mediaType})` : ATTACHMENT.exec(block.text)?.[1]?.slice(1, -1);
+    const name =
+      block.type === "image" ? `an image (${block.mediaType})` : ATTACHMENT.exec(block.text)?.[1]?.slice(1, -1);
     return name ? [dim(`  + ${clip(oneLine(name, 1000), width - 4)}`)] : [];
   });
 }
@@ -47,7 +48,12 @@ export function outputRows(lines: readonly string[], width: number): string[] {
 }
 
 /** `diffShown` is set when the approval just above has shown the same diff. */
-export function resultRows(result: Entry<"result">, call: CallBlock | undefined, width: number, diffShown: boolean): string[] {
+export function resultRows(
+  result: Entry<"result">,
+  call: CallBlock | undefined,
+  width: number,
+  diffShown: boolean,
+): string[] {
   const { outcome, display, content } = result;
   const mark = outcome === "ok" ? green("✓") : outcome === "error" ? red("✗") : yellow("⊘");
   const remark = outcome === "ok" || outcome === "error" ? "" : ` · ${outcome}`;

@@ -28,8 +28,10 @@ export function createOutgoing(conversation: Conversation, backend: Backend): Ou
 
   async function submit(body: InputBody): Promise<void> {
     const submission: Submission = { ...body, key: randomId(), origin: ORIGIN };
-    if (body.type === "message") waiting.set(submission.key, { text: wordsOf(body.content), steers: body.delivery === "steer" });
-    if (body.type === "command" && body.line !== CYCLE_MODE) waiting.set(submission.key, { text: typedAs(body.line), steers: false });
+    if (body.type === "message")
+      waiting.set(submission.key, { text: wordsOf(body.content), steers: body.delivery === "steer" });
+    if (body.type === "command" && body.line !== CYCLE_MODE)
+      waiting.set(submission.key, { text: typedAs(body.line), steers: false });
     await conversation.submit(submission).catch((error: unknown) => {
       waiting.delete(submission.key);
       throw error;
@@ -61,7 +63,7 @@ export function createOutgoing(conversation: Conversation, backend: Backend): Ou
       if (waiting.size === 0) return [];
       const rows = [...waiting.values()].slice(-MOST_ROWS).map(({ text, steers }) => {
         const kind = steers ? "steering" : "queued";
-        return `  ${dim(`${kind}:`)} ${clip(oneLine(text, 400), width - kind.length - 4)}`;
+        return `  ${dim(`${kind}:`)} ${clip(oneLine(backend.maskText(text), 400), width - kind.length - 4)}`;
       });
       const earlier = waiting.size > MOST_ROWS ? `${waiting.size - MOST_ROWS} more · ` : "";
       return ["", ...rows, dim(`  ${earlier}↑ takes the last one back, to edit or drop`)];

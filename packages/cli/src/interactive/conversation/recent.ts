@@ -9,11 +9,14 @@ const MOST_ENTRIES = 60;
 const HISTORY_SESSIONS = 20;
 
 /** The end of a conversation, from the start of a turn where one is near enough. */
-export async function recentEntries({ context }: Conversation): Promise<{ entries: Entry[]; turns: number; hidden: boolean }> {
+export async function recentEntries({
+  context,
+}: Conversation): Promise<{ entries: Entry[]; turns: number; hidden: boolean }> {
   const all = await Array.fromAsync(context.history(SHOWN));
   const starts = all.flatMap(({ type }, at) => (type === "turn_start" ? [at] : []));
   const earliest = Math.max(0, all.length - MOST_ENTRIES);
-  const start = starts.length <= MOST_TURNS && earliest === 0 ? 0 : starts.slice(-MOST_TURNS).find((at) => at >= earliest);
+  const start =
+    starts.length <= MOST_TURNS && earliest === 0 ? 0 : starts.slice(-MOST_TURNS).find((at) => at >= earliest);
   const from = start ?? all.findIndex(({ type }, at) => at >= earliest && type !== "result");
   return { entries: all.slice(Math.max(from, 0)), turns: starts.length, hidden: from > 0 };
 }

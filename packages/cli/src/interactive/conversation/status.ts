@@ -22,7 +22,13 @@ function shortPath(path: string): string {
   return `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
-export function banner({ name, version }: Backend, { settings }: SessionState, { mode }: Status, turns: number, width: number): string[] {
+export function banner(
+  { name, version }: Backend,
+  { settings }: SessionState,
+  { mode }: Status,
+  turns: number,
+  width: number,
+): string[] {
   const facts = [modelKey(settings.model), `${mode} mode`, turns > 0 ? counted(turns, "turn") : "new session"];
   return [
     "",

@@ -95,14 +95,18 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
         return;
       case "edit": {
         const count = item.changes.reduce((sum, { targets }) => sum + targets.length, 0);
-        return count > 0 ? notice("info", `Context edited (${item.reason}): ${counted(count, "item")}. The originals are kept.`) : undefined;
+        return count > 0
+          ? notice("info", `Context edited (${item.reason}): ${counted(count, "item")}. The originals are kept.`)
+          : undefined;
       }
       case "turn_end":
         await endProse();
         return block(endRows(item, startedAt > 0 ? item.at - startedAt : 0, width));
       case "command":
         commands.set(item.key, item.line);
-        return item.line === CYCLE_MODE ? undefined : block(inputRows(typedAs(item.line), item.origin, width), item.key);
+        return item.line === CYCLE_MODE
+          ? undefined
+          : block(inputRows(typedAs(item.line), item.origin, width), item.key);
       case "command_end":
         return takeCommandEnd(item);
     }

@@ -20,7 +20,12 @@ export interface Visit {
   end(): Promise<string>;
 }
 
-export async function visit(terminal: Terminal, backend: Backend, conversation: Conversation, switchTo: (id: string) => Promise<void>): Promise<Visit> {
+export async function visit(
+  terminal: Terminal,
+  backend: Backend,
+  conversation: Conversation,
+  switchTo: (id: string) => Promise<void>,
+): Promise<Visit> {
   const { context } = conversation;
   const ended = new AbortController();
   const transcript = createTranscript(terminal);
@@ -34,11 +39,13 @@ export async function visit(terminal: Terminal, backend: Backend, conversation: 
   let turnStartedAt = Date.now();
   let actions = Promise.resolve();
 
+  const report = (error: unknown): void => transcript.notice("error", backend.maskText(messageOf(error)));
+
   /** The user's actions keep their order, and one that fails is only reported. */
   function act(action: () => Promise<unknown>): void {
     actions = actions
       .then(action)
-      .catch((error: unknown) => transcript.notice("error", messageOf(error)))
+      .catch((error: unknown) => report(error))
       .then(terminal.redraw);
   }
 
@@ -63,7 +70,7 @@ export async function visit(terminal: Terminal, backend: Backend, conversation: 
 
   async function afterCommand(end: Entry<"command_end">, line: string): Promise<void> {
     const { choices = [], data } = end;
-    const facts = typeof data === "object" && data !== null && !Array.isArray(data) ? data : {};
+    const facts: Record<string, unknown> = typeof data === "object" ? { ...data } : {};
     if (facts.quit === true) return terminal.leave(0);
     if (typeof facts.prompt === "string" && /^\/rewind\b/i.test(line)) terminal.restoreDraft(facts.prompt);
     const remark = end.ok === false ? undefined : await backend.afterCommand(line, end);
@@ -81,7 +88,8 @@ export async function visit(terminal: Terminal, backend: Backend, conversation: 
     }
     if (item.type === "question") await ask(item);
     else if (item.type === "turn_start") turnStartedAt = item.at;
-    else if (item.type === "turn_end" && item.status !== "cancelled" && item.at - turnStartedAt >= BELL_AFTER_MS) terminal.bell();
+    else if (item.type === "turn_end" && item.status !== "cancelled" && item.at - turnStartedAt >= BELL_AFTER_MS)
+      terminal.bell();
     else if (item.type === "input") outgoing.taken(item.key);
     else if (item.type === "command" && outgoing.taken(item.key)) ownCommands.set(item.key, item.line);
     else if (item.type === "command_end") {
@@ -89,7 +97,7 @@ export async function visit(terminal: Terminal, backend: Backend, conversation: 
       ownCommands.delete(item.key);
       const target = item.switchTo;
       if (line !== undefined) act(() => afterCommand(item, line));
-      if (target && target !== conversation.id) void switchTo(target).catch((error: unknown) => transcript.notice("error", messageOf(error)));
+      if (target && target !== conversation.id) void switchTo(target).catch((error: unknown) => report(error));
     }
   }
 

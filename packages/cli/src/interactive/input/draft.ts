@@ -12,7 +12,10 @@ export const draftOf = (text: string): Draft => ({ text, at: text.length });
 type Motion = (draft: Draft) => number;
 
 const NEAR = 64;
-const back = (pattern: RegExp): Motion => ({ text, at }) => at - (pattern.exec(text.slice(Math.max(0, at - 400), at))?.[0].length ?? 0);
+const back =
+  (pattern: RegExp): Motion =>
+  ({ text, at }) =>
+    at - (pattern.exec(text.slice(Math.max(0, at - 400), at))?.[0].length ?? 0);
 const left: Motion = ({ text, at }) => at - (graphemes(text.slice(Math.max(0, at - NEAR), at)).at(-1)?.length ?? 0);
 const right: Motion = ({ text, at }) => at + (graphemes(text.slice(at, at + NEAR))[0]?.length ?? 0);
 const lineStart: Motion = ({ text, at }) => text.slice(0, at).lastIndexOf("\n") + 1;

@@ -18,9 +18,33 @@ const CONTROL = /[^\P{Cc}\t\r\n]/u;
 /** How long to wait for more: after Esc or a line's end, within a burst of lines, and within a sequence or a paste. */
 const PATIENCE_MS = { key: 20, burst: 100, sequence: 500, paste: 3000 };
 
-const CONTROLS: Record<string, string> = { "\r": "enter", "\t": "tab", "\x7f": "backspace", "\b": "backspace", "\x1f": "ctrl+_", [ESC]: "escape" };
-const FINALS: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end", Z: "shift+tab", M: "enter" };
-const TILDES: Record<string, string> = { 1: "home", 3: "delete", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end" };
+const CONTROLS: Record<string, string> = {
+  "\r": "enter",
+  "\t": "tab",
+  "\x7f": "backspace",
+  "\b": "backspace",
+  "\x1f": "ctrl+_",
+  [ESC]: "escape",
+};
+const FINALS: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  H: "home",
+  F: "end",
+  Z: "shift+tab",
+  M: "enter",
+};
+const TILDES: Record<string, string> = {
+  1: "home",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+};
 const MODIFIERS: Record<string, string> = { 2: "shift+", 3: "alt+", 5: "ctrl+", 9: "alt+" };
 
 /**
@@ -63,7 +87,9 @@ export function keyDecoder(emit: (key: Key) => void): KeyDecoder {
     if (end < 0 && !quiet && /[\r\n]/.test(run)) return wait(lines ? PATIENCE_MS.burst : PATIENCE_MS.key);
     buffer = buffer.slice(run.length);
     if (lines) press("paste", run);
-    else for (const [part] of run.matchAll(/\r\n?|[\t\n]|[^\t\r\n]+/g)) /^[\t\r\n]/.test(part) ? press(nameOf(part.charAt(0))) : press("text", part);
+    else
+      for (const [part] of run.matchAll(/\r\n?|[\t\n]|[^\t\r\n]+/g))
+        /^[\t\r\n]/.test(part) ? press(nameOf(part.charAt(0))) : press("text", part);
     return true;
   }
 

@@ -178,7 +178,8 @@ export function createComposer(host: ComposerHost): Composer {
       const room = Math.max(1, Math.min(size.rows - below.length, Math.ceil(size.rows * 0.6)));
       const start = windowStart(cursor.y, rows.length, room);
       const hint = client?.busy ? "enter steers · tab queues" : "Ask anything · / commands · @ files · ! shell";
-      const shown = text === "" ? [dim(clip(hint, size.columns - 2))] : rows.slice(start, start + room).map((row) => row.text);
+      const shown =
+        text === "" ? [dim(clip(hint, size.columns - 2))] : rows.slice(start, start + room).map((row) => row.text);
       const mark = start > 0 ? dim("⋮ ") : bold((text.startsWith("!") ? magenta : cyan)("› "));
       return {
         rows: [...hang(mark, shown), ...below],

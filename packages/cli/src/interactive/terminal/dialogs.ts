@@ -24,7 +24,9 @@ export function windowStart(selected: number, count: number, room: number): numb
 /** The positions of the options that a search finds: by number first, then by every word. */
 export function matches({ options }: Choice, query: string): number[] {
   const words = query.toLowerCase().split(/\s+/);
-  const found = options.flatMap(({ label }, at) => (words.every((word) => label.toLowerCase().includes(word)) ? [at] : []));
+  const found = options.flatMap(({ label }, at) =>
+    words.every((word) => label.toLowerCase().includes(word)) ? [at] : [],
+  );
   const numbered = /^\d+$/.test(query) && options[Number(query) - 1] ? [Number(query) - 1] : [];
   return [...new Set([...numbered, ...found])];
 }
@@ -59,8 +61,13 @@ export function picker(choice: Choice, settle: (at: number | undefined) => void)
       if (!searchable) return { rows: [heading, ...list], cursor: { x: 0, y: 1 + selected - start } };
       const { text, at } = search.draft;
       const more = found.length > room ? `${selected + 1} of ${found.length} · ` : "";
-      const help = dim(`  ${found.length === 0 ? "Nothing matches · " : more}type a number or search · enter picks · esc cancels`);
-      return { rows: [`${heading} ${text}`, ...list, help], cursor: { x: widthOf(`${heading} ${text.slice(0, at)}`), y: 0 } };
+      const help = dim(
+        `  ${found.length === 0 ? "Nothing matches · " : more}type a number or search · enter picks · esc cancels`,
+      );
+      return {
+        rows: [`${heading} ${text}`, ...list, help],
+        cursor: { x: widthOf(`${heading} ${text.slice(0, at)}`), y: 0 },
+      };
     },
     press(key) {
       const { name, text } = key;
@@ -70,7 +77,9 @@ export function picker(choice: Choice, settle: (at: number | undefined) => void)
       else if (step) selected = Math.max(0, Math.min(found.length - 1, selected + step));
       else if (name === "enter" && found.length > 0) settle(found[selected]);
       else if (!searchable) {
-        const at = options.findIndex((option, at) => name === "text" && [option.key, String(at + 1)].includes(text.toLowerCase()));
+        const at = options.findIndex(
+          (option, at) => name === "text" && [option.key, String(at + 1)].includes(text.toLowerCase()),
+        );
         if (at >= 0) settle(at);
       } else if (search.draft.text === "" && /^[/!]/.test(text)) {
         // Whoever starts another command has seen enough of this list.
@@ -87,10 +96,19 @@ export function textField({ title, secret }: Field, settle: (text: string | unde
   return {
     view({ columns }) {
       const { draft } = editor;
-      const { rows, cursor } = layOut(secret ? draftOf("•".repeat(Math.min(draft.text.length, 40))) : draft, columns - 2);
+      const { rows, cursor } = layOut(
+        secret ? draftOf("•".repeat(Math.min(draft.text.length, 40))) : draft,
+        columns - 2,
+      );
       const heading = paragraph("  ", title, columns, bold);
       return {
-        rows: [...heading, ...hang(cyan("› "), rows.map(({ text }) => text))],
+        rows: [
+          ...heading,
+          ...hang(
+            cyan("› "),
+            rows.map(({ text }) => text),
+          ),
+        ],
         cursor: { x: cursor.x + 2, y: cursor.y + heading.length },
       };
     },

@@ -95,7 +95,8 @@ export function openFullTerminal(streams: Streams): Terminal {
     if (!screen) return;
     const chord = `${lastKey} ${key.name}`;
     lastKey = key.name;
-    const typing = composer.text !== "" && performance.now() - typedAt < TYPING_PAUSE_MS && !["escape", "ctrl+c"].includes(key.name);
+    const typing =
+      composer.text !== "" && performance.now() - typedAt < TYPING_PAUSE_MS && !["escape", "ctrl+c"].includes(key.name);
     if (key.name === "ctrl+z" && process.platform !== "win32") {
       release();
       // The whole group stops, since a launcher may stand between this process and the shell. It returns on `fg`.
@@ -114,7 +115,10 @@ export function openFullTerminal(streams: Streams): Terminal {
     timer = setTimeout(draw);
   }
 
-  function open<Value>(make: (settle: (value: Value | undefined) => void) => Dialog, signal?: AbortSignal): Promise<Value | undefined> {
+  function open<Value>(
+    make: (settle: (value: Value | undefined) => void) => Dialog,
+    signal?: AbortSignal,
+  ): Promise<Value | undefined> {
     const ended = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
     if (ended.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
@@ -161,7 +165,8 @@ export function openFullTerminal(streams: Streams): Terminal {
     close() {
       terminal.leave(0);
       decoder.close();
-      if (composer.text !== "") terminal.print(["", ...paragraph("", `Not sent: ${composer.text}`, terminal.columns, dim)]);
+      if (composer.text !== "")
+        terminal.print(["", ...paragraph("", `Not sent: ${composer.text}`, terminal.columns, dim)]);
       release();
       unwatch();
       process.off("exit", release).off("uncaughtExceptionMonitor", release);
@@ -170,7 +175,9 @@ export function openFullTerminal(streams: Streams): Terminal {
 
   const composer = createComposer(terminal);
   // While an editor has the terminal, Ctrl-C is the editor's.
-  const unwatch = watchForEnd(streams, (code, signal) => (signal === "SIGINT" && !screen ? undefined : terminal.leave(code)));
+  const unwatch = watchForEnd(streams, (code, signal) =>
+    signal === "SIGINT" && !screen ? undefined : terminal.leave(code),
+  );
   process.on("exit", release).on("uncaughtExceptionMonitor", release);
   take();
   return terminal;

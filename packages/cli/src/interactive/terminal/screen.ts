@@ -21,7 +21,6 @@ function Frame({ batch, finished, view }: { batch: number; finished: string[]; v
     Box,
     { flexDirection: "column" },
     // A new `Static` for each batch holds no list that grows with the session.
-    // biome-ignore lint/correctness/noChildrenProp: its child is a function, which the third argument cannot type.
     createElement(Static<string>, { key: batch, items: finished, children: line }),
     view.rows.map((row, key) => createElement(Text, { key, wrap: "truncate-end" }, row || " ")),
   );
@@ -69,6 +68,7 @@ export function openScreen({ stdin, stdout, env }: Streams, first: View, onResiz
 function rowsGained({ rows, cursor }: View, columns: number, env: Environment): number {
   const above = rows.slice(0, cursor.y).map((row) => Math.max(0, Math.ceil(widthOf(row) / columns) - 1));
   // xterm.js leaves the cursor's own row alone. Where in doubt, a stray row is better than an erased one.
-  const rewrapsCursorRow = env.TMUX || env.VTE_VERSION || env.KITTY_WINDOW_ID || (env.TERM_PROGRAM ?? "vscode") !== "vscode";
+  const rewrapsCursorRow =
+    env.TMUX || env.VTE_VERSION || env.KITTY_WINDOW_ID || (env.TERM_PROGRAM ?? "vscode") !== "vscode";
   return above.reduce((sum, gained) => sum + gained, rewrapsCursorRow ? Math.floor(cursor.x / columns) : 0);
 }

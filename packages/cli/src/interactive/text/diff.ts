@@ -32,7 +32,12 @@ function parse(lines: readonly string[]): DiffLine[] {
   for (const text of lines) {
     const hunk = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(text);
     if (hunk) {
-      [before, oldLeft, after, newLeft] = [Number(hunk[1]), Number(hunk[2] ?? 1), Number(hunk[3]), Number(hunk[4] ?? 1)];
+      [before, oldLeft, after, newLeft] = [
+        Number(hunk[1]),
+        Number(hunk[2] ?? 1),
+        Number(hunk[3]),
+        Number(hunk[4] ?? 1),
+      ];
       if (parsed.length > 0 && parsed.at(-1) !== names.at(-1)) parsed.push({ text: "⋮", paint: dim });
     } else if (oldLeft + newLeft > 0 && /^([-+ ]|$)/.test(text)) {
       const [removed, added] = [text.startsWith("-"), text.startsWith("+")];

@@ -42,7 +42,9 @@ export function markdownStream(width: () => number): MarkdownStream {
 
   function prose(line: string): { rows: string[]; rest: string } {
     const { mark, rest, text } =
-      continuation === undefined ? blockOf(line, width()) : { mark: continuation, rest: continuation, text: inline(line) };
+      continuation === undefined
+        ? blockOf(line, width())
+        : { mark: continuation, rest: continuation, text: inline(line) };
     return { rows: hang(mark, wrap(text, width() - widthOf(mark)), rest), rest };
   }
 
@@ -99,7 +101,8 @@ export function markdownStream(width: () => number): MarkdownStream {
     end: async () => [...(partial === "" ? [] : await write("\n")), ...endTable()],
     unfinished() {
       const line = cleaned(partial.slice(-width() * 40));
-      const held = tableLines.length > 0 ? table([...tableLines.slice(0, 2), ...tableLines.slice(2).slice(-40)], width()) : [];
+      const held =
+        tableLines.length > 0 ? table([...tableLines.slice(0, 2), ...tableLines.slice(2).slice(-40)], width()) : [];
       const undecided = /^\s*(`{1,3}$|```|~~~|$)/.test(line) || (!fence && /^\s*\|/.test(line));
       const rows = [...held, ...(undecided ? [] : fence ? code(line) : prose(line).rows)];
       return blank && started && rows.length > 0 ? ["", ...rows] : rows;
