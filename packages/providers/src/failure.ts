@@ -52,6 +52,10 @@ export function failureOf(body: unknown, httpStatus?: number, headers?: HeaderRe
   return new Failure(kind, message, { status, detail, retries, waitMs: headers && waitOf(headers) });
 }
 
+export function notAReply(): Failure {
+  return new Failure("invalid_request", "its answer is not a model's reply. Check the base URL and the provider");
+}
+
 /** Reads whatever an SDK or a decoder threw. Both SDKs put an error event's payload in `error`. */
 export function asFailure(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;

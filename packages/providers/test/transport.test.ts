@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { createServer, type RequestListener, request, type Server } from "node:http";
@@ -7,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import { WIRES } from "@cambium/testkit";
+import { OpenAI } from "openai/client";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { createDialer } from "../src/transport/agents.ts";
 import { type Rig, rig } from "./rig.ts";
@@ -130,7 +130,8 @@ test("a redirect is followed on the same origin and on no other", async () => {
 });
 
 test.for([
-  [200, "<html><body>Welcome</body></html>", /not a model's stream. Check the base URL/],
+  [200, "<html><body>Welcome</body></html>", /not a model's reply. Check the base URL/],
+  [200, '{"status":"ok"}', /not a model's reply. Check the base URL/],
   [200, '{"error":{"message":"No such route","code":404}}', /No such route/],
   [404, "<html>\n<h1>Not \u001b[2JFound</h1>\n</html>", /\(404\): Not \[2JFound. Check the base URL/],
   [401, '{"error":{"message":"Bad key test-key"}}', /Bad key \[key\]. Check the key/],
@@ -156,15 +157,72 @@ test.for([
   });
 });
 
-test("no wire loads undici, which would slow every start", () => {
-  const wires = ["anthropic", "responses", "chat", "ollama"].map((wire) => `await import("../src/wires/${wire}.ts");`);
-  const code = `${wires.join("")} console.log(process.moduleLoadList.some((name) => name.includes("undici")))`;
-  const args = ["--conditions=source", "--input-type=module", "--eval", code];
-  expect(execFileSync(process.execPath, args, { cwd: import.meta.dirname, encoding: "utf8" })).toBe("false\n");
+test.for([
+  ["anthropic", BaseAnthropic],
+  ["responses", OpenAI],
+  ["chat", OpenAI],
+] as const)("the %s wire goes through its SDK's client", async ([wire, { prototype }]) => {
+  const post = vi.spyOn(prototype as BaseAnthropic, "post");
+  onTestFinished(() => post.mockRestore());
+  const chat = await rig(wire);
+  await chat.ask();
+  expect([post.mock.calls.length, chat.shown]).toEqual([1, "Done."]);
 });
 
 test("a token that has expired is renewed once", async () => {
   const chat = await rig("responses", { apiKey: "fresh", renewedKey: "fresh" });
   await chat.ask();
   expect(chat.attempts.map(({ status }) => status)).toEqual([401, 200]);
+});
+
+const PATH = '{"path":"a"}';
+const WHOLE = {
+  anthropic: {
+    content: [
+      { type: "text", text: "Reading é." },
+      ...["a", "b"].map((id) => ({ type: "tool_use", id, name: "read", input: JSON.parse(PATH) })),
+    ],
+    stop_reason: "tool_use",
+    usage: { input_tokens: 7, output_tokens: 3 },
+  },
+  responses: {
+    error: null,
+    output: [
+      { type: "message", id: "msg_1", content: [{ type: "output_text", text: "Reading é." }] },
+      ...["a", "b"].map((call_id) => ({ type: "function_call", call_id, name: "read", arguments: PATH })),
+    ],
+    usage: { input_tokens: 7, output_tokens: 3 },
+  },
+  chat: {
+    choices: [
+      {
+        message: {
+          content: "Reading é.",
+          tool_calls: ["a", "b"].map((id) => ({ id, function: { name: "read", arguments: PATH } })),
+        },
+      },
+    ],
+    usage: { prompt_tokens: 7, completion_tokens: 3 },
+  },
+};
+
+test.for(
+  (["anthropic", "responses", "chat"] as const).flatMap((wire) =>
+    ["application/json", "text/event-stream"].map((type) => [wire, type] as const),
+  ),
+)("a gateway that ignores `stream` on the %s wire and answers in JSON as %s is understood", async ([wire, type]) => {
+  const { url } = await listen((_, outgoing) => {
+    outgoing.writeHead(200, { "content-type": type }).write("\n \n");
+    for (const byte of Buffer.from(JSON.stringify(WHOLE[wire], null, 1))) outgoing.write(Buffer.of(byte));
+    outgoing.end();
+  });
+  const chat = await rig(wire, { connection: { baseUrl: url } });
+  const reply = await chat.ask();
+
+  expect(chat.shown).toBe("Reading é.");
+  expect(reply).toMatchObject({
+    blocks: [{ text: "Reading é." }, ...["a", "b"].map((id) => ({ id, name: "read", arguments: { path: "a" } }))],
+    stop: "end",
+    usage: { input_tokens: 7, output_tokens: 3 },
+  });
 });

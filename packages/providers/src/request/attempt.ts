@@ -1,5 +1,5 @@
 import type { ModelRequest, RequestContext } from "@cambium/protocol";
-import { asFailure, Failure, failureOf } from "../failure.ts";
+import { asFailure, Failure } from "../failure.ts";
 import type { Exchange } from "../transport/exchange.ts";
 import { type Decoded, loadAdapter, type Sink } from "../wires/adapter.ts";
 import { explain } from "./explain.ts";
@@ -30,7 +30,7 @@ export async function attempt(
   };
   const number = ++journey.attempts;
   const startedAt = Date.now();
-  const outcome = await adapter.send(body, exchange, sink).catch((error) => diagnose(error, exchange, journey));
+  const outcome = await adapter.send(body, exchange, sink).catch((error) => exchange.failure ?? asFailure(error));
   const error = outcome instanceof Failure ? explain(outcome, model, exchange.connection, false).message : undefined;
   journey.onAttempt?.({
     session,
@@ -49,13 +49,6 @@ export async function attempt(
   });
   journey.signal.throwIfAborted();
   return outcome;
-}
-
-function diagnose(error: unknown, { failure, unstreamed }: Exchange, { streamed }: Journey): Failure {
-  if (failure) return failure;
-  if (unstreamed === undefined || streamed || /^\s*(data|event)?:/.test(unstreamed)) return asFailure(error);
-  if (/^\s*\{.{0,40}"error"/s.test(unstreamed)) return failureOf(unstreamed);
-  return new Failure("invalid_request", "its answer is not a model's stream. Check the base URL and the provider");
 }
 
 export function discard(journey: Journey): void {

@@ -1,12 +1,16 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
+import { isJsonObject, type JsonObject } from "@cambium/protocol";
 import type { Connection } from "../connection.ts";
-import { Failure, failureOf } from "../failure.ts";
+import { Failure, failureOf, notAReply } from "../failure.ts";
 import type { Dialer } from "./agents.ts";
 import { headersFor } from "./headers.ts";
 
-/** The part of a fetch `Response` that is needed. The real class would bring undici and web streams. */
+/** The part of a fetch `Response` that the SDKs read. The real class would pass every chunk through web streams. */
 export interface Incoming {
-  headers: { get(name: string): string | null };
+  ok: boolean;
+  status: number;
+  url: string;
+  headers: { get(name: string): string | null; entries(): [string, string][] };
   body: AsyncIterable<Uint8Array>;
   text(): Promise<string>;
   json(): Promise<unknown>;
@@ -34,10 +38,10 @@ export class Exchange {
   url = "";
   status: number | undefined;
   failure: Failure | undefined;
-  /** The start of a response that does not say that it is a stream. */
-  unstreamed: string | undefined;
   readonly #options: ExchangeOptions;
   #tail: Buffer[] = [];
+  /** A body that is not a stream, whatever its content type claims. */
+  #unstreamed: Buffer[] | undefined;
 
   constructor(options: ExchangeOptions) {
     this.#options = options;
@@ -49,18 +53,36 @@ export class Exchange {
     return /(^|[\r\n])data: ?\[DONE\]/.test(Buffer.concat(this.#tail).toString("latin1"));
   }
 
-  /** A POST if it has a body, or else a GET. Rejects with a `Failure` for any status but success. */
-  async request(path: string, body?: Buffer): Promise<Incoming> {
-    let url = this.#urlOf(path);
+  /**
+   * The JSON document that came in place of a stream, once the body has been read; `undefined` after a stream.
+   * Throws a `Failure` if it holds an error or is something else, such as a web page.
+   */
+  document(): JsonObject | undefined {
+    if (!this.#unstreamed) return undefined;
+    const text = new TextDecoder().decode(Buffer.concat(this.#unstreamed));
+    const whole: unknown = /^\s*[{[]/.test(text) ? JSON.parse(text) : undefined;
+    const [first] = [whole].flat();
+    if (isJsonObject(first) && first.error) throw failureOf(first);
+    if (isJsonObject(whole)) return whole;
+    throw notAReply();
+  }
+
+  /**
+   * A POST if it has a body, or else a GET. Rejects with a `Failure` for any status but success. Node's own `fetch`
+   * would not do: it gives up on a slow model after five minutes, whatever `timeout_ms` says.
+   */
+  async request(first: URL, body?: Buffer, defaults?: Record<string, string>): Promise<Incoming> {
+    const headers = { ...defaults, ...headersFor(this.connection) };
+    let url = first;
     this.url = url.origin + url.pathname;
     for (let redirects = 0; ; redirects++) {
-      const response = await this.#send(url, body);
+      const response = await this.#send(url, headers, body);
       const status = response.statusCode ?? 0;
       this.status = status;
       if (status < 300) return this.#incoming(response);
       if (status >= 400) {
-        const { text, headers } = this.#incoming(response);
-        this.failure = failureOf(await text().catch(() => ""), status, headers);
+        const refusal = this.#incoming(response);
+        this.failure = failureOf(await refusal.text().catch(() => ""), status, refusal.headers);
         throw this.failure;
       }
       response.destroy();
@@ -76,7 +98,7 @@ export class Exchange {
   }
 
   /** The base URL with a path added, keeping any query, such as a gateway's API version. */
-  #urlOf(path: string): URL {
+  urlOf(path: string): URL {
     const url = new URL(this.connection.baseUrl);
     const [pathname, query] = path.split("?");
     url.pathname = url.pathname.replace(/\/+$/, "") + pathname;
@@ -84,11 +106,10 @@ export class Exchange {
     return url;
   }
 
-  #send(url: URL, body: Buffer | undefined): Promise<IncomingMessage> {
+  #send(url: URL, headers: Record<string, string>, body: Buffer | undefined): Promise<IncomingMessage> {
     const { dial, signal, timeoutMs } = this.#options;
     signal.throwIfAborted();
     const { request, options } = dial(url, this.connection);
-    const headers = headersFor(this.connection);
     return new Promise((resolve, reject) => {
       const sent: ClientRequest = request(url, { ...options, method: body ? "POST" : "GET", headers });
       // Settled here and not by the `error` event, which does not come while a proxy is still being dialled.
@@ -112,7 +133,7 @@ export class Exchange {
 
   #incoming(response: IncomingMessage): Incoming {
     const get = (name: string): string | null => response.headers[name.toLowerCase()]?.toString() ?? null;
-    const body = this.#read(response, !/event-stream|ndjson/.test(get("content-type") ?? ""));
+    const body = this.#read(response);
     const text = async (): Promise<string> => {
       const chunks: Uint8Array[] = [];
       let size = 0;
@@ -124,15 +145,25 @@ export class Exchange {
       return Buffer.concat(chunks).toString();
     };
     const json = async (): Promise<unknown> => JSON.parse(await text());
-    return { headers: { get }, body, text, json };
+    const entries = (): [string, string][] => Object.keys(response.headers).map((name) => [name, get(name) ?? ""]);
+    const status = response.statusCode ?? 0;
+    return { ok: status < 300, status, url: this.url, headers: { get, entries }, body, text, json };
   }
 
-  async *#read(response: IncomingMessage, unstreamed: boolean): AsyncGenerator<Uint8Array> {
+  async *#read(response: IncomingMessage): AsyncGenerator<Uint8Array> {
+    let begun = this.connection.wire === "ollama";
+    let kept = 0;
     const silence = setTimeout(() => response.destroy(this.#timeOut("silence")), this.#options.timeoutMs);
     try {
       for await (const chunk of response.iterator({ destroyOnReturn: false })) {
         silence.refresh();
-        if (unstreamed) this.unstreamed ??= chunk.toString("utf8", 0, 2000);
+        // Gateways send white space to keep a connection open.
+        const start = begun ? "" : chunk.toString("utf8", 0, 2000).trimStart();
+        if (start && !isStream(start, response)) this.#unstreamed = [];
+        begun ||= start !== "";
+        if (this.#unstreamed) kept += chunk.length;
+        if (kept > LARGEST_TEXT) throw this.#fail(notAReply());
+        this.#unstreamed?.push(chunk);
         this.#tail = [...this.#tail.slice(-TAIL_CHUNKS), chunk];
         yield chunk;
       }
@@ -153,6 +184,12 @@ export class Exchange {
     this.failure ??= failure;
     return this.failure;
   }
+}
+
+function isStream(start: string, { headers }: IncomingMessage): boolean {
+  return /event-stream/.test(headers["content-type"] ?? "")
+    ? !/^[{[]/.test(start)
+    : /^(data|event|id|retry)?:/.test(start);
 }
 
 /** A reader stops at the last event, just short of the body's end. Reading on keeps the connection for next time. */

@@ -1,16 +1,12 @@
 import { CambiumError } from "@cambium/protocol";
 import type { Connection } from "../connection.ts";
 
-/** The version that the installed SDK's types describe. A test holds the two together. */
-export const ANTHROPIC_VERSION = "2026-10-21";
-
 export function headersFor({ wire, apiKey, bearer, headers = {} }: Connection): Record<string, string> {
   const all: Record<string, string> = {
     accept: "application/json, text/event-stream",
     "content-type": "application/json",
     "user-agent": "cambium",
   };
-  if (wire === "anthropic") all["anthropic-version"] = ANTHROPIC_VERSION;
   if (apiKey && wire === "anthropic" && !bearer) all["x-api-key"] = apiKey;
   else if (apiKey) all.authorization = `Bearer ${apiKey}`;
   for (const [name, value] of Object.entries(headers)) all[name.toLowerCase()] = value;

@@ -1,5 +1,11 @@
-import type { ContentBlock, RawContentBlockDelta, RawMessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
+import type {
+  ContentBlock,
+  Message,
+  RawContentBlockDelta,
+  RawMessageStreamEvent,
+} from "@anthropic-ai/sdk/resources/messages";
 import type { Json, JsonObject, ModelBlock, StopReason, Usage } from "@cambium/protocol";
+import { notAReply } from "../failure.ts";
 import type { Decoded, Sink } from "./adapter.ts";
 import { asJson, endedEarly, finishCall, tokens } from "./reply.ts";
 
@@ -46,10 +52,22 @@ export async function decodeMessage(events: AsyncIterable<RawMessageStreamEvent>
   return { blocks, stop, usage: usageOf(usage) };
 }
 
+export function messageAsEvents(whole: JsonObject): RawMessageStreamEvent[] {
+  if (!Array.isArray(whole.content)) throw notAReply();
+  const message = whole as unknown as Message;
+  return [
+    { type: "message_start", message },
+    ...message.content.map((content_block, index) => ({ type: "content_block_start", index, content_block })),
+    { type: "message_delta", delta: message },
+    { type: "message_stop" },
+  ] as RawMessageStreamEvent[];
+}
+
 function begin(start: ContentBlock, sink: Sink): OpenBlock {
   const text = (start.type === "text" ? start.text : start.type === "thinking" ? start.thinking : "") ?? "";
   if (start.type === "text" || start.type === "thinking") sink.delta(start.type, text);
-  return { start, text, signature: (start.type === "thinking" && start.signature) || "", citations: [] };
+  const citations = (start.type === "text" && start.citations?.map(asJson)) || [];
+  return { start, text, signature: (start.type === "thinking" && start.signature) || "", citations };
 }
 
 function extend(block: OpenBlock | undefined, delta: RawContentBlockDelta, sink: Sink): void {

@@ -1,17 +1,18 @@
-import { Stream } from "@anthropic-ai/sdk/core/streaming";
-import type { RawMessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
+import { BaseAnthropic } from "@anthropic-ai/sdk/client";
+import type { Exchange } from "../transport/exchange.ts";
 import type { Adapter } from "./adapter.ts";
-import { decodeMessage } from "./anthropic-reply.ts";
+import { decodeMessage, messageAsEvents } from "./anthropic-reply.ts";
 import { encodeRequest } from "./anthropic-request.ts";
-import { catalogueAt } from "./catalogue.ts";
-import { postForEvents } from "./events.ts";
+import { eventsOf, modelsOf, optionsFor } from "./client.ts";
+
+/** The client without its hundreds of resource classes, which would only slow the start. */
+function clientFor(exchange: Exchange): BaseAnthropic {
+  return new BaseAnthropic({ ...optionsFor(exchange), streamIdleTimeout: null, openTelemetry: false });
+}
 
 export const adapter: Adapter = {
   encode: encodeRequest,
-  send: async (body, exchange, sink) =>
-    decodeMessage(
-      await postForEvents(Stream.fromSSEResponse<RawMessageStreamEvent>, "/v1/messages", body, exchange),
-      sink,
-    ),
-  list: catalogueAt("/v1/models?limit=1000"),
+  send: (body, exchange, sink) =>
+    decodeMessage(eventsOf(clientFor(exchange), exchange, "/v1/messages", body, messageAsEvents), sink),
+  list: (exchange) => modelsOf(clientFor(exchange), exchange, "/v1/models?limit=1000"),
 };

@@ -1,11 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "@cambium/protocol";
 import { Failure } from "../failure.ts";
 import type { Traits } from "../models/table.ts";
-import type { Adapter, ListedModel } from "./adapter.ts";
-
-export function catalogueAt(path: string): Adapter["list"] {
-  return async (exchange) => readCatalogue(await (await exchange.request(path)).json());
-}
+import type { ListedModel } from "./adapter.ts";
 
 /** Reads a `/models` answer. Every provider has its own name for the window, and most give none. */
 export function readCatalogue(answer: unknown): ListedModel[] {

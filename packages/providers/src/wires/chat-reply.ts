@@ -1,10 +1,10 @@
 import { isJsonObject, type Json, type JsonObject, type ModelBlock, type StopReason } from "@cambium/protocol";
-import { failureOf } from "../failure.ts";
+import { failureOf, notAReply } from "../failure.ts";
 import type { Decoded, Sink } from "./adapter.ts";
 import { endedEarly, finishCall, type RawCall, tokens } from "./reply.ts";
 
 /** A chunk as compatible servers really send it, which is looser than the SDK's type and has more in it. */
-export interface Chunk {
+interface Chunk {
   choices?: { delta?: Delta | null; finish_reason?: string | null; usage?: RawUsage | null; error?: Json }[] | null;
   usage?: RawUsage | null;
   x_groq?: { usage?: RawUsage };
@@ -78,6 +78,14 @@ export async function decodeCompletion(
 
   const stop = draft.refused ? "refusal" : (STOPS[reason ?? ""] ?? "end");
   return { blocks: blocksOf(draft, stop === "length"), stop, ...usageOf(usage ?? {}) };
+}
+
+export function completionAsChunks(whole: JsonObject): Chunk[] {
+  const [choice] = Array.isArray(whole.choices) ? whole.choices : [];
+  if (!isJsonObject(choice) || !isJsonObject(choice.message)) throw notAReply();
+  const message: Delta = choice.message;
+  const delta = { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
+  return [{ ...whole, choices: [{ ...choice, delta, finish_reason: String(choice.finish_reason || "stop") }] }];
 }
 
 function take(delta: Delta, draft: Draft, sink: Sink): void {

@@ -1,9 +1,8 @@
-import { Stream } from "openai/core/streaming";
+import { OpenAI } from "openai/client";
 import type { Adapter, Plan } from "./adapter.ts";
 import { isBlank, toBody, toItems, toJson } from "./body.ts";
-import { catalogueAt } from "./catalogue.ts";
-import { type Chunk, decodeCompletion } from "./chat-reply.ts";
-import { postForEvents } from "./events.ts";
+import { completionAsChunks, decodeCompletion } from "./chat-reply.ts";
+import { eventsOf, modelsOf, optionsFor } from "./client.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
 import { type Dialect, encodeMessages, proseIn, type WireBlock, type WireCall } from "./transcript.ts";
 
@@ -76,11 +75,11 @@ async function encode(plan: Plan): Promise<Buffer> {
 
 export const adapter: Adapter = {
   encode,
-  send: async (body, exchange, sink) =>
+  send: (body, exchange, sink) =>
     decodeCompletion(
-      await postForEvents(Stream.fromSSEResponse<Chunk>, "/chat/completions", body, exchange),
+      eventsOf(new OpenAI(optionsFor(exchange)), exchange, "/chat/completions", body, completionAsChunks),
       sink,
       () => exchange.sawDone,
     ),
-  list: catalogueAt("/models"),
+  list: (exchange) => modelsOf(new OpenAI(optionsFor(exchange)), exchange, "/models"),
 };

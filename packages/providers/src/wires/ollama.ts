@@ -4,7 +4,7 @@ import type { Traits } from "../models/table.ts";
 import type { Exchange } from "../transport/exchange.ts";
 import type { Adapter, Decoded, Plan, Sink } from "./adapter.ts";
 import { isBlank, toBody, toItems } from "./body.ts";
-import { catalogueAt } from "./catalogue.ts";
+import { readCatalogue } from "./catalogue.ts";
 import { imagesIn, type Part, textIn } from "./parts.ts";
 import { endedEarly, finishCall, type RawCall, tokens } from "./reply.ts";
 import { type Dialect, encodeMessages, proseIn } from "./transcript.ts";
@@ -75,7 +75,7 @@ async function* linesOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<Line> {
 async function send(body: Buffer, exchange: Exchange, sink: Sink): Promise<Decoded> {
   const said = { thinking: "", text: "" };
   const calls: RawCall[] = [];
-  for await (const line of linesOf((await exchange.request("/api/chat", body)).body)) {
+  for await (const line of linesOf((await exchange.request(exchange.urlOf("/api/chat"), body)).body)) {
     if (line.error) throw failureOf(line);
     const { thinking = "", content: text = "", tool_calls } = line.message ?? {};
     said.thinking += thinking;
@@ -101,7 +101,8 @@ async function send(body: Buffer, exchange: Exchange, sink: Sink): Promise<Decod
 }
 
 async function discover(model: string, exchange: Exchange): Promise<Traits> {
-  const shown = await (await exchange.request("/api/show", Buffer.from(JSON.stringify({ model })))).json();
+  const question = Buffer.from(JSON.stringify({ model }));
+  const shown = await (await exchange.request(exchange.urlOf("/api/show"), question)).json();
   const { model_info: info, capabilities: can }: JsonObject = isJsonObject(shown) ? shown : {};
   const facts = isJsonObject(info) ? info : {};
   const key = Object.keys(facts).find((name) => /^[^.]+\.context_length$/.test(name));
@@ -116,5 +117,5 @@ export const adapter: Adapter = {
   encode,
   send,
   discover,
-  list: catalogueAt("/api/tags"),
+  list: async (exchange) => readCatalogue(await (await exchange.request(exchange.urlOf("/api/tags"))).json()),
 };

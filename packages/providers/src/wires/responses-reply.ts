@@ -1,6 +1,6 @@
-import type { ModelBlock, StopReason } from "@cambium/protocol";
+import type { JsonObject, ModelBlock, StopReason } from "@cambium/protocol";
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
-import { failureOf } from "../failure.ts";
+import { failureOf, notAReply } from "../failure.ts";
 import type { Decoded, Sink } from "./adapter.ts";
 import { asJson, endedEarly, finishCall, tokens } from "./reply.ts";
 
@@ -14,6 +14,7 @@ interface Slot {
 export async function decodeResponse(events: AsyncIterable<ResponseStreamEvent>, sink: Sink): Promise<Decoded> {
   const slots: Slot[] = [];
   const byIndex = new Map<number, Slot>();
+  let shown = false;
   // llama.cpp gives no `output_index`, and Copilot changes an item's id from event to event.
   const find = (index: number | undefined, id: string | undefined): Slot | undefined =>
     index === undefined ? slots.findLast(({ item }) => !id || idsOf(item).includes(id)) : byIndex.get(index);
@@ -34,6 +35,7 @@ export async function decodeResponse(events: AsyncIterable<ResponseStreamEvent>,
       case "response.function_call_arguments.delta": {
         const slot = find(event.output_index, event.item_id);
         if (slot) slot.streamed += event.delta;
+        shown = true;
         if (event.type !== "response.function_call_arguments.delta") sink.delta("text", event.delta);
         break;
       }
@@ -51,19 +53,33 @@ export async function decodeResponse(events: AsyncIterable<ResponseStreamEvent>,
       case "response.incomplete":
         if (event.response.usage) sink.rawUsage = asJson(event.response.usage);
         if (event.type === "response.failed") throw failureOf(event.response.error);
-        return finish(slots, event.response, event.type === "response.incomplete");
+        if (slots.length > 0) return finish(slots, event.response, event.type === "response.incomplete");
+        return finishUnstreamed(event.response, event.type === "response.incomplete", shown ? undefined : sink);
     }
   }
   throw endedEarly();
+}
+
+export function responseAsEvents(response: JsonObject): ResponseStreamEvent[] {
+  if (!Array.isArray(response.output)) throw notAReply();
+  return [{ type: "response.completed", response } as unknown as ResponseStreamEvent];
 }
 
 function idsOf(item: ResponseOutputItem): string[] {
   return [item.id, item.type === "function_call" ? item.call_id : undefined].flatMap((id) => id || []);
 }
 
-function finish(streamed: Slot[], response: Response, incomplete: boolean): Decoded {
-  const slots =
-    streamed.length > 0 ? streamed : (response.output ?? []).map((item) => ({ item, done: true, streamed: "" }));
+/** Some gateways give the items only in the last event. */
+function finishUnstreamed(response: Response, incomplete: boolean, sink: Sink | undefined): Decoded {
+  const slots = (response.output ?? []).map((item) => ({ item, done: true, streamed: "" }));
+  const decoded = finish(slots, response, incomplete);
+  for (const block of decoded.blocks) {
+    if (block.type === "text" || block.type === "thinking") sink?.delta(block.type, block.text);
+  }
+  return decoded;
+}
+
+function finish(slots: Slot[], response: Response, incomplete: boolean): Decoded {
   const refused =
     response.incomplete_details?.reason === "content_filter" ||
     slots.some(({ item }) => item.type === "message" && item.content?.some((part) => part.type === "refusal"));

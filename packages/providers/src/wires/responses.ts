@@ -1,11 +1,10 @@
-import { Stream } from "openai/core/streaming";
-import type { ResponseCreateParamsStreaming, ResponseStreamEvent } from "openai/resources/responses/responses";
+import { OpenAI } from "openai/client";
+import type { ResponseCreateParamsStreaming } from "openai/resources/responses/responses";
 import type { Adapter, Plan } from "./adapter.ts";
 import { isBlank, toBody, toJson } from "./body.ts";
-import { catalogueAt } from "./catalogue.ts";
-import { postForEvents } from "./events.ts";
+import { eventsOf, modelsOf, optionsFor } from "./client.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
-import { decodeResponse } from "./responses-reply.ts";
+import { decodeResponse, responseAsEvents } from "./responses-reply.ts";
 import { type Dialect, encodeMessages, type WireBlock } from "./transcript.ts";
 
 const dialect: Dialect = {
@@ -65,10 +64,7 @@ async function encode(plan: Plan): Promise<Buffer> {
 
 export const adapter: Adapter = {
   encode,
-  send: async (body, exchange, sink) =>
-    decodeResponse(
-      await postForEvents(Stream.fromSSEResponse<ResponseStreamEvent>, "/responses", body, exchange),
-      sink,
-    ),
-  list: catalogueAt("/models"),
+  send: (body, exchange, sink) =>
+    decodeResponse(eventsOf(new OpenAI(optionsFor(exchange)), exchange, "/responses", body, responseAsEvents), sink),
+  list: (exchange) => modelsOf(new OpenAI(optionsFor(exchange)), exchange, "/models"),
 };
