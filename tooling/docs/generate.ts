@@ -1,9 +1,10 @@
 // Writes the reference pages that are made from the code. With --check it only says which are out of date.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { commandsPage } from "./commands.ts";
 import { settingsPage } from "./settings.ts";
 
-const pages: Record<string, string> = { "docs/settings.md": settingsPage() };
+const pages: Record<string, string> = { "docs/settings.md": settingsPage(), "docs/commands.md": await commandsPage() };
 
 for (const [name, text] of Object.entries(pages)) {
   const file = join(import.meta.dirname, "../..", name);

@@ -52,6 +52,10 @@ export async function runOwned(
     render,
     maskOf(host),
   );
+  // A key that has moved to the new session needs no advice.
+  const next = result.switchTo === undefined ? undefined : await host.journal.find(result.switchTo);
+  if (next && (next.key === null || next.key !== target.key))
+    render({ type: "notice", level: "info", text: `To go on there: cambium --session ${next.id}` });
   // Other processes may have handed this one input of their own, and are waiting for it.
   await session.idle();
   return result;

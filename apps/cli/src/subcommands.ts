@@ -2,6 +2,8 @@ import { UsageError } from "./exit.ts";
 
 interface Subcommand {
   help: string;
+  /** What a shell offers as the next word. */
+  words?: readonly string[];
   /** `run` takes the arguments after the subcommand's name and resolves to the exit code. */
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
@@ -14,17 +16,30 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   models: { help: "List the models, with their windows and prices.", load: () => import("./subcommands/models.ts") },
   auth: {
     help: "Store, remove or inspect the credentials of providers.",
+    words: ["login", "logout", "status", "methods"],
     load: () => import("./subcommands/auth.ts"),
   },
 
   provider: {
     help: "List and install provider presets, or show a model's route.",
+    words: ["preset", "route", "auth"],
     load: () => import("./subcommands/provider.ts"),
   },
 
   trust: {
     help: "Review this project's configuration and let it take effect.",
+    words: ["--yes", "--show", "--revoke"],
     load: () => import("./subcommands/trust.ts"),
+  },
+  doctor: {
+    help: "Check the set-up and say how to fix it, or explain which rule decides a call.",
+    words: ["explain"],
+    load: () => import("./subcommands/doctor.ts"),
+  },
+  completion: {
+    help: "Print the completion script for bash, zsh or fish.",
+    words: ["bash", "zsh", "fish"],
+    load: () => import("./subcommands/completion.ts"),
   },
 };
 

@@ -1,37 +1,61 @@
 import { CambiumError, type Command, type CommandResolver } from "@cambium/protocol";
 import { helpFor, helpForAll } from "./help.ts";
 import { isCommandName, parseCommandLine } from "./line.ts";
+import { type CommandFolder, type Discovery, discoverCommands } from "./markdown/discover.ts";
 import { nearest } from "./nearest.ts";
 
 export interface Commands {
   resolve: CommandResolver;
   /** Every command by name, `/help` among them. */
-  list: readonly Command[];
+  readonly list: readonly Command[];
+  /** The Markdown files that did not become commands. */
+  skipped(): Discovery["skipped"];
 }
 
-/** Throws when a name or alias is taken twice, or could not be typed. */
-export function createCommands(commands: readonly Command[]): Commands {
+/** Completion asks for the list at each keystroke, and a file that has just been saved should still be found. */
+const FRESH_MS = 1000;
+
+/** Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed. */
+export function createCommands(
+  commands: readonly Command[],
+  folders: () => readonly CommandFolder[] = () => [],
+): Commands {
   const help: Command = {
     name: "help",
     aliases: ["?"],
     usage: "[name]",
     description: "List the commands, or explain one.",
     immediate: true,
-    run: async (args) => (args ? helpFor(find(args.replace(/^\//, "").toLowerCase())) : helpForAll(list)),
+    run: async (args) => (args ? helpFor(find(args.replace(/^\//, "").toLowerCase())) : helpForAll(everything().list)),
   };
-  const list = [help, ...commands].sort((a, b) => (a.name < b.name ? -1 : 1));
-  const byName = indexByName(list);
+  const sorted = (all: Command[]): Command[] => all.sort((a, b) => (a.name < b.name ? -1 : 1));
+  const builtIn = sorted([help, ...commands]);
+  const byName = indexByName(builtIn);
+  let found: (Discovery & { list: Command[]; at: number }) | undefined;
+
+  function everything(): NonNullable<typeof found> {
+    if (found && performance.now() - found.at < FRESH_MS) return found;
+    const discovery = discoverCommands(folders(), (name) => byName.has(name));
+    found = { ...discovery, list: sorted([...builtIn, ...discovery.commands]), at: performance.now() };
+    return found;
+  }
 
   function find(name: string): Command {
-    const command = byName.get(name);
+    const command = byName.get(name) ?? everything().commands.find((each) => each.name === name);
     if (command) return command;
-    const meant = nearest(name, [...byName.keys()]);
+    const { commands: written, skipped } = everything();
+    const broken = skipped.find((each) => each.name === name);
+    if (broken) throw new CambiumError("config", `${broken.file} cannot be a command: ${broken.problem}.`);
+    const meant = nearest(name, [...byName.keys(), ...written.map((each) => each.name)]);
     const advice = meant ? `Did you mean /${meant}?` : "/help lists the commands.";
     throw new CambiumError("not_found", `There is no command /${name.slice(0, 60)}. ${advice}`);
   }
 
   return {
-    list,
+    get list() {
+      return everything().list;
+    },
+    skipped: () => everything().skipped,
     resolve(line) {
       const parsed = parseCommandLine(line);
       if (!parsed) throw new CambiumError("config", "A command is a slash and a name, such as /help.");

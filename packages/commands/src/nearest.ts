@@ -11,3 +11,8 @@ export function nearest(typed: string, names: readonly string[]): string | undef
     .filter(({ slips }) => slips <= tolerance)
     .sort((a, b) => a.slips - b.slips)[0]?.name;
 }
+
+export function suggestion(typed: string, names: readonly string[]): string | undefined {
+  const meant = nearest(typed, names);
+  return meant && `Did you mean ${meant}?`;
+}

@@ -1,6 +1,5 @@
 import type { Feature } from "@cambium/protocol";
 import type { Services } from "./services.ts";
-import * as commands from "./wiring/commands.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as js from "./wiring/js.ts";
@@ -11,7 +10,7 @@ import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.
-const AREAS = [provider, files, shell, context, js, web, undo, commands, terminal];
+const AREAS = [provider, files, shell, context, js, web, undo, terminal];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
   const built = await Promise.all(AREAS.map((area) => area.features(services)));

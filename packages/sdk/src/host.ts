@@ -1,12 +1,14 @@
-import { createCommands } from "@cambium/commands";
+import type { Commands } from "@cambium/commands";
 import { createBudget, type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
 import type { Command, ModelRef, SessionInfo } from "@cambium/protocol";
 import { featuresOf } from "./features.ts";
+import { settingsOnResume } from "./moving.ts";
 import { type HostOptions, type Services, startServices } from "./services.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { findTarget, type Target } from "./target.ts";
 import { checkToolFilter, selectTools } from "./tool-filter.ts";
+import { commandsOf } from "./wiring/commands.ts";
 import { files } from "./wiring/files.ts";
 
 export interface OpenOptions extends Target {
@@ -18,7 +20,8 @@ export interface OpenOptions extends Target {
 
 /** Cambium wired together: what a door needs to open sessions. */
 export interface Host extends Services {
-  commands: readonly Command[];
+  /** Reading this looks for Markdown commands, so keep it off the way to the first prompt. */
+  readonly commands: readonly Command[];
   /** Owns a session. Follow it, then call its `start`. */
   open(options?: OpenOptions): Promise<OwnedSession>;
   /** Closes every session that is still open. */
@@ -69,7 +72,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     try {
       const { head, settings } = session.context.state;
       const model = fresh ?? (await chooseModel(head ? settings.model : undefined, target));
-      await session.configure({ model, cwd: target.asSaved && head ? undefined : cwd });
+      await session.configure({ model, ...(head ? !target.asSaved && settingsOnResume(services, settings) : { cwd }) });
       return session;
     } catch (error) {
       await session.close();
@@ -77,14 +80,21 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     }
   }
 
-  return { ...services, commands, open, close };
+  return {
+    ...services,
+    open,
+    close,
+    get commands() {
+      return commands.list;
+    },
+  };
 }
 
-async function runtimeOf(services: Services): Promise<{ runtime: Runtime; commands: readonly Command[] }> {
+async function runtimeOf(services: Services): Promise<{ runtime: Runtime; commands: Commands }> {
   const { journal, provider, policy, runner, options } = services;
   const config = services.config.values;
   const features = await featuresOf(services);
-  const commands = createCommands(features.flatMap((feature) => feature.commands ?? []));
+  const commands = commandsOf(services, features);
   checkToolFilter(features, config.tools);
   const runtime: Runtime = {
     journal,
@@ -105,5 +115,5 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     },
     onAttempt: options.onAttempt,
   };
-  return { runtime, commands: commands.list };
+  return { runtime, commands };
 }

@@ -27,6 +27,7 @@ export {
   type Usage,
 } from "@cambium/protocol";
 export { backendOf, type ChatOptions, chat } from "./chat.ts";
+export { diagnose } from "./doctor/diagnose.ts";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { loadMask, maskOf } from "./masking.ts";
@@ -37,5 +38,6 @@ export { type AgentSession, createSession } from "./session.ts";
 export { type Config, type ConfigInput, settings } from "./settings.ts";
 export { readSurroundings, type Surroundings, type SurroundingsOptions } from "./surroundings.ts";
 export { findTarget, type Target } from "./target.ts";
+export { TOOL_GROUPS } from "./tool-filter.ts";
 export type { TurnResult } from "./turn.ts";
 export { accessOptions } from "./wiring/access.ts";

@@ -46,8 +46,12 @@ export interface Services extends Surroundings {
   secrets(): string[];
 }
 
-export function journalOf({ dirs }: Pick<Surroundings, "dirs">): Promise<Journal> {
-  return openJournal(dirs && join(dirs.data, "cambium.db"));
+export function journalFile({ dirs }: Pick<Surroundings, "dirs">): string | undefined {
+  return dirs && join(dirs.data, "cambium.db");
+}
+
+export function journalOf(surroundings: Pick<Surroundings, "dirs">): Promise<Journal> {
+  return openJournal(journalFile(surroundings));
 }
 
 export async function startServices(surroundings: Surroundings, given: HostOptions): Promise<Services> {

@@ -19,7 +19,7 @@ export interface AgentSession extends AsyncIterable<SessionEvent>, AsyncDisposab
   turn<Value = never>(input: TurnInput, options?: TurnOptions<Value>): Promise<TurnResult<Value>>;
   /** Adds to the running turn before its next request, or starts a turn. */
   steer(input: TurnInput): Promise<void>;
-  /** Runs a slash command, such as `/undo`. */
+  /** Runs a slash command, such as `/undo`. After `/clear`, `/switch` or `/fork`, this object is the other session. */
   command(line: string): Promise<TurnResult>;
   /** Everything from now until the session closes, with credentials masked. What the methods return is not masked. */
   events(): AsyncIterable<SessionEvent>;
@@ -39,9 +39,12 @@ export async function createSession(options: SessionOptions = {}): Promise<Agent
     const { context } = port;
     if (options.history && context.state.messages.length === 0)
       await context.append(entriesOfHistory(options.history, context, origin));
-    if (options.approve) void answerQuestions(port, origin, options.approve);
-    await port.start();
-    return agentSession(host, port, origin);
+    const start = (opened: OwnedSession): Promise<void> => {
+      if (options.approve) void answerQuestions(opened, origin, options.approve);
+      return opened.start();
+    };
+    await start(port);
+    return agentSession(host, port, origin, start);
   } catch (error) {
     await host.close();
     throw error;
@@ -67,7 +70,14 @@ async function hostFor(options: SessionOptions): Promise<Host> {
   });
 }
 
-function agentSession(host: Host, port: OwnedSession, origin: Origin): AgentSession {
+function agentSession(
+  host: Host,
+  first: OwnedSession,
+  origin: Origin,
+  start: (port: OwnedSession) => Promise<void>,
+): AgentSession {
+  let port = first;
+  const successors = new WeakMap<OwnedSession, [OwnedSession, cursor: number]>();
   const mask = maskOf(host);
   /** A provider's error may quote the key that it refused, and errors end up in logs. */
   function rethrowMasked(error: unknown): never {
@@ -77,12 +87,26 @@ function agentSession(host: Host, port: OwnedSession, origin: Origin): AgentSess
     }
     throw error;
   }
-  async function* eventsAfter(cursor: number): AsyncGenerator<SessionEvent> {
-    for await (const item of maskFollowed(port.follow(cursor), mask))
-      yield* eventsOf(item, port.context.info.key ?? port.id);
+  async function* eventsAfter(followed: OwnedSession, cursor: number): AsyncGenerator<SessionEvent> {
+    for await (const item of maskFollowed(followed.follow(cursor), mask))
+      yield* eventsOf(item, followed.context.info.key ?? followed.id);
+    const successor = successors.get(followed);
+    if (successor) yield* eventsAfter(...successor);
+  }
+  async function command(line: string): Promise<TurnResult> {
+    const result = await send(port, origin, { type: "command", line });
+    if (result.switchTo === undefined) return result;
+    const left = port;
+    port = await host.open({ key: result.switchTo, asSaved: true, unchecked: true });
+    successors.set(left, [port, port.cursor]);
+    await left.close();
+    await start(port);
+    return result;
   }
   return {
-    id: port.id,
+    get id() {
+      return port.id;
+    },
     warnings: host.config.warnings,
     turn: (input, options = {}) => runTurn(port, origin, input, options).catch(rethrowMasked),
     async steer(input) {
@@ -94,13 +118,15 @@ function agentSession(host: Host, port: OwnedSession, origin: Origin): AgentSess
         content: await contentOf(port, input),
       });
     },
-    command: (line) => send(port, origin, { type: "command", line }).catch(rethrowMasked),
-    events: () => eventsAfter(port.cursor),
-    [Symbol.asyncIterator]: () => eventsAfter(port.cursor),
+    command: (line) => command(line).catch(rethrowMasked),
+    events: () => eventsAfter(port, port.cursor),
+    [Symbol.asyncIterator]: () => eventsAfter(port, port.cursor),
     history: () => historyOf(port.context),
     close: host.close,
     [Symbol.asyncDispose]: host.close,
-    port,
+    get port() {
+      return port;
+    },
     host,
   };
 }

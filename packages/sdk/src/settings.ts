@@ -2,7 +2,6 @@ import { coreSettings } from "@cambium/core";
 import { type SettingsOf, setting } from "@cambium/protocol";
 import * as z from "zod";
 import * as access from "./wiring/access.ts";
-import * as commands from "./wiring/commands.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as js from "./wiring/js.ts";
@@ -38,7 +37,6 @@ export const settings = {
   ...js.settings,
   ...web.settings,
   ...undo.settings,
-  ...commands.settings,
   ...terminal.settings,
 };
 

@@ -1,6 +1,6 @@
 import { CambiumError, type Feature, type Tool } from "@cambium/protocol";
 
-const GROUPS = ["core", "file", "code", "data", "git", "web", "chat"];
+export const TOOL_GROUPS = ["core", "file", "code", "data", "git", "web", "chat"];
 
 /** The tools that a filter of groups and names selects. One without groups is there by a setting, and always stays. */
 export function selectTools(features: readonly Feature[], filter: readonly string[] | undefined): Tool[] {
@@ -12,10 +12,10 @@ export function selectTools(features: readonly Feature[], filter: readonly strin
 
 export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {
   const own = selectTools(features, undefined).flatMap((tool) => [tool.name, ...(tool.groups ?? [])]);
-  const unknown = filter.find((name) => ![...GROUPS, ...own, "all", "none"].includes(name));
+  const unknown = filter.find((name) => ![...TOOL_GROUPS, ...own, "all", "none"].includes(name));
   if (unknown === undefined) return;
   throw new CambiumError(
     "config",
-    `"${unknown}" is neither a tool nor a group of tools. The groups are ${GROUPS.join(", ")}, all and none.`,
+    `"${unknown}" is neither a tool nor a group of tools. The groups are ${TOOL_GROUPS.join(", ")}, all and none.`,
   );
 }

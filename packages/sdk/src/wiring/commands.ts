@@ -1,8 +1,50 @@
+import { join } from "node:path";
+import { type CommandFolder, type Commands, createCommands, sessionCommands } from "@cambium/commands";
+import { projectFolders } from "@cambium/config";
+import { APPROVAL_MODE } from "@cambium/policy";
 import type { Feature } from "@cambium/protocol";
-import type { Services } from "../services.ts";
+import { pendingEdits } from "@cambium/tools/undo";
+import { checkMove } from "../moving.ts";
+import { journalFile, type Services } from "../services.ts";
 
-export const settings = {};
+/** Every slash command: the features', those about the session itself, and the Markdown files'. */
+export function commandsOf(services: Services, features: readonly Feature[]): Commands {
+  const { cwd, config, policy, options } = services;
+  const own = sessionCommands({
+    cwd,
+    journalFile: options.journal ? undefined : journalFile(services),
+    dryRun: config.values.dry_run,
+    // Clearing the conversation must not loosen a mode that was chosen in it.
+    lastingFacts: [APPROVAL_MODE],
+    status(session, door) {
+      const { mode, planning } = policy.status(session, door);
+      return { "Approval mode": mode, "Plan mode": planning ? "on" : "off" };
+    },
+    settings: async () => (await import("../shown-settings.ts")).shownSettings(services),
+    pendingEdits,
+    async changes(ref, context) {
+      const { text } = await commands.resolve("/diff").command.run(ref, context);
+      return /^(diff --git |Untracked:$)/m.test(text) ? text : undefined;
+    },
+    checkMove: (directory) => checkMove(services, directory),
+    async doctor(call, { session, cwd, origin }) {
+      const { examine } = await import("../doctor/examine.ts");
+      return examine({ services, commands, venue: { session, cwd, door: origin.door } }, call);
+    },
+  });
+  const commands = createCommands([...own, ...features.flatMap((feature) => feature.commands ?? [])], () =>
+    foldersOf(services),
+  );
+  return commands;
+}
 
-export function features(_services: Services): Feature[] {
-  return [];
+/** The user's come first, so that no repository can change what one of them does. */
+function foldersOf({ dirs, cwd }: Services): CommandFolder[] {
+  if (!dirs) return [];
+  const folders = projectFolders(cwd);
+  const inProject = folders.map((folder) => join(folder, ".cambium")).filter((folder) => folder !== dirs.config);
+  return [
+    { path: join(dirs.config, "commands") },
+    ...inProject.map((folder) => ({ path: join(folder, "commands"), project: folders.at(-1) })),
+  ];
 }
