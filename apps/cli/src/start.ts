@@ -1,5 +1,12 @@
 import { printable } from "@cambium/cli";
-import { type HostOptions, readSurroundings, type Surroundings, setValueAt, type Target } from "@cambium/sdk";
+import {
+  type HostOptions,
+  readSurroundings,
+  type Surroundings,
+  setValueAt,
+  type Target,
+  trustWarnings,
+} from "@cambium/sdk";
 import { FLAG_LIST, type Flags } from "./flags.ts";
 
 /** Reads the configuration with the flags as its last layer. */
@@ -16,9 +23,8 @@ export function surroundingsOf(flags: Flags): Promise<Surroundings> {
   });
 }
 
-export function printWarnings({ config: { warnings, withheld, project } }: Surroundings): void {
-  const untrusted = `${project?.file} is not trusted, so ${[...withheld.keys()].join(", ")} did not take full effect. Run "cambium trust" to review it.`;
-  for (const warning of [...warnings, ...(withheld.size > 0 ? [untrusted] : [])])
+export function printWarnings({ config }: Surroundings): void {
+  for (const warning of [...config.warnings, ...trustWarnings(config)])
     process.stderr.write(`cambium: ${printable(warning)}\n`);
 }
 

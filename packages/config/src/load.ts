@@ -1,11 +1,12 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { resolvePath } from "@cambium/protocol";
+import { type JsonObject, messageOf, resolvePath } from "@cambium/protocol";
 import type * as z from "zod";
 import { type Cascade, cascade } from "./cascade.ts";
 import { parseConfig, readText } from "./file.ts";
 import { environmentLayer, type Layer } from "./layer.ts";
-import { configFilesIn, type Dirs, type Environment, projectRoot } from "./locations.ts";
-import { isTrusted, type Project } from "./trust.ts";
+import { configFilesIn, type Dirs, type Environment, projectFolders, projectRoot } from "./locations.ts";
+import { judgeFile, type Project, type ProjectFile, projectOf, recordOf } from "./trust.ts";
 
 export interface LoadOptions {
   cwd: string;
@@ -22,7 +23,23 @@ export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape
   /** The user's file, if there is one. */
   userFile: string | undefined;
   project: Project | undefined;
+  /** The nearest `.mcp.json`. */
+  mcpFile: McpFile | undefined;
+  /** The files, present or not, whose change makes `reload` give something else. Trust records are among them. */
+  watched(): string[];
+  /** Reads everything again, with the same overrides. */
+  reload(): Promise<LoadedConfig<Shape>>;
 }
+
+/** A list of MCP servers. Other programs read it too, so a fault in it is kept here and stops nothing. */
+export interface McpFile {
+  file: string;
+  trusted: boolean;
+  content?: JsonObject;
+  problem?: string;
+}
+
+const MCP_FILE = ".mcp.json";
 
 /** Defaults, then the user's file, the project's, the environment and the overrides. */
 export async function loadConfig<Shape extends z.ZodRawShape>(
@@ -44,15 +61,51 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
 
   const root = file === undefined && dirs ? projectRoot(cwd, dirs) : undefined;
   const projectFile = root && firstIn(join(root, ".cambium"));
-  let project: Project | undefined;
+  const files: ProjectFile[] = [];
   if (dirs && root && projectFile) {
     const text = readText(projectFile);
-    project = { root, file: projectFile, text, trusted: isTrusted(dirs, { root, text }) };
+    const project = judgeFile(dirs, root, projectFile, text);
+    files.push(project);
     layers.push({ source: projectFile, values: await parseConfig(projectFile, text), base: root, project });
   }
+
+  const mcpPaths = dirs ? projectFolders(cwd).map((folder) => join(folder, MCP_FILE)) : [];
+  const mcpPath = mcpPaths.find((path) => existsSync(path));
+  const mcpFile =
+    dirs && mcpPath
+      ? await readMcpFile(mcpPath, (text) => {
+          const judged = judgeFile(dirs, dirname(mcpPath), mcpPath, text);
+          files.push(judged);
+          return judged.trusted;
+        })
+      : undefined;
 
   layers.push(environmentLayer(env, cwd));
   if (overrides) layers.push({ ...overrides, base: cwd });
   const result = cascade(shape, layers, env);
-  return { ...result, warnings: [...warnings, ...result.warnings], userFile, project };
+  return {
+    ...result,
+    warnings: [...warnings, ...result.warnings],
+    userFile,
+    project: projectOf(files),
+    mcpFile,
+    watched: () => [
+      ...[userFile ?? (dirs && join(dirs.config, "config.json")), projectFile].filter((path) => path !== undefined),
+      ...mcpPaths,
+      ...(dirs ? files.map((judged) => recordOf(dirs, judged.root, judged.file)) : []),
+    ],
+    reload: () => loadConfig(shape, options),
+  };
+}
+
+/** The text that `isTrusted` judges is the text that is parsed: the file is read once. */
+export async function readMcpFile(file: string, isTrusted: (text: string) => boolean): Promise<McpFile> {
+  let trusted = false;
+  try {
+    const text = readText(file);
+    trusted = isTrusted(text);
+    return { file, trusted, content: await parseConfig(file, text) };
+  } catch (error) {
+    return { file, trusted, problem: messageOf(error) };
+  }
 }

@@ -9,6 +9,7 @@ import {
   messageOf,
   onlyReads,
   type Result,
+  type Routed,
   type Tool,
   type ToolContext,
   type ToolOutput,
@@ -55,10 +56,14 @@ export async function runCalls(work: Work): Promise<void> {
 }
 
 /** The call ready to judge, or what to tell the model instead. */
-async function parse({ session, log }: Work, call: CallBlock): Promise<ParsedCall | string> {
-  if (call.invalid) return call.invalid;
+async function parse({ session, log, signal }: Work, asked: CallBlock): Promise<ParsedCall | string> {
+  if (asked.invalid) return asked.invalid;
   const { tools } = session;
-  const tool = tools.find(({ name }) => name === call.name);
+  const named = tools.find(({ name }) => name === asked.name);
+  const routed = await route(named ? [named] : tools, asked, signal);
+  if (typeof routed === "string") return routed;
+  const tool = routed?.tool ?? named;
+  const call = routed ? { ...asked, name: routed.tool.name, arguments: routed.arguments } : asked;
   if (!tool) {
     const withdrawn = log.state.tools.some(({ name }) => name === call.name);
     const problem = withdrawn ? `The tool "${call.name}" has been turned off` : `Unknown tool "${call.name}"`;
@@ -79,6 +84,23 @@ async function parse({ session, log }: Work, call: CallBlock): Promise<ParsedCal
     return { call, tool, input: parsed.data, effects };
   } catch (error) {
     return `Invalid arguments for ${call.name}, so it did not run. ${messageOf(error)}`;
+  }
+}
+
+async function route(
+  tools: readonly Tool[],
+  call: CallBlock,
+  signal: AbortSignal,
+): Promise<Routed | string | undefined> {
+  try {
+    for (const tool of tools) {
+      const routed = tool.route && (await unlessAborted(tool.route(call.name, call.arguments, signal), signal));
+      if (routed) return routed;
+    }
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    return messageOf(error);
   }
 }
 

@@ -64,10 +64,20 @@ export interface Tool<Input = unknown> {
   cap?: OutputCap;
   /** Leave it out and the call counts as an unknown command. */
   effects?(input: Input, session: SessionContext): readonly Effect[];
+  /**
+   * For a tool that stands for others. It is asked about calls to itself and to any name that the session lacks. The
+   * call is then checked, gated and run as one to the tool returned, so rules see the real name.
+   */
+  route?(name: string, input: JsonObject, signal: AbortSignal): Promise<Routed | undefined>;
   /** What the call would change, for an approval or a dry run. It must change nothing itself. */
   preview?(input: Input, context: ToolContext): Promise<Display>;
   /** A thrown error goes back to the model as a failed result. On abort, return soon with what there is. */
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
+}
+
+export interface Routed {
+  tool: Tool;
+  arguments: JsonObject;
 }
 
 export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {

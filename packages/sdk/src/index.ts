@@ -7,6 +7,8 @@ export {
   revokeTrust,
   setValueAt,
   trustProject,
+  trustRequest,
+  trustWarnings,
   valueAt,
 } from "@cambium/config";
 export { connectSession, type OwnedSession } from "@cambium/core";

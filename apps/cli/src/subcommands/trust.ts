@@ -1,12 +1,13 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { readSurroundings, revokeTrust, trustProject } from "@cambium/sdk";
+import { readSurroundings, revokeTrust, trustProject, trustRequest } from "@cambium/sdk";
 import { confirm } from "../confirm.ts";
 
 const USAGE = `Usage: cambium trust [--yes | --show | --revoke]
 
-Until it is trusted, a project's .cambium/config can only tighten your settings.
-Trust is kept outside the project and ends when the file changes.
+Until it is trusted, a project's .cambium/config can only tighten your settings,
+and the servers in its .mcp.json do not start.
+Trust is kept outside the project and ends when a file changes.
 In a terminal this asks first, unless --yes is given.
 `;
 
@@ -22,21 +23,18 @@ export async function run(args: string[]): Promise<number> {
   };
   if (values.help) return say(USAGE);
   const { config, dirs, cwd } = await readSurroundings({ home: true });
-  const { project, withheld } = config;
+  const { project } = config;
   if (!project || !dirs)
-    return say(`${cwd} has no .cambium/config.json or .cambium/config.yaml, so there is nothing to trust.`);
+    return say(`${cwd} has no .cambium/config.json, .cambium/config.yaml or .mcp.json, so there is nothing to trust.`);
+  const sayOfEach = (state: string): number => say(project.files.map(({ file }) => `${file} ${state}`).join("\n"));
   if (values.revoke) {
     revokeTrust(dirs, project);
-    return say(`${project.file} is no longer trusted.`);
+    return sayOfEach("is no longer trusted.");
   }
-  if (project.trusted) return say(`${project.file} is trusted as it is now.`);
+  if (config.mcpFile?.problem) say(config.mcpFile.problem);
+  if (project.trusted) return sayOfEach("is trusted as it is now.");
 
-  const wishes = [...withheld].map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`);
-  say(
-    wishes.length > 0
-      ? `${project.file} wants to set:\n${wishes.join("\n")}`
-      : `${project.file} asks for nothing that needs trust.`,
-  );
+  say(trustRequest(config) ?? `${project.file} asks for nothing that needs trust.`);
   if (values.show) return 0;
   if (process.stdin.isTTY && !values.yes && !(await confirm("Trust it?"))) {
     say("Not trusted.");
