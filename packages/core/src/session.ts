@@ -115,7 +115,7 @@ function createContext(
       return log.state;
     },
     get tools() {
-      return runtime.tools();
+      return runtime.tools().filter((tool) => tool.offered?.(this) ?? true);
     },
     describeModel: (model) => provider.describe(model ?? log.state.settings.model),
     append: log.append,

@@ -61,6 +61,8 @@ export interface Note {
   label: Label;
   text: string;
   pinned?: boolean;
+  /** What it is for, so that the feature that wrote it can find it again. */
+  topic?: string;
 }
 
 export interface Reply {
@@ -119,8 +121,8 @@ export interface Result {
   /** The whole text, when `content` holds only its head and tail. */
   full?: BlobId;
   display?: Display;
-  /** Folding leaves a pinned result whole. */
-  pinned?: boolean;
+  /** Folding leaves a pinned result whole. A string names a slot, in which only the newest result stays pinned. */
+  pinned?: boolean | string;
   refusal?: { by: string; hint?: string };
 }
 

@@ -22,8 +22,8 @@ export interface ToolOutput {
   ok?: boolean;
   images?: Image[];
   display?: Display;
-  /** Keeps the result whole when the context is folded. */
-  pinned?: boolean;
+  /** Keeps the result whole when the context is folded. A string names a slot, in which only the newest is kept. */
+  pinned?: boolean | string;
 }
 
 export interface OutputCap {
@@ -62,6 +62,8 @@ export interface Tool<Input = unknown> {
   /** The groups that `--tools` selects it by. */
   groups?: readonly string[];
   cap?: OutputCap;
+  /** Leave it out and every session has the tool. */
+  offered?(session: SessionContext): boolean;
   /** Leave it out and the call counts as an unknown command. */
   effects?(input: Input, session: SessionContext): readonly Effect[];
   /**

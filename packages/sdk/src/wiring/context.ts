@@ -1,9 +1,25 @@
-import { recall } from "@cambium/context-edit";
+import { contextFeature, contextSettings } from "@cambium/context-edit";
 import type { Feature } from "@cambium/protocol";
+import { maskOf } from "../masking.ts";
 import type { Services } from "../services.ts";
 
-export const settings = {};
+export { searchConversations } from "@cambium/context-edit";
 
-export function features(_services: Services): Feature[] {
-  return [{ tools: [recall] }];
+export const settings = contextSettings;
+
+export function features(services: Services): Feature[] {
+  const { config, access, options } = services;
+  return [
+    contextFeature({
+      settings: config.values,
+      mask: (text) => maskOf(services).text(text),
+      // A provider that the embedding program supplies has model names of its own.
+      select: options.provider
+        ? async ({ flags, saved }) => ({
+            provider: flags.provider ?? saved.provider,
+            model: flags.model ?? saved.model,
+          })
+        : access.select,
+    }),
+  ];
 }

@@ -1,0 +1,54 @@
+import {
+  CambiumError,
+  type CommandContext,
+  type CommandResult,
+  type Journal,
+  type SearchQuery,
+} from "@cambium/protocol";
+import { isEcho } from "../recall-run.ts";
+import { oneLine } from "../wording.ts";
+
+const HITS = 20;
+const HITS_IN_A_SESSION = 3;
+
+export interface Matches {
+  text: string;
+  data: (Record<"session" | "title" | "cwd" | "at" | "id" | "excerpt", string> & { line: number })[];
+}
+
+export async function search(words: string, { session, origin }: CommandContext): Promise<CommandResult> {
+  if (words === "")
+    throw new CambiumError("failed", 'Usage: /search WORDS. Use "quotes" for a phrase and * for a prefix.');
+  // Other conversations are other people's, unless an administrator asks.
+  const scope = origin.role === "admin" ? {} : { head: session.state.head ?? "" };
+  return searchConversations(session.journal, { words, ...scope });
+}
+
+/** Passages of conversations that hold the words, grouped by conversation, the best first. */
+export async function searchConversations(journal: Journal, query: SearchQuery): Promise<Matches> {
+  const { limit = HITS, head } = query;
+  const found = await journal.search({ ...query, kind: head === undefined ? "main" : undefined, limit: limit * 3 });
+  const sessions = [
+    ...Map.groupBy(
+      found.filter((hit) => !isEcho(hit)),
+      (hit) => hit.session.id,
+    ).values(),
+  ];
+  // One long conversation must not crowd out all the others.
+  const each = Math.max(HITS_IN_A_SESSION, Math.ceil(limit / Math.max(1, sessions.length)));
+  const hits = sessions.flatMap((some) => some.slice(0, each)).slice(0, limit);
+  const data = hits.map(({ session, entry, label, line, excerpt }) => ({
+    session: session.key ?? session.id,
+    title: session.title,
+    cwd: session.cwd,
+    at: new Date(entry.at).toISOString(),
+    id: label,
+    line,
+    excerpt,
+  }));
+  const lines = data.flatMap(({ session, title, at, id, excerpt }, index) => [
+    ...(session === data[index - 1]?.session ? [] : [`${session}  ${at.slice(0, 10)}  ${oneLine(title, 60)}`]),
+    `  ${id}: ${excerpt}`,
+  ]);
+  return { text: lines.join("\n") || `No conversation holds "${query.words}".`, data };
+}
