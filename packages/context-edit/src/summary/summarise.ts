@@ -3,7 +3,8 @@ import type { Item } from "../items.ts";
 import { transcriptWithin } from "../transcript.ts";
 import { clipped } from "../wording.ts";
 
-const TOOL_CHARS = 4000;
+/** How much of each result is shown: the most that lets the history be read in one request. */
+const TOOL_CHARS = [4000, 2000, 1000];
 /** A history too long for one request is read in parts, each of which updates the summary of those before it. */
 const PARTS = 6;
 const OVERFLOW_RETRIES = 5;
@@ -30,7 +31,7 @@ export async function summarise(session: SessionContext, job: Summarising): Prom
   let overflows = 0;
   for (let part = 0; ; ) {
     const space = Math.max(chars - summary.length, chars / 2);
-    const pieces = partOf(transcriptWithin(rest, space * Math.max(1, PARTS - part), TOOL_CHARS), rest, space);
+    const pieces = nextPart(rest, space, Math.max(1, PARTS - part));
     const prompt = promptOf(clipped(summary, Math.max(chars, 4000), "it"), pieces, job.focus);
     const end = await ask(session, prompt, job.signal);
     if (end.error?.kind === "overflow" && overflows++ < OVERFLOW_RETRIES) {
@@ -49,7 +50,12 @@ export async function summarise(session: SessionContext, job: Summarising): Prom
 }
 
 /** As many pieces from the start as fit, and always one. */
-function partOf(pieces: readonly string[], items: readonly Item[], space: number): string[] {
+function nextPart(items: readonly Item[], space: number, partsLeft: number): string[] {
+  let pieces: string[] = [];
+  for (const toolChars of TOOL_CHARS) {
+    pieces = transcriptWithin(items, space * partsLeft, toolChars);
+    if (pieces.reduce((sum, piece) => sum + piece.length + 2, 0) <= space) return pieces;
+  }
   const part = [clipped(pieces[0] ?? "", space, items[0]?.label ?? "")];
   let used = part[0]?.length ?? 0;
   for (const piece of pieces.slice(1)) {
