@@ -62,3 +62,31 @@ it("forks a session under a new key, and the two go their own ways", async () =>
   expect(server.requests[1].text).toContain("shared start");
   expect(server.requests[2].text).not.toContain("only in the fork");
 });
+
+it("keeps plan mode on through a rewind and a fork of an earlier turn", async () => {
+  const attempt = { calls: [write("new.txt", "x")] };
+  const { run, scratch, server } = await stage(["Hello.", attempt, "Refused.", attempt, "Refused."]);
+  await run(say("greet me"));
+  await run(say("/plan on"));
+  await run(say("/fork early --at 1"));
+  expect((await run(say("/rewind 1 --yes"))).stdout).toContain("Plan mode stays on.");
+  for (const key of ["k", "early"]) {
+    await run(["--session", key, "-p", "write"]);
+    expect(server.requests.at(-1).lastText).toContain("plan mode only reads");
+  }
+  expect(scratch.exists("new.txt")).toBe(false);
+});
+
+it("stays on the local model after a rewind past the reading of a personal file", async () => {
+  const read = { name: "read_file", arguments: { path: "diary/monday.txt" } };
+  const recall = { name: "recall", arguments: { id: "r1" } };
+  const { run, server } = await stage([{ calls: [read] }, "Read.", { calls: [recall] }, "Recalled."], {
+    files: { "diary/monday.txt": "my secret" },
+    config: { personal_paths: ["diary"], model_map: { cloud: "scripted", local: "home" } },
+  });
+  const env = { OLLAMA_BASE_URL: server.baseUrl("ollama") };
+  await run(say("read it"), { env });
+  await run(say("/rewind 1 --yes"), { env });
+  await run(say("recall it"), { env });
+  expect(server.requests.map(({ model }) => model)).toEqual(["scripted", "home", "home", "home"]);
+});

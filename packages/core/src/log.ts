@@ -30,7 +30,7 @@ export interface Log {
   /** Appends what an input becomes and takes it from the inbox. `false` means that it was withdrawn first. */
   consume(key: string, bodies: readonly EntryBody[]): Promise<boolean>;
   nextLabel(kind: keyof Counters): Label;
-  rewind(to: EntryId): Promise<void>;
+  rewind(to: EntryId, carried?: readonly EntryBody[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -85,13 +85,13 @@ export async function openLog(journal: Journal, session: string): Promise<Log> {
       issued[kind] = Math.max(issued[kind], state.counters[kind]) + 1;
       return `${kind}${issued[kind]}`;
     },
-    rewind: (to) =>
+    rewind: (to, carried = []) =>
       inOrder(async () => {
         const { head, counters, usage, settings } = state;
         const earlier = await replay(journal.branch(to));
         unsaved = CHECKPOINT_EVERY;
         await commit(
-          [{ type: "rewind", from: head ?? to, counters, usage, settings }],
+          [{ type: "rewind", from: head ?? to, counters, usage, settings }, ...carried],
           { parent: to, sync: true },
           earlier,
         );

@@ -132,10 +132,10 @@ function createContext(
     async *history<T extends EntryType>(types?: readonly T[]): AsyncIterable<Entry<T>> {
       if (log.state.head) yield* journal.branch(log.state.head, types);
     },
-    async rewind(to) {
+    async rewind(to, carried) {
       if (log.state.turn)
         throw new CambiumError("failed", "A session cannot be rewound during a turn. Interrupt the turn first.");
-      await log.rewind(to);
+      await log.rewind(to, carried);
     },
   };
 }

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { factOf, topOf } from "./lineage.ts";
 import { parseRule, type Rule } from "./rules.ts";
 
-const SESSION_GRANTS = "session_grants";
+export const SESSION_GRANTS = "session_grants";
 
 /** `allow` holds the rules that a person wrote out, `answered` those that were offered with a question. */
 type Held = { allow: string[]; answered: string[] };

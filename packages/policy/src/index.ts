@@ -1,5 +1,6 @@
 export { APPROVAL_MODE, type Venue } from "./authority.ts";
 export type { Explanation } from "./explain.ts";
+export { SESSION_GRANTS } from "./grants.ts";
 export { CREDENTIAL_PATH } from "./judge.ts";
 export { APPROVAL_MODES, type ApprovalMode, MODE_DESCRIPTIONS, nextMode } from "./mode.ts";
 export type { PolicyOptions } from "./options.ts";

@@ -17,11 +17,11 @@ export interface PlanMode {
 }
 
 export function createPlanMode({ plan: startsOn = false, canAsk }: PolicyOptions): PlanMode {
-  /** Sessions whose journal has taken over from `--plan`. */
+  /** Sessions whose journal has taken over from `--plan`, unless a rewind has gone back to before it did. */
   const settled = new WeakSet<SessionContext>();
+  const byFlag = (top: SessionContext): boolean => startsOn && !(settled.has(top) && PLAN_MODE in top.state.facts);
   const isOn = (session: SessionContext): boolean =>
-    (startsOn && !settled.has(topOf(session))) ||
-    lineageOf(session).some((each) => factOf(each, PLAN_MODE).on === true);
+    byFlag(topOf(session)) || lineageOf(session).some((each) => factOf(each, PLAN_MODE).on === true);
 
   async function set(session: SessionContext, data: { on: boolean; plan?: string }): Promise<void> {
     await session.append([{ type: "fact", kind: PLAN_MODE, data }], { sync: true });
@@ -85,7 +85,7 @@ export function createPlanMode({ plan: startsOn = false, canAsk }: PolicyOptions
       tools: canAsk || startsOn ? [exit] : [],
       commands: [command],
       async beforeRequest({ session }) {
-        if (startsOn && !session.parent && !settled.has(session)) await set(session, { on: true });
+        if (!session.parent && byFlag(session)) await set(session, { on: true });
         const on = isOn(session);
         const told = session.state.facts[PLAN_NOTE];
         // The note is given again if compaction has taken it out of view.

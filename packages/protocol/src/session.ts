@@ -65,7 +65,10 @@ export interface SessionContext {
   emit(event: Transient): void;
   /** The current branch, oldest first. */
   history<T extends EntryType = EntryType>(types?: readonly T[]): AsyncIterable<Entry<T>>;
-  /** Continues from an earlier entry, or from a head that a rewind left. Only between turns. */
-  rewind(to: EntryId): Promise<void>;
+  /**
+   * Continues from an earlier entry, or from a head that a rewind left. Only between turns.
+   * `carried` is appended in the same transaction.
+   */
+  rewind(to: EntryId, carried?: readonly EntryBody[]): Promise<void>;
   spawn(options: ChildOptions): Promise<ChildSession>;
 }

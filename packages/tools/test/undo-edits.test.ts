@@ -81,6 +81,31 @@ describe("/undo", () => {
     expect([rig.read("a.txt"), rig.read("b.txt")]).toEqual(["1", "mine\n"]);
   });
 
+  it("reverts a file that only the agent's commands changed since, and that can be taken back", async () => {
+    const rig = await createRig({ git: false, files: { "a.txt": "0" } });
+    await rig.turn("write", write("a.txt", "1"), "echo formatted > a.txt; echo other > b.txt");
+    await rig.turn("more", "echo again >> a.txt");
+    expect((await rig.command("/undo")).text).toContain("the agent's commands later did to it went too");
+    expect([rig.read("a.txt"), rig.read("b.txt")]).toEqual(["0", "other\n"]);
+    await rig.command("/rewind undo --yes");
+    expect(rig.read("a.txt")).toBe("formatted\nagain\n");
+    expect(await pendingEdits(rig.session)).toHaveLength(1);
+  });
+
+  it("asks first when the user changed it in between, or no snapshot holds it", async () => {
+    const rig = await createRig({ files: { "a.txt": "0", ".gitignore": "ignored.txt" } });
+    await rig.turn("write", write("a.txt", "1"), write("ignored.txt", "1"), "echo later > ignored.txt");
+    rig.sh("echo mine > a.txt");
+    await rig.turn("more", "echo again >> a.txt");
+    expect(await rig.command("/undo")).toMatchObject({ ok: false });
+    expect((await rig.command("/undo --force")).text).not.toContain("takes this back");
+    expect(await rig.command("/undo")).toMatchObject({ ok: false });
+    await rig.command("/undo --force");
+    expect(rig.read("a.txt")).toBe("0");
+    await rig.command("/rewind undo --yes");
+    expect(rig.read("a.txt")).toBe("mine\nagain\n");
+  });
+
   it("passes over an edit whose write failed", async () => {
     const rig = await createRig(WITHOUT_SNAPSHOTS);
     const data = { path: rig.path("never.txt"), call: null, before: null, after: "0", mode: null, createdDirs: [] };

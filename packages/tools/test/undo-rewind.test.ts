@@ -260,3 +260,19 @@ describe("/fork", () => {
     expect(rig.heard()).toHaveLength(2);
   });
 });
+
+it("says how to reach the files of a directory that the session has left, and that way works", async () => {
+  const rig = await createRig({ git: false, cwd: "one", files: { "one/f": "0", "two/f": "0" } });
+  const cd = (folder: string) => rig.session.append([{ type: "settings", change: { cwd: rig.path(folder) } }]);
+  await rig.turn("here", write("f", "1"));
+  await cd("two");
+  await rig.turn("there", write("f", "1"));
+  expect((await rig.command("/rewind 1 --yes")).text).toContain("/rewind undo, then /cd there and /rewind 1 --files.");
+  expect([rig.read("one/f"), rig.read("two/f")]).toEqual(["1", "0"]);
+  await rig.turn("next");
+  expect(rig.heard().join()).toContain(`keep later changes: those in ${rig.path("one")}`);
+  await rig.command("/rewind undo --yes");
+  await cd("one");
+  await rig.command("/rewind 1 --files --yes");
+  expect(rig.read("one/f")).toBe("0");
+});

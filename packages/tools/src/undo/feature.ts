@@ -1,5 +1,6 @@
 import { type Command, type Effect, type Feature, onlyReads, type SessionContext } from "@cambium/protocol";
 import type { FileEdit } from "../files/file-edit.ts";
+import type { Lasting } from "./lasting.ts";
 import type { Recorder } from "./recorder.ts";
 import type { UndoSettings } from "./settings.ts";
 import type { StoreHome } from "./store/layout.ts";
@@ -9,6 +10,8 @@ export interface UndoOptions {
   /** Without one, snapshots go to a temporary folder that is removed when the session closes. */
   dataDir: string | undefined;
   env: StoreHome["env"];
+  /** The facts that a rewind or a fork takes along. */
+  lasting?: readonly Lasting[];
 }
 
 const WRITES_PROJECT: readonly Effect[] = [{ kind: "write", path: "." }];
@@ -16,6 +19,7 @@ const READS_PROJECT: readonly Effect[] = [{ kind: "read", path: "." }];
 
 /** Snapshots around each turn that may change files, and the commands. A session that only reads loads none of it. */
 export function undoFeature(options: UndoOptions): Feature {
+  const { lasting = [] } = options;
   let loading: Promise<Recorder> | undefined;
   const recorder = (): Promise<Recorder> => {
     loading ??= import("./recorder.ts").then(({ createRecorder }) => createRecorder(options));
@@ -28,7 +32,7 @@ export function undoFeature(options: UndoOptions): Feature {
       usage: "[--force | --skip]",
       description: [
         "Revert the last file edit, byte for byte. Repeat it to go further back.",
-        "  --force  revert it even though the file has changed since",
+        "  --force  revert it even though you have changed the file since",
         "  --skip   leave that edit as it is, so that the next /undo reaches the one before",
       ].join("\n"),
       effects: () => WRITES_PROJECT,
@@ -50,13 +54,14 @@ export function undoFeature(options: UndoOptions): Feature {
         if (args === "" || words.includes("--conversation")) return [];
         return words.includes("--yes") ? WRITES_PROJECT : READS_PROJECT;
       },
-      run: async (args, context) => (await import("./rewind-command.ts")).rewind(args, context, await recorder()),
+      run: async (args, context) =>
+        (await import("./rewind-command.ts")).rewind(args, context, await recorder(), lasting),
     },
     {
       name: "fork",
       usage: "[KEY] [--at TURN]",
       description: "Continue in a copy of this conversation.\n  --at TURN  copy it only up to the start of that turn",
-      run: async (args, context) => (await import("./fork-command.ts")).fork(args, context),
+      run: async (args, context) => (await import("./fork-command.ts")).fork(args, context, lasting),
     },
     {
       name: "diff",

@@ -109,6 +109,21 @@ export async function planRewind(now: Taken, marks: readonly Recorded<"snapshot"
   return plan;
 }
 
+/** Whether snapshots account for all the time since the first mark, and none shows anyone else changing the path. */
+export async function onlyOursChanged(
+  now: Taken,
+  marks: readonly Recorded<"snapshot">[],
+  path: GitPath,
+): Promise<boolean> {
+  const stretches = stretchesOf(now, marks);
+  if (stretches.length < marks.length || stretches.some(({ ours, closed }) => ours && !closed)) return false;
+  const theirs = await compare(
+    now.store,
+    stretches.filter(({ ours }) => !ours).map(({ from, to }) => [from, to]),
+  );
+  return !theirs.some((differences) => differences.has(path));
+}
+
 function stretchesOf({ store, snapshot: now }: Taken, marks: readonly Recorded<"snapshot">[]): Stretch[] {
   const taken = marks.flatMap(({ at, data: { id, ...mark } }) => {
     if (id === null) return [];

@@ -1,6 +1,7 @@
 import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
 import { counted } from "../files/wording.ts";
 import { readArguments } from "./arguments.ts";
+import { carriedTo, type Lasting } from "./lasting.ts";
 import type { Recorder } from "./recorder.ts";
 import { type FileOutlook, fileOutlook, type Journey, restoreFiles } from "./rewind-files.ts";
 import { caveats, changeLines, excerpt, fileData, nameOf, previewDiff, someOf } from "./rewind-report.ts";
@@ -20,7 +21,12 @@ interface Request extends Journey {
   turn?: Turn;
 }
 
-export async function rewind(args: string, context: CommandContext, recorder: Recorder): Promise<CommandResult> {
+export async function rewind(
+  args: string,
+  context: CommandContext,
+  recorder: Recorder,
+  lasting: readonly Lasting[],
+): Promise<CommandResult> {
   const options = { files: FLAG, conversation: FLAG, force: FLAG, yes: FLAG };
   const { values, positionals } = readArguments(args, { options, most: 1, usage: USAGE });
   const [word] = positionals;
@@ -36,7 +42,7 @@ export async function rewind(args: string, context: CommandContext, recorder: Re
   const request = { context, recorder, timeline, ...target, scope: chosen ?? scope, force: values.force ?? false };
   const outlook = request.scope === "conversation" ? undefined : await fileOutlook(request, request.force);
   if (outlook?.problem) return withoutFiles(request, outlook.problem);
-  return values.yes ? apply(request, outlook) : preview(request, outlook, turns);
+  return values.yes ? apply(request, outlook, lasting) : preview(request, outlook, turns);
 }
 
 type Target = Pick<Request, "word" | "moment" | "scope" | "turn">;
@@ -92,6 +98,15 @@ function subjectOf({ scope, moment, turn }: Request): string {
   return `${what} to ${moment.name}${turn ? ` ("${excerpt(turn.prompt)}")` : ""}`;
 }
 
+/** A turn that has left the conversation can no longer be named, so the order of the steps matters. */
+function elsewhereLine(request: Request, { elsewhere }: FileOutlook, applied: boolean): string[] {
+  if (elsewhere.length === 0) return [];
+  const stay = `Changes in ${someOf(elsewhere)} stay.`;
+  if (!request.turn) return [stay];
+  const first = request.scope === "files" ? "" : applied ? "/rewind undo, then " : "first ";
+  return [`${stay} To revert them, ${first}/cd there and ${lineFor(request, "files", false)}.`];
+}
+
 async function preview(
   request: Request,
   outlook: FileOutlook | undefined,
@@ -113,7 +128,7 @@ async function preview(
     `This would rewind ${subjectOf(request)}.`,
     ...(dropped > 0 ? [`${counted(dropped, "turn")} would leave the conversation.`] : []),
     ...(plan?.changes.size ? changeLines(plan) : ["No file would change."]),
-    ...(outlook ? caveats(outlook) : []),
+    ...(outlook ? [...caveats(outlook), ...elsewhereLine(request, outlook, false)] : []),
     `Nothing has changed yet. To go ahead: ${confirm}${keeps ? " (add --force to revert your changes too)" : ""}`,
   ];
   const diff = plan && (await previewDiff(plan, context.files));
@@ -125,7 +140,11 @@ async function preview(
   };
 }
 
-async function apply(request: Request, outlook: FileOutlook | undefined): Promise<CommandResult> {
+async function apply(
+  request: Request,
+  outlook: FileOutlook | undefined,
+  lasting: readonly Lasting[],
+): Promise<CommandResult> {
   const { scope, moment, turn, context } = request;
   const { session } = context;
   const plan = outlook?.plan;
@@ -134,7 +153,8 @@ async function apply(request: Request, outlook: FileOutlook | undefined): Promis
   // A rewind that changes nothing must not take the place of the last one that did.
   if (scope !== "files" || plan?.changes.size) await record(session, "rewound", { left, scope });
   const failures = plan?.changes.size ? await restoreFiles(request, plan) : new Map<string, string>();
-  if (scope !== "files") await session.rewind(moment.entry);
+  const carried = scope === "files" ? undefined : await carriedTo(session, moment.entry, lasting);
+  if (carried) await session.rewind(moment.entry, carried.facts);
   const note = noteFor(request, outlook, failures);
   if (note) await session.note(note);
 
@@ -143,7 +163,8 @@ async function apply(request: Request, outlook: FileOutlook | undefined): Promis
     `Rewound ${subjectOf(request)}.`,
     ...(plan?.changes.size ? changeLines(plan, failures) : ["No file was changed."]),
     ...(failed.length > 0 ? [`Could not be restored: ${someOf(failed)}.`] : []),
-    ...(outlook ? caveats(outlook) : []),
+    ...(outlook ? [...caveats(outlook), ...elsewhereLine(request, outlook, true)] : []),
+    ...(carried?.notices ?? []),
     ...(scope !== "files" || plan?.changes.size ? ["/rewind undo takes this back."] : []),
   ];
   // The prompt lets a door put the turn's message back in its editor.
@@ -163,15 +184,14 @@ function noteFor(
     const changed = timeline.some(({ kind, cursor }) => cursor > moment.cursor && /^(snapshot|file_edit)$/.test(kind));
     return changed ? "The user rewound the conversation but not the files, which may hold later changes." : undefined;
   }
-  if (!plan) return undefined;
   if (scope === "files") {
-    const lines = changeLines(plan, failures);
+    const lines = plan ? changeLines(plan, failures) : [];
     return lines.length > 0 ? [`The user rewound the files to ${moment.name}:`, ...lines].join("\n") : undefined;
   }
-  const stayed = [...plan.kept, ...plan.theirs, ...plan.uncovered, ...failures.keys()].map((path) =>
-    nameOf(plan, path),
-  );
-  stayed.push(...(outlook?.beyond ?? []));
+  const stayed = plan
+    ? [...plan.kept, ...plan.theirs, ...plan.uncovered, ...failures.keys()].map((path) => nameOf(plan, path))
+    : [];
+  stayed.push(...(outlook?.beyond ?? []), ...(outlook?.elsewhere.map((folder) => `those in ${folder}`) ?? []));
   return stayed.length > 0
     ? `The user rewound to here, but these files keep later changes: ${someOf(stayed)}.`
     : undefined;

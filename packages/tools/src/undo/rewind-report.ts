@@ -50,7 +50,7 @@ export function someOf(names: readonly string[]): string {
 }
 
 /** All that a rewind of the files leaves as it is. */
-export function caveats({ plan, gaps, elsewhere, beyond }: FileOutlook): string[] {
+export function caveats({ plan, gaps, beyond }: FileOutlook): string[] {
   const named = (paths: readonly GitPath[] = []): string => someOf(plan ? paths.map((path) => nameOf(plan, path)) : []);
   const large = plan?.now.snapshot.skipped ?? [];
   const lines = [
@@ -62,7 +62,6 @@ export function caveats({ plan, gaps, elsewhere, beyond }: FileOutlook): string[
     plan?.interrupted && "Cambium stopped during a turn, so changes made after that count as that turn's.",
     plan?.partial && "This directory is too large to snapshot whole: only tracked and touched files are covered.",
     gaps && "A turn since then has no snapshot, so its changes stay.",
-    elsewhere.length && `Changes in ${someOf(elsewhere)} stay. To revert them, /cd there and rewind the files.`,
     "Ignored files, files outside the project and git's own history are not covered.",
     beyond.length && `So these keep their edits, which /undo can revert: ${someOf(beyond)}.`,
   ];

@@ -9,9 +9,11 @@ import { unifiedDiff } from "../files/line-diff.ts";
 import { realPath, shownPath } from "../files/paths.ts";
 import { counted } from "../files/wording.ts";
 import { readArguments } from "./arguments.ts";
+import { authorshipSince } from "./authorship.ts";
 import { isAs, type Present, presentAt } from "./edited-file.ts";
 import type { Recorder } from "./recorder.ts";
 import { type Recorded, readTimeline, record, standingEdits } from "./timeline.ts";
+import { beforeCommand } from "./turns.ts";
 
 const USAGE = "/undo [--force | --skip]";
 const SKIP = { label: "Keep the file and skip this edit", line: "/undo --skip" };
@@ -23,11 +25,13 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
   const { force, skip } = readArguments(args, { options, most: 0, usage: USAGE }).values;
   if (force && skip) throw new CambiumError("config", `Choose one of --force and --skip. Usage: ${USAGE}`);
   const { session, cwd, origin } = context;
-  const edits = standingEdits(await readTimeline(session));
+  const timeline = await readTimeline(session);
+  const edits = standingEdits(timeline);
   const found = await lastEffective(edits);
   if (!found) return { text: "There is no file edit to undo. /rewind also reverts what commands changed." };
 
-  const { edit, present, position } = found;
+  const { entry, present, position } = found;
+  const edit = entry.data;
   const name = shownPath(realPath(cwd), edit.path);
   // The gate has judged a write to the project, and no more.
   if (isAbsolute(name) && origin.role !== "admin") {
@@ -47,11 +51,16 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
 
   const before = edit.before === null ? undefined : await session.journal.getBlob(edit.before);
   const display = context.files.canRead(edit.path) ? diffOf(name, present, before) : {};
-  if (!force && !isAs(present, edit.after)) {
+  const later = isAs(present, edit.after) ? undefined : await authorshipSince(entry, timeline, context, recorder);
+  if (later && later !== "ours" && !force) {
     const text =
       `${name} has been ${present.kind === "missing" ? "deleted" : "changed"} since the edit, so it was left alone. ` +
       "/undo --force reverts it anyway, and /undo --skip passes over this edit.";
     return { ok: false, text, display, choices: [SKIP, FORCE] };
+  }
+  const recoverable = later === "ours" || later === "theirs";
+  if (recoverable) {
+    await record(session, "rewound", { left: await beforeCommand(session, "the moment before /undo"), scope: "files" });
   }
   await recorder.during(context, { files: [edit.path] }, () =>
     explained("restore", name, () => revert(edit, present, before)),
@@ -59,8 +68,10 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
   await settle();
   const outcome = before ? "it is as it was before that edit" : "it no longer exists";
   await session.note(`The user undid the edit of ${name}: ${outcome}.`);
+  const done = before ? `Reverted the last edit of ${name}` : `Removed ${name}, which the edit created`;
+  const changes = later === "ours" ? "What the agent's commands later did to it" : "What was changed in it since";
   return {
-    text: `${before ? `Reverted the last edit of ${name}` : `Removed ${name}, which the edit created`}. ${left}`,
+    text: `${done}. ${recoverable ? `${changes} went too; /rewind undo takes this back. ` : ""}${left}`,
     display,
     data: { path: edit.path, remaining: position },
   };
@@ -69,10 +80,11 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
 /** Passes over edits that left no trace: the write failed, or the file has been put back some other way. */
 async function lastEffective(
   edits: readonly Recorded<"file_edit">[],
-): Promise<{ edit: FileEdit; present: Present; position: number } | undefined> {
-  for (const [position, { data: edit }] of [...edits.entries()].reverse()) {
+): Promise<{ entry: Recorded<"file_edit">; present: Present; position: number } | undefined> {
+  for (const [position, entry] of [...edits.entries()].reverse()) {
+    const edit = entry.data;
     const present = await explained("read", edit.path, () => presentAt(edit.path));
-    if (!isAs(present, edit.before)) return { edit, present, position };
+    if (!isAs(present, edit.before)) return { entry, present, position };
   }
   return undefined;
 }
