@@ -162,6 +162,11 @@ describe("a file that changes behind the model", () => {
     expect(await bench.text("write_file", overwrite)).toBe("Wrote 1 line to f.");
   });
 
+  test("overwriting a file that was never read says what went", async () => {
+    const bench = await workbench({ f: "old\n" });
+    expect(await bench.text("write_file", overwrite)).toContain("That replaced 4 B which you had not read.");
+  });
+
   test("a read that was rewound no longer counts", async () => {
     const bench = await workbench({ f: "old\n" });
     await bench.call("write_file", { path: "f", content: "first\n" });

@@ -41,7 +41,7 @@ describe.each(["worker", "in_process"])("in %s mode", (mode) => {
       "[ 1, [ 2 ], 3, undefined ]",
     ],
     ["const u = 1\nconst v = (await 2)\nu + v", "3"],
-    ["let w!: number; w", "Defined w."],
+    ["let w!: number; w", "Defined w. The last expression is undefined."],
     ["[...new Set<string>(['a'])]", "[ 'a' ]"],
     ["interface I { n: number }\ntype T = I\nenum E { A = 2 }\n;({ n: E.A } satisfies T).n", "2"],
     ["class P { private n = 1; get() { return this.n } }\nnew P().get()", "1"],

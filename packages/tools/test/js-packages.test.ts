@@ -88,6 +88,21 @@ describe("js_help", () => {
     expect(await help({ package: "@geo/kit" }, Object.fromEntries(saved))).toBe(await help({ package: "@geo/kit" }));
   });
 
+  test("finds a package that is installed only beside one member of a monorepo, as run_js does", async () => {
+    await using bench = await createBench({
+      files: {
+        "packages/app/node_modules/esm/package.json": '{"type":"module","exports":{"import":"./index.js"}}',
+        "packages/app/node_modules/esm/index.js": "export const one = 1;",
+        "web/node_modules/cjs/package.json": "{}",
+        "web/node_modules/cjs/index.js": "exports.two = 2;",
+        "stranger.mjs": "import 'esm';",
+      },
+    });
+    expect((await bench.call("js_help", { package: "esm" })).text).toContain("one");
+    expect(await bench.js("import { one } from 'esm'; one + require('cjs').two")).toBe("3");
+    expect(await bench.js("import './stranger.mjs'")).toContain("Cannot find package 'esm'");
+  });
+
   test.each([
     [{ package: "absent" }, '"absent" is not installed'],
     [{ package: "./absent" }, "There is no module at"],

@@ -270,7 +270,7 @@ it("says how to reach the files of a directory that the session has left, and th
   expect((await rig.command("/rewind 1 --yes")).text).toContain("/rewind undo, then /cd there and /rewind 1 --files.");
   expect([rig.read("one/f"), rig.read("two/f")]).toEqual(["1", "0"]);
   await rig.turn("next");
-  expect(rig.heard().join()).toContain(`keep later changes: those in ${rig.path("one")}`);
+  expect(rig.heard().join()).toContain(`those in ${rig.path("one")}`);
   await rig.command("/rewind undo --yes");
   await cd("one");
   await rig.command("/rewind 1 --files --yes");

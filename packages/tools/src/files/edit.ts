@@ -5,12 +5,14 @@ import { failure } from "./failure.ts";
 import { type Replaced, type Replacement, replaceAll } from "./replace.ts";
 import { markSeen, standingOf, versionOf } from "./seen.ts";
 import type { ReplaceInput, WriteInput } from "./tools.ts";
-import { counted } from "./wording.ts";
+import { counted, formatSize } from "./wording.ts";
 
 interface Edited extends FileChange {
   created: boolean;
   /** The file held changes that the model has not read. */
   stale: boolean;
+  /** The file was there, and the model has read no version of it. */
+  unseen: boolean;
 }
 
 const STALE_NOTE = "The file has other changes since you last read it; they were kept.";
@@ -18,14 +20,17 @@ const STALE_NOTE = "The file has other changes since you last read it; they were
 export async function write(input: WriteInput, context: ToolContext, dryRun = false): Promise<ToolOutput> {
   const { path, content, append = false } = input;
   let form: string | undefined;
+  let held = 0;
   const edited = await edit(path, context, { dryRun, whole: !append }, (before) => {
     const after = withContent(before, content, append);
+    held = before?.length ?? 0;
     form = before && unusualForm(after);
     return after;
   });
   const lines = counted(edited.lines, "line");
   const done = append ? `Appended to ${path}, which now has ${lines}.` : `Wrote ${lines} to ${path}.`;
-  const notes = [form && `The file has ${form}.`, edited.stale && append && STALE_NOTE];
+  const blind = !append && edited.unseen && held > 0 && `That replaced ${formatSize(held)} which you had not read.`;
+  const notes = [blind, form && `The file has ${form}.`, edited.stale && append && STALE_NOTE];
   return output([edited.created ? `Created ${path} with ${lines}.` : done, ...notes], path, edited);
 }
 
@@ -78,12 +83,12 @@ async function edit(
   change: (before: Uint8Array | undefined) => Uint8Array | Promise<Uint8Array>,
 ): Promise<Edited> {
   let known: { file: string; bytes: Uint8Array } | undefined;
-  let [created, stale] = [false, false];
+  let [created, stale, unseen] = [false, false, false];
   const changed = await context.files.update(
     path,
     async (before, file) => {
       const standing = before && (await standingOf(context.session, file, before));
-      [created, stale] = [!before, standing === "stale"];
+      [created, stale, unseen] = [!before, standing === "stale", standing === "unseen"];
       const bytes = await change(before);
       if (whole && stale && before && Buffer.compare(before, bytes) !== 0) {
         throw failure(`${path} has changed since you last read it, so it was not overwritten. Read it again first.`);
@@ -94,7 +99,7 @@ async function edit(
     { dryRun },
   );
   if (known && !dryRun) await markSeen(context, known.file, versionOf(known.file, known.bytes));
-  return { ...changed, created, stale };
+  return { ...changed, created, stale, unseen };
 }
 
 function output(

@@ -27,7 +27,8 @@ export function replaceAll(original: Document, replacements: readonly Replacemen
     const found = splicesFor(result.document.text, replacement, path);
     if ("problem" in found) {
       const which = `Edit ${index + 1} of ${replacements.length} failed, so none was made. `;
-      throw failure((replacements.length > 1 ? which : "") + found.problem);
+      const shifted = index > 0 && found.problem.includes("\n") ? "\n[As the earlier edits would leave the file.]" : "";
+      throw failure((replacements.length > 1 ? which : "") + found.problem + shifted);
     }
     result.document = spliced(result.document, found.splices);
     result.count += found.splices.length;

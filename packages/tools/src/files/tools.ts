@@ -8,7 +8,7 @@ const readInput = z.object({
   path: z.string(),
   offset: z.int().min(0).optional().describe("First line, from 1"),
   limit: z.int().min(1).optional(),
-  column: z.int().optional(),
+  column: z.int().optional().describe("For a cut line"),
 });
 
 const writeInput = z.object({ path: z.string(), content: z.string(), append: z.boolean().optional() });

@@ -25,7 +25,7 @@ export function sandboxRemarks(job: Job, output: string, project: string): strin
         "If that is what stopped it, call again with unsandboxed: true to ask the user.",
     );
   }
-  if (job.ended && job.report().leftJobs) {
+  if (job.ended && !job.stoppedBy && job.report().leftJobs) {
     remarks.push("In the sandbox, what a command starts with & ends with it. Use background: true to keep it running.");
   }
   return remarks;

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import { resolvePath } from "@cambium/protocol";
+import { memberLibraries } from "../runtime/members.ts";
 
 /** Where a module's documentation is. A folder is absent when it is not installed. */
 export type Located =
@@ -12,8 +13,9 @@ export type Located =
 /** Synchronous, because the gate is told what will be read before anything runs. */
 export function locate(specifier: string, cwd: string, libpath: readonly string[]): Located {
   const folders = [...ancestors(cwd).map((folder) => join(folder, "node_modules")), ...libpath];
-  const find = (name: string): string | undefined =>
-    folders.map((folder) => join(folder, name)).find((root) => existsSync(join(root, "package.json")));
+  const among = (libraries: readonly string[], name: string): string | undefined =>
+    libraries.map((folder) => join(folder, name)).find((root) => existsSync(join(root, "package.json")));
+  const find = (name: string): string | undefined => among(folders, name) ?? among(memberLibraries(cwd), name);
 
   if (/^[.~]/.test(specifier) || isAbsolute(specifier))
     return { kind: "file", specifier, path: resolvePath(cwd, specifier) };

@@ -38,7 +38,12 @@ export function createEvaluator(
   shared?: Record<string, unknown>,
 ): Evaluator {
   const { cwd, libpath, limits } = setup;
-  const sink = { write: print } as unknown as NodeJS.WritableStream;
+  let printed = false;
+  const write = (text: string): void => {
+    printed = true;
+    print(text);
+  };
+  const sink = { write } as unknown as NodeJS.WritableStream;
   const console = new Console({ stdout: sink, ignoreErrors: false, colorMode: false, inspectOptions: { depth: 4 } });
   const modules = createModules(cwd, libpath);
   const sources = new Map<string, CellSource>();
@@ -91,14 +96,14 @@ export function createEvaluator(
   async function evaluate(attempt: Attempt): Promise<Outcome> {
     const { cell } = attempt;
     let start: () => Promise<unknown>;
-    let declared: string[];
+    let rewritten: Rewritten;
+    printed = false;
     try {
-      const rewritten = rewrite(cell.code);
-      declared = rewritten.declared;
+      rewritten = rewrite(cell.code);
       scope.refresh();
       // Inside a host, assigning to an undeclared name would otherwise create a global of the host's.
       const strays = shared ? [...rewritten.assigned].filter((name) => !(name in globalThis)) : [];
-      attempt.created = [...declared, ...strays].filter((name) => !scope.has(name));
+      attempt.created = [...rewritten.declared, ...strays].filter((name) => !scope.has(name));
       for (const name of attempt.created) scope.set(name, undefined);
       start = compile(cell, rewritten);
     } catch (error) {
@@ -109,10 +114,10 @@ export function createEvaluator(
       const value = await runtime.resume(Promise.resolve().then(start));
       if (value instanceof Error) return { ok: true, text: explain(value, cwd, sources) };
       if (value !== undefined) return { ok: true, text: present(value, cell) };
-      return {
-        ok: true,
-        text: cell.lasting && limits.enabled && declared.length > 0 ? `Defined ${listed(declared)}.` : "",
-      };
+      const { declared, valued } = rewritten;
+      if (!cell.lasting || !limits.enabled || declared.length === 0) return { ok: true, text: "" };
+      const nothing = valued && !printed ? " The last expression is undefined." : "";
+      return { ok: true, text: `Defined ${listed(declared)}.${nothing}` };
     } catch (error) {
       return { ok: false, text: explain(error, cwd, sources) };
     }

@@ -3,6 +3,7 @@ import { createRequire, type LoadHookSync, type ResolveHookSync, registerHooks }
 import { dirname, isAbsolute, join, resolve as resolvePath } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { compileFunction, constants } from "node:vm";
+import { memberLibraries } from "./members.ts";
 import { toJavaScript, withoutTypeImports, withoutWarnings } from "./typescript.ts";
 
 export const VERSION_QUERY = "cambium";
@@ -54,7 +55,9 @@ export function createModules(cwd: string, libpath: readonly string[]): Modules 
   const resolve: ResolveHookSync = (specifier, context, next) => {
     if (wrappers.has(specifier)) return { url: pathToFileURL(specifier).href, format: "module", shortCircuit: true };
     if (!isOurs(context.parentURL)) return next(specifier, context);
-    const found = firstThatWorks(spellings(specifier), libpath, context, next);
+    // The project's own files must not find what they would miss when they run for real.
+    const libraries = (): string[] => [...libpath, ...(context.parentURL === base ? memberLibraries(cwd) : [])];
+    const found = firstThatWorks(attempts(spellings(specifier), libraries, context, next));
     if (!found.url.startsWith("file:")) return found;
     const json = found.url.endsWith(".json") && { importAttributes: { type: "json" } };
     if (found.url.includes("/node_modules/")) return { ...found, ...json };
@@ -112,24 +115,29 @@ function spellings(specifier: string): string[] {
   return [specifier, specifier.replace(/\.([cm]?)js$/, ".$1ts"), ...endings.map((ending) => specifier + ending)];
 }
 
-function firstThatWorks(
+type Attempt = () => ReturnType<ResolveHookSync>;
+
+function* attempts(
   specifiers: readonly string[],
-  libpath: readonly string[],
+  libraries: () => readonly string[],
   context: Parameters<ResolveHookSync>[1],
   next: Parameters<ResolveHookSync>[2],
-): ReturnType<ResolveHookSync> {
-  const [first = ""] = specifiers;
-  const inLibrary = (folder: string): string =>
-    createRequire(join(dirname(folder), "[library]")).resolve(
-      folder.endsWith("node_modules") ? first : join(folder, first),
-    );
-  const attempts = [
-    ...specifiers.map((specifier) => () => next(specifier, context)),
-    ...(specifiers.length === 1 ? libpath : []).map((folder) => () => ({
-      url: pathToFileURL(inLibrary(folder)).href,
+): Generator<Attempt> {
+  for (const specifier of specifiers) yield () => next(specifier, context);
+  const [name = ""] = specifiers;
+  for (const folder of specifiers.length === 1 ? libraries() : []) {
+    const beside = join(dirname(folder), "[library]");
+    const usual = folder.endsWith("node_modules");
+    // A package that can only be imported is invisible to `require.resolve`.
+    if (usual) yield () => next(name, { ...context, parentURL: pathToFileURL(beside).href });
+    yield () => ({
+      url: pathToFileURL(createRequire(beside).resolve(usual ? name : join(folder, name))).href,
       shortCircuit: true,
-    })),
-  ];
+    });
+  }
+}
+
+function firstThatWorks(attempts: Iterable<Attempt>): ReturnType<Attempt> {
   const errors: unknown[] = [];
   for (const attempt of attempts) {
     try {

@@ -15,6 +15,8 @@ export interface Rewritten {
   mentioned: Set<string>;
   /** It holds types that may also read as JavaScript, as `f<T>(x)` does. */
   typed: boolean;
+  /** It ends in an expression. */
+  valued: boolean;
 }
 
 interface Plan {
@@ -51,14 +53,15 @@ export function rewrite(input: string): Rewritten {
   // Where splices meet they keep this order, so an expression is closed before its statement is.
   for (const statement of program.body) planStatement(statement, plan);
   planNestedVariables(program, plan);
-  for (const value of lastExpressions(program.body.length > 0 ? program : program.directives.at(-1))) {
+  const values = lastExpressions(program.body.length > 0 ? program : program.directives.at(-1));
+  for (const value of values) {
     const closed = code[endOf(value) - 1] === ";";
     insert(plan, startOf(value), "return (");
     insert(plan, endOf(value) - (closed ? 1 : 0), ")");
   }
 
   const source = `(async () => {${plan.prologue.join("")}${applySplices(code, plan.splices)}\n})`;
-  return { source, declared: plan.declared, ...found };
+  return { source, declared: plan.declared, valued: values.length > 0, ...found };
 }
 
 function parseCell(code: string): { code: string; program: Program } {
