@@ -59,8 +59,6 @@ describe.skipIf(!present)(`replies recorded from real providers${present ? "" : 
         cache_write_tokens,
       });
 
-      // The strict server holds item ids to OpenAI's form, which DeepSeek's own endpoint does not use.
-      if (recording.file.includes("responses/deepseek")) return;
       await chat.say("Go on.").ask();
       expect(chat.server.refusals).toEqual([]);
       expect(chat.sent.extendsPrevious).toBe(true);

@@ -19,7 +19,7 @@ export function checkRequest(body: ResponsesBody, prompt: Prompt, circumstances:
   checkSampling(body);
   checkTools(prompt.tools);
   const items = itemsOf(body);
-  for (const [index, item] of items.entries()) checkItem(item, `input[${index}]`);
+  for (const [index, item] of items.entries()) checkItem(item, `input[${index}]`, circumstances);
   const repeated =
     firstRepeated(items.flatMap(({ id }) => id ?? [])) ??
     firstRepeated(items.flatMap((item) => (item.type === "function_call" ? item.call_id : [])));
@@ -34,9 +34,10 @@ export function checkRequest(body: ResponsesBody, prompt: Prompt, circumstances:
   }
 }
 
-function checkItem(item: Item, path: string): void {
+function checkItem(item: Item, path: string, { replayed }: Circumstances): void {
   const prefix = ID_PREFIXES[item.type ?? "message"];
-  if (prefix && item.id != null && !item.id.startsWith(prefix)) {
+  // A server takes back the ids that it made, and DeepSeek's are not in OpenAI's form.
+  if (prefix && item.id != null && !item.id.startsWith(prefix) && !replayed(item.id)) {
     throw inputRefusal(`Invalid '${path}.id': '${item.id}'. Expected an ID that begins with '${prefix}'.`);
   }
   if (item.type === "item_reference") throw notStored(item.id);
