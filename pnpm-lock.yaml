@@ -252,6 +252,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@cambium/journal':
+        specifier: workspace:^
+        version: link:../journal
       '@cambium/testkit':
         specifier: workspace:^
         version: link:../testkit

@@ -143,6 +143,31 @@ describe("switching", () => {
     expect(server.refusals).toEqual([]);
   });
 
+  test("signed thinking is kept on a later date, and dropped without a refusal when a tool is added", async () => {
+    const script = [{ ...reading("sum.js"), thinking: "Hmm." }, "First.", "Second.", "Third."];
+    const { server, scratch, prompt } = await setUp("anthropic", { script });
+    await prompt("Read it", "--tools", "core");
+    const env = { NODE_OPTIONS: "--import=data:text/javascript,Date.now=(now=>()=>now()+1e9)(Date.now)" };
+    await scratch.run(CAMBIUM, ["--session", "s", "--tools", "core", "-p", "Later"], { server, env });
+    await prompt("With more tools");
+
+    expect(server.requests.map(({ raw }) => raw.includes('"signature"'))).toEqual([false, true, true, false]);
+    expect(server.requests[2]).toMatchObject({ extendsPrevious: true, raw: expect.stringContaining("date is now") });
+    expect(server.refusals).toEqual([]);
+  });
+
+  test("a provider that the user defined is offered, priced and limited under any spelling of its name", async () => {
+    const models = [{ id: "Acme-AI/large", context_window: 64_000, price: { input: 1, output: 2 } }];
+    const rate_limits = { "acme-ai": { requests_per_minute: 9 }, antropic: { requests_per_minute: 9 } };
+    const { server, scratch, prompt } = await setUp("chat", { script: ["Hi."] }, { models, rate_limits });
+    const providers = [{ name: "Acme-AI", base_url: server.baseUrl("chat") }];
+    writeFileSync(join(scratch.cambiumHome, "providers.json"), JSON.stringify({ providers }));
+    const { code, stderr } = await prompt("Hi", "--model", "acme-ai/large", "--max-cost", "1");
+
+    expect([code, stderr.match(/rate_limits\.\S+/g)]).toEqual([0, ["rate_limits.antropic"]]);
+    expect((await prompt("/provider")).stdout).toMatch(/debug, acme_ai\./);
+  });
+
   test("a number picks from the list last shown, and a model that cannot be reached changes nothing", async () => {
     const { server, prompt } = await setUp("chat", { script: ["Hi."], models: ["scripted", "other"] });
     expect((await prompt("/model")).stdout).toMatch(/2 {2}openai_compatible\/other +1,000,000/);

@@ -1,4 +1,5 @@
 import { CambiumError, type ModelRef, modelKey } from "@cambium/protocol";
+import { canonicalProvider } from "./catalog.ts";
 import type { Connection, Connector } from "./connection.ts";
 import { asFailure } from "./failure.ts";
 import { type ModelSelector, resolveModelName } from "./models/name.ts";
@@ -44,7 +45,9 @@ export class Endpoints {
     this.#connect = connect;
     this.#select = select;
     this.#dial = createDialer(env);
-    this.#limiters = new Map(Object.entries(settings.rate_limits).map(([id, limit]) => [id, new RateLimiter(limit)]));
+    this.#limiters = new Map(
+      Object.entries(settings.rate_limits).map(([id, limit]) => [canonicalProvider(id), new RateLimiter(limit)]),
+    );
   }
 
   /** Rejects with a `config` error for anything that would make every request fail before it is sent. */

@@ -1,15 +1,20 @@
+import { openJournal } from "@cambium/journal";
 import {
   type Change,
   type Content,
   callsOf,
+  type EntryBody,
+  type Journal,
   type Json,
+  type Message,
   type ReplyBlock,
+  replay,
   UNKNOWN_USAGE,
   validateEdit,
 } from "@cambium/protocol";
 import { type Reply, startModelServer, WIRES } from "@cambium/testkit";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { IMAGE, Rig } from "./rig.ts";
 
 const PROVIDERS = ["anthropic", "openai", "openai_compatible", "ollama"];
@@ -86,11 +91,21 @@ function edit(chat: Rig, { picks, as, text }: Extract<Action, { do: "edit" }>): 
   return true;
 }
 
+/** The view that another process would get by reading these entries back from SQLite. */
+async function resumed(journal: Journal, entries: readonly EntryBody[]): Promise<readonly Message[]> {
+  const owner = await journal.own((await journal.create({ cwd: "/" })).id);
+  const head = (await owner.append(entries))?.at(-1)?.id ?? "";
+  await owner.release();
+  return (await replay(journal.branch(head))).messages;
+}
+
 test.for(WIRES)(
   "any history is a valid request on the %s wire, and extends the one before",
   async (wire) => {
     let next: Reply = {};
     await using server = await startModelServer({ script: () => next });
+    const journal = await openJournal();
+    onTestFinished(() => journal.close());
     let extensions = 0;
     await fc.assert(
       fc.asyncProperty(fc.array(action, { minLength: 6, maxLength: 16 }), async (actions) => {
@@ -99,7 +114,7 @@ test.for(WIRES)(
         let unbroken = false;
         const ask = async (reply: Reply, result: Content[] | null): Promise<void> => {
           next = reply;
-          const [before, count] = [chat.messages, server.requests.length];
+          const [before, count] = [[...chat.entries], server.requests.length];
           await chat.ask({}, result);
           expect(server.requests.slice(count).map(({ refusal }) => refusal)).toEqual([undefined]);
           if (unbroken) expect(chat.sent.divergence).toBeUndefined();
@@ -108,7 +123,7 @@ test.for(WIRES)(
           if (reply.text !== "last" || before.length === 0) return;
           // The cached encoding is the one that a new process would make.
           const { raw } = chat.sent;
-          await chat.ask({ messages: structuredClone(before) });
+          await chat.ask({ messages: await resumed(journal, before) });
           expect(chat.sent.raw).toBe(raw);
         };
 

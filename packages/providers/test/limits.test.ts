@@ -120,7 +120,7 @@ describe("rate limits", () => {
   });
 
   test("the wait is shown and can be interrupted", async () => {
-    const chat = await rig("chat", { settings: { rate_limits: { openai_compatible: { requests_per_minute: 1 } } } });
+    const chat = await rig("chat", { settings: { rate_limits: { "OpenAI-Compatible": { requests_per_minute: 1 } } } });
     await chat.ask();
     const waiting = chat.say("Again").ask();
     await expect.poll(() => chat.notices).toEqual([expect.stringContaining("rate_limits.openai_compatible")]);

@@ -228,3 +228,13 @@ describe("fallback", () => {
     expect(chat.notices).toHaveLength(3);
   });
 });
+
+test("a model without encrypted reasoning is asked without it", async () => {
+  const message = "Encrypted content is not supported with this model.";
+  const script = ({ raw }: { raw: string }): Reply | string =>
+    raw.includes("encrypted_content") ? status(400, { message }) : "Done.";
+  const [deployed, known] = [await rig("responses", { script }), await rig("responses", { script, model: "gpt-4o" })];
+  await Promise.all([deployed.ask(), known.ask()]);
+
+  expect([deployed.attempts.length, deployed.shown, known.attempts.length]).toEqual([2, "Done.", 1]);
+});

@@ -46,6 +46,7 @@ export class Rig {
   model: ModelRef;
   tools: ToolSpec[];
   messages: readonly Message[] = [];
+  readonly entries: EntryBody[] = [];
   #labels = 0;
 
   constructor(server: ModelServer, wire: Wire, options: RigOptions) {
@@ -68,6 +69,7 @@ export class Rig {
   }
 
   append(entry: EntryBody): void {
+    this.entries.push(entry);
     // Through JSON, as a journal would keep it.
     this.messages = extendView(this.messages, JSON.parse(JSON.stringify(entry)));
   }

@@ -24,6 +24,8 @@ export interface Access {
   /** The model to use. Rejects with a `config` error that names the fix when there is none, or it has no endpoint. */
   select(wanted?: Wanted): Promise<ModelRef>;
   connect: Connector;
+  /** The names of the built-in providers and of the user's own. */
+  providers(): Promise<string[]>;
   /** Where `connect` would send a model's requests, and why. */
   locate(model: ModelRef): Promise<Destination>;
   /** Every credential known so far, for masking. Those on disk are known once `select` or `connect` has run. */
@@ -100,6 +102,7 @@ export function createAccess(options: AccessOptions): Access {
   return {
     select,
     locate,
+    providers: async () => [...(await load())[0].directory.known.keys()],
     async connect(model, retry) {
       const [context] = await load();
       const provider = context.directory.get(canonicalProvider(model.provider));

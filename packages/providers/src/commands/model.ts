@@ -1,5 +1,4 @@
 import { CambiumError, type Command, type CommandContext, type CommandResult, modelKey } from "@cambium/protocol";
-import { PROVIDERS } from "../catalog.ts";
 import { formatListing } from "../models/listing-text.ts";
 import { type ModelSelector, sameModel } from "../models/name.ts";
 import type { ModelProvider } from "../provider.ts";
@@ -7,7 +6,11 @@ import type { ModelProvider } from "../provider.ts";
 /** The list last shown, kept in the journal so that a number means the same in the next process. */
 const MODEL_MENU = "model_menu";
 
-export function modelCommands(provider: ModelProvider, select: ModelSelector): Command[] {
+export function modelCommands(
+  provider: ModelProvider,
+  select: ModelSelector,
+  providers: () => Promise<string[]>,
+): Command[] {
   async function switchTo(
     name: string | undefined,
     owner: string | undefined,
@@ -62,7 +65,7 @@ export function modelCommands(provider: ModelProvider, select: ModelSelector): C
         if (extra.length > 0) throw new CambiumError("failed", "Usage: /provider NAME [MODEL].");
         if (name) return switchTo(model, name, context);
         const current = context.session.state.settings.model;
-        const names = Object.keys(PROVIDERS);
+        const names = await providers();
         return {
           text: `The provider is ${current.provider}, with ${current.model}. Switch with /provider NAME [MODEL]: ${names.join(", ")}.`,
           data: { provider: current.provider, model: current.model },

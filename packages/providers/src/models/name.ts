@@ -10,12 +10,15 @@ export type ModelSelector = (wanted: {
 const NO_PROVIDER: ModelRef = { provider: "debug", model: "echo" };
 
 /** `model provider` and `provider/model` name a provider. Anything else is a model of the provider beside it. */
-export function splitModelName(name: string): { model: string; provider?: string } {
+export function splitModelName(
+  name: string,
+  providers: readonly string[] = Object.keys(PROVIDERS),
+): { model: string; provider?: string } {
   const [model = "", provider] = name.trim().split(/\s+/);
   if (provider) return { model, provider: canonicalProvider(provider) };
   const slash = model.indexOf("/");
   const prefix = canonicalProvider(model.slice(0, Math.max(slash, 0)));
-  return Object.hasOwn(PROVIDERS, prefix) ? { provider: prefix, model: model.slice(slash + 1) } : { model };
+  return providers.includes(prefix) ? { provider: prefix, model: model.slice(slash + 1) } : { model };
 }
 
 /** An endpoint belongs to its provider, so it carries over only while the provider stays the same. */

@@ -1,4 +1,4 @@
-import { costOf, type ModelInfo, type ModelRef, modelKey, type Price, type Usage } from "@cambium/protocol";
+import { costOf, type ModelInfo, type ModelRef, type Price, type Usage } from "@cambium/protocol";
 import { canonicalProvider, type Wire } from "../catalog.ts";
 import type { ModelEntry, ProviderSettings } from "../settings.ts";
 import { splitModelName } from "./name.ts";
@@ -19,8 +19,8 @@ export function traitsOf(ref: ModelRef, settings: ProviderSettings, discovered: 
 
 function describes({ id, provider }: ModelEntry, ref: ModelRef): boolean {
   if (provider) return canonicalProvider(provider) === ref.provider && id === ref.model;
-  const named = splitModelName(id);
-  return id === ref.model || id === modelKey(ref) || (named.provider === ref.provider && named.model === ref.model);
+  const named = splitModelName(id, [ref.provider]);
+  return id === ref.model || (named.provider === ref.provider && named.model === ref.model);
 }
 
 export function infoOf(traits: Traits, wire: Wire | undefined, settings: ProviderSettings): ModelInfo {

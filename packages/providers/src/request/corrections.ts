@@ -128,7 +128,9 @@ const dropField: Correction = (detail, { body, lessons, failure }) => {
   if (failure.kind === "stale_thinking" || !UNSUPPORTED.test(detail)) return undefined;
   const effort = ["output_config", "reasoning"].find((name) => body.includes(`"${name}":{"effort"`));
   const named = OPTIONAL_FIELDS.find((name) => new RegExp(`\\b${name}\\b`).test(detail) && body.includes(`"${name}":`));
-  const field = named ?? (detail.includes("effort") ? effort : undefined);
+  // OpenAI's refusal of encrypted reasoning names the field only in `param`, which gateways drop.
+  const encrypted = /encrypted content/i.test(detail) && body.includes('"include":') ? "include" : undefined;
+  const field = named ?? encrypted ?? (detail.includes("effort") ? effort : undefined);
   if (!field || lessons.fields.has(field) || (field !== "temperature" && BAD_LEVEL.test(detail))) return undefined;
   lessons.fields.add(field);
   return `leaving out ${field}`;

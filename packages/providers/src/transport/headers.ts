@@ -4,6 +4,8 @@ import type { Connection } from "../connection.ts";
 export function headersFor({ wire, apiKey, bearer, headers = {} }: Connection): Record<string, string> {
   const all: Record<string, string> = {
     accept: "application/json, text/event-stream",
+    // Left unsaid, it allows a gateway to compress the reply.
+    "accept-encoding": "identity",
     "content-type": "application/json",
     "user-agent": "cambium",
   };

@@ -11,5 +11,5 @@ export function provider({ config, env }: Surroundings, access: Access): Provide
 }
 
 export function features({ provider, config, access }: Services): Feature[] {
-  return [providerFeature({ provider, settings: config.values, select: access.select })];
+  return [providerFeature({ provider, settings: config.values, select: access.select, providers: access.providers })];
 }
