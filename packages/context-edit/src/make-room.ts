@@ -9,8 +9,8 @@ import {
 import { commitEdit } from "./commit.ts";
 import { fold } from "./fold/fold.ts";
 import { type Gauge, GROWTH, gaugeOf, triggerOf } from "./gauge.ts";
+import type { ContextOptions } from "./options.ts";
 import type { Policy } from "./policy.ts";
-import type { ContextSettings } from "./settings.ts";
 import { planClipping, planCompaction } from "./summary/compact.ts";
 
 /** The size of the prompt when a summary last failed, so that a model that cannot give one is not asked at every step. */
@@ -21,7 +21,7 @@ export async function makeRoom(
   { session, signal, overflow }: RequestMoment,
   policy: Policy,
   model: ModelInfo,
-  settings: ContextSettings,
+  { settings, beforeCompaction }: ContextOptions,
 ): Promise<void> {
   const first = gaugeOf(session.state, model, settings);
   const before = estimatePrompt(session.state);
@@ -39,8 +39,9 @@ export async function makeRoom(
   const failedAt = failures.get(session) ?? Number.NEGATIVE_INFINITY;
   if (!overflow && before < failedAt + Math.min(GROWTH, limit / 20)) return;
   try {
+    // A small prompt may be refused for another reason, and must not be read in crumbs.
     const room = overflow ? Math.min(first.limit, Math.max(limit, 8000)) : limit;
-    const edit = await planCompaction(session, { gauge: { ...gauge(), limit: room }, signal });
+    const edit = await planCompaction(session, { gauge: { ...gauge(), limit: room }, signal, beforeCompaction });
     if (edit) await commitEdit(session, edit, "Summarised the earlier conversation");
     failures.delete(session);
   } catch (error) {

@@ -38,7 +38,7 @@ export async function manageContext(moment: RequestMoment, options: ContextOptio
     const advice = "The clm strategy summarises nothing by itself: use /compact, /context drop or /clear.";
     if (overflow) throw new ProviderError("overflow", `${overflow.message} ${advice}`, { cause: overflow });
   } else if (overflow || needsRoom(session.state, gauge, settings)) {
-    await (await import("./make-room.ts")).makeRoom(moment, policy, model, settings);
+    await (await import("./make-room.ts")).makeRoom(moment, policy, model, options);
   } else await prune(moment, { ...policy, enabled: editing }, model, gauge, options);
 
   if (!editing || overflow) return;

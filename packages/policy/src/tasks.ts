@@ -38,7 +38,7 @@ export const updateTasks: Tool = defineTool({
     }
     await session.append([{ type: "fact", kind: TASKS, data: tasks }]);
     const done = tasks.filter(({ status }) => status === "done").length;
-    return { text: render(tasks), pinned: true, display: { summary: `${done} of ${tasks.length} tasks done` } };
+    return { text: render(tasks), pinned: "tasks", display: { summary: `${done} of ${tasks.length} tasks done` } };
   },
 });
 

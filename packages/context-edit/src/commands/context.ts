@@ -61,10 +61,10 @@ export async function context(
 export async function compact(
   focus: string,
   { session, signal }: CommandContext,
-  { settings }: ContextOptions,
+  { settings, beforeCompaction }: ContextOptions,
 ): Promise<CommandResult> {
   const gauge = gaugeOf(session.state, await modelOf(session), settings);
-  const edit = await planCompaction(session, { gauge, focus, signal });
+  const edit = await planCompaction(session, { gauge, focus, signal, beforeCompaction });
   if (!edit) return { text: "There is nothing to compact yet." };
   await session.append([edit]);
   return outcome("Compacted the conversation", edit);

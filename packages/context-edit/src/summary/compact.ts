@@ -8,6 +8,7 @@ import {
 import { type MeasuredEdit, measured } from "../commit.ts";
 import type { Gauge } from "../gauge.ts";
 import { hasTopic, type Item, isCall, itemsOf, labelsOf, TOPICS, tokensOf } from "../items.ts";
+import type { ContextOptions } from "../options.ts";
 import { pinnedItems } from "../protection.ts";
 import { clipped } from "../wording.ts";
 import { summarise } from "./summarise.ts";
@@ -16,7 +17,7 @@ const TAIL_TOKENS = 16_000;
 const HEADING = "A summary of the earlier conversation. recall gets any original back, by its id or by words.\n\n";
 const SHORTEST_RESULT_CHARS = 400;
 
-export interface Compacting {
+export interface Compacting extends Pick<ContextOptions, "beforeCompaction"> {
   gauge: Gauge;
   signal: AbortSignal;
   focus?: string;
@@ -36,6 +37,7 @@ export async function planCompaction(session: SessionContext, job: Compacting): 
   const targets = older.filter((item) => item !== task);
   if (targets.every((item) => isSummary(item) || isReminder(item))) return undefined;
 
+  await job.beforeCompaction?.(session, job.signal);
   const text = await summarise(session, {
     items: older.filter((item) => !isSummary(item) && !isReminder(item)),
     previous: older.flatMap((item) => (isSummary(item) ? [item.text.replace(HEADING, "")] : [])).join("\n\n"),
