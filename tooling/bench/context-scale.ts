@@ -20,7 +20,8 @@ const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
 /** About 1,600 characters, of words that every text has and of words that few have. */
 function output(seed: number): string {
-  const line = (at: number): string => `export const item${(seed * 31 + at * 7919) % 50_000} = read(config, "error ${at}");`;
+  const line = (at: number): string =>
+    `export const item${(seed * 31 + at * 7919) % 50_000} = read(config, "error ${at}");`;
   return Array.from({ length: 32 }, (_, at) => line(at)).join("\n");
 }
 
@@ -38,11 +39,24 @@ async function growSession({ project, cambiumHome }: Scratch): Promise<void> {
     async complete({ model }) {
       const call = { type: "call", id: "call", name: "look", arguments: {} } as const;
       const last = ++steps % TURN_STEPS === 0;
-      return { model, blocks: [{ type: "text", text: `Step ${steps}.` }, ...(last ? [] : [call])], stop: "end", usage: UNKNOWN_USAGE };
+      return {
+        model,
+        blocks: [{ type: "text", text: `Step ${steps}.` }, ...(last ? [] : [call])],
+        stop: "end",
+        usage: UNKNOWN_USAGE,
+      };
     },
   };
   console.log("steps   edits   live tokens   database   a step   heap   time a step");
-  await using session = await createSession({ cwd: project, env: {}, home: cambiumHome, key: "long", provider, tools: [look], maxTurns: STEPS });
+  await using session = await createSession({
+    cwd: project,
+    env: {},
+    home: cambiumHome,
+    key: "long",
+    provider,
+    tools: [look],
+    maxTurns: STEPS,
+  });
   const { context } = session.port;
   for (let started = performance.now(); steps < STEPS; ) {
     await session.turn("Go on.");
@@ -59,23 +73,39 @@ async function growSession({ project, cambiumHome }: Scratch): Promise<void> {
 
 async function timeResume(scratch: Scratch): Promise<void> {
   await using server = await startModelServer({ manual: true });
-  const seen = { fresh: { ms: [] as number[], rss: [] as number[] }, long: { ms: [] as number[], rss: [] as number[] } };
+  const seen = {
+    fresh: { ms: [] as number[], rss: [] as number[] },
+    long: { ms: [] as number[], rss: [] as number[] },
+  };
   for (let round = 0; round < ROUNDS; round++) {
     for (const kind of ["fresh", "long"] as const) {
       const started = performance.now();
-      const args = ["--session", kind === "long" ? kind : `fresh-${round}`, "--provider", "anthropic", "--model", "scripted", "-p", "Go on."];
+      const args = [
+        "--session",
+        kind === "long" ? kind : `fresh-${round}`,
+        "--provider",
+        "anthropic",
+        "--model",
+        "scripted",
+        "-p",
+        "Go on.",
+      ];
       const program = scratch.start(PROGRAM, args, { server, stdin: "" });
       const { reply } = await server.next();
       seen[kind].ms.push(performance.now() - started);
       const status = process.platform === "linux" ? readFileSync(`/proc/${program.pid}/status`, "utf8") : "";
       seen[kind].rss.push(Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024);
       reply("Done.");
-      await program.finished;
+      await program.exited;
     }
   }
   const [fresh, long] = [median(seen.fresh.ms), median(seen.long.ms)];
-  console.log(`\nFirst request: ${fresh.toFixed(0)} ms fresh, ${long.toFixed(0)} ms resumed: ${(long / fresh).toFixed(2)}× (target 1.5×)`);
-  console.log(`Peak memory by then: ${megabytes(median(seen.fresh.rss))} fresh, ${megabytes(median(seen.long.rss))} resumed`);
+  console.log(
+    `\nFirst request: ${fresh.toFixed(0)} ms fresh, ${long.toFixed(0)} ms resumed: ${(long / fresh).toFixed(2)}× (target 1.5×)`,
+  );
+  console.log(
+    `Peak memory by then: ${megabytes(median(seen.fresh.rss))} fresh, ${megabytes(median(seen.long.rss))} resumed`,
+  );
 }
 
 async function timeSearch(file: string): Promise<void> {
@@ -86,11 +116,16 @@ async function timeSearch(file: string): Promise<void> {
       return { type: "result", call: `r${at + 1}`, name: "look", outcome: "ok", content };
     });
     const owner = await writing.own((await writing.create({ cwd: "/project" })).id);
-    await owner.append([...results, { type: "turn_end", keys: [], status: "done", text: "", usage: UNKNOWN_USAGE, refused: 0 }]);
+    await owner.append([
+      ...results,
+      { type: "turn_end", keys: [], status: "done", text: "", usage: UNKNOWN_USAGE, refused: 0 },
+    ]);
     await owner.release();
   }
   await writing.close();
-  console.log(`\nSearching ${SESSIONS} sessions of ${RESULTS_EACH} results, opening the journal included (target 100 ms):`);
+  console.log(
+    `\nSearching ${SESSIONS} sessions of ${RESULTS_EACH} results, opening the journal included (target 100 ms):`,
+  );
   for (const words of ["item4242", "item424*", "error", "read config error", '"export const" item7']) {
     const times: number[] = [];
     for (let round = 0; round < 5; round++) {

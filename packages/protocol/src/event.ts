@@ -1,6 +1,6 @@
 import type { CommandResult } from "./command.ts";
 import { callsOf, type Label, textOf } from "./content.ts";
-import type { CallOutcome, Entry, TurnEnd } from "./entry.ts";
+import type { CallOutcome, Edit, Entry, TurnEnd } from "./entry.ts";
 import type { Question } from "./gate.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Followed } from "./session.ts";
@@ -33,7 +33,7 @@ export type SessionEvent =
       hint?: string;
     }
   | ({ type: "approval_request" } & Question)
-  | { type: "context_edit"; reason: string }
+  | { type: "context_edit"; reason: string; ids: Label[]; tokens?: Edit["tokens"] }
   | ResultEvent
   | Transient;
 
@@ -54,8 +54,12 @@ export function eventsOf(item: Followed, session: string): SessionEvent[] {
     }
     case "question":
       return [{ ...withoutMeta(item), type: "approval_request" }];
-    case "edit":
-      return [{ type: "context_edit", reason: item.reason }];
+    case "edit": {
+      const { reason, changes, tokens } = item;
+      return [
+        { type: "context_edit", reason, ids: changes.flatMap(({ targets }) => targets), ...(tokens && { tokens }) },
+      ];
+    }
     case "turn_end":
       return [resultEventOf(item, session)];
     case "command_end":

@@ -43,3 +43,4 @@ export { findTarget, type Target } from "./target.ts";
 export { TOOL_GROUPS } from "./tool-filter.ts";
 export type { TurnResult } from "./turn.ts";
 export { accessOptions } from "./wiring/access.ts";
+export { searchConversations } from "./wiring/context.ts";

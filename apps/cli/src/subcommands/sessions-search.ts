@@ -29,7 +29,8 @@ export async function run(args: string[]): Promise<number> {
   const words = positionals.join(" ").trim();
   const limit = Number(values.limit);
   if (words === "") throw new UsageError("Say what to look for: cambium sessions search WORDS.");
-  if (!Number.isInteger(limit) || limit < 1 || limit > 500) throw new UsageError("--limit takes a number from 1 to 500.");
+  if (!Number.isInteger(limit) || limit < 1 || limit > 500)
+    throw new UsageError("--limit takes a number from 1 to 500.");
   if (!["text", "json"].includes(values.output)) throw new UsageError("--output takes text or json.");
 
   const mask = await standaloneMask();

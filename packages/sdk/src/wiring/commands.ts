@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type CommandFolder, type Commands, createCommands, sessionCommands } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
+import { describeContextPolicy } from "@cambium/context-edit";
 import { APPROVAL_MODE } from "@cambium/policy";
 import type { Feature } from "@cambium/protocol";
 import { pendingEdits } from "@cambium/tools/undo";
@@ -18,7 +19,11 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
     lastingFacts: [APPROVAL_MODE],
     status(session, door) {
       const { mode, planning } = policy.status(session, door);
-      return { "Approval mode": mode, "Plan mode": planning ? "on" : "off" };
+      return {
+        "Approval mode": mode,
+        "Plan mode": planning ? "on" : "off",
+        "Context policy": describeContextPolicy(session, config.values),
+      };
     },
     settings: async () => (await import("../shown-settings.ts")).shownSettings(services),
     pendingEdits,
