@@ -1,6 +1,6 @@
 import { createJsonRenderer, createPlainRenderer, type Renderer } from "@cambium/cli";
 import { type InputBody, messageOf, type ResultEvent } from "@cambium/protocol";
-import { createHost, isCommandLine, maskOf } from "@cambium/sdk";
+import { createHost, type Host, isCommandLine, maskOf, parseCommandLine } from "@cambium/sdk";
 import { attach } from "./attach.ts";
 import { EXIT_CODES, maskErrorsWith, masked, report, UsageError } from "./exit.ts";
 import type { Flags } from "./flags.ts";
@@ -33,7 +33,17 @@ async function run(flags: Flags, render: Renderer): Promise<ResultEvent> {
   if (flags.attach) return attach(surroundings, targetOf(flags), input, render);
   const host = await createHost(surroundings, { ...hostOptionsOf(flags), defaultMaxTurns: MAX_TURNS });
   maskErrorsWith(maskOf(host));
-  return runOwned(host, targetOf(flags), input, render).finally(host.close);
+  return withPipedText(input, host)
+    .then((whole) => runOwned(host, targetOf(flags), whole, render))
+    .finally(host.close);
+}
+
+/** Other commands must not wait for a pipe that they have no use for. */
+async function withPipedText(input: InputBody, host: Host): Promise<InputBody> {
+  if (input.type !== "command") return input;
+  const name = parseCommandLine(input.line)?.name;
+  if (!host.commands.some((command) => command.name === name && command.takesText)) return input;
+  return { ...input, line: `${input.line}\n\n${await readPipedInput()}`.trimEnd() };
 }
 
 async function inputOf(prompt: string): Promise<InputBody> {

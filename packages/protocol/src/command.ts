@@ -30,6 +30,8 @@ export interface Command {
   description: string;
   /** Runs at once even during a turn, so it must leave the conversation alone. Others wait for the turn to end. */
   immediate?: boolean;
+  /** Its arguments are free text for the model, so a door adds piped input to them. */
+  takesText?: boolean;
   /** Leave it out for a command that touches only the session. */
   effects?(args: string, session: SessionContext): readonly Effect[];
   /** `args` is the rest of the line, trimmed. A thrown error becomes a failed result. */

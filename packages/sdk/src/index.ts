@@ -1,4 +1,4 @@
-export { isCommandLine } from "@cambium/commands";
+export { isCommandLine, parseCommandLine } from "@cambium/commands";
 export {
   type Dirs,
   homeDirs,

@@ -53,6 +53,7 @@ function commandOf(name: string, file: string, { project }: CommandFolder): Comm
     name,
     ...(usage && { usage }),
     description: `${description} (${project ? "project" : "user"})\nFrom ${file}`,
+    takesText: true,
     effects: () => (project ? [{ kind: "read", path: real }] : []),
     async run(args) {
       const prompt = fillTemplate(body, args);

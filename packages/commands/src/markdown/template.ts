@@ -33,15 +33,17 @@ function oneLine(text: string): string {
 
 /** Fills in `$ARGUMENTS` and `$1` to `$9` in one pass, so that an argument stays text. Unused arguments go at the end. */
 export function fillTemplate(body: string, args: string): string {
-  const words = [...args.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)].map(
-    ([word, double, single]) => double ?? single ?? word,
-  );
+  const found = args
+    .matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)
+    .take(10)
+    .toArray();
+  const words = found.map(([word, double, single]) => double ?? single ?? word);
   let used = 0;
   const filled = body.replace(PLACEHOLDER, (whole, escaped: string, all?: string, position?: string) => {
     if (escaped) return whole.slice(1);
-    used = Math.max(used, all ? words.length : Number(position));
+    used = Math.max(used, all ? Number.POSITIVE_INFINITY : Number(position));
     return all ? args : (words[Number(position) - 1] ?? "");
   });
-  const unused = used === 0 ? args : words.slice(used).join(" ");
+  const unused = args.slice(found[used]?.index ?? args.length);
   return unused === "" ? filled : `${filled}\n\n${unused}`;
 }

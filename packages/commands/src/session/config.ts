@@ -35,7 +35,7 @@ export async function showConfig(
   }
   const explained = rows.map(
     (row) =>
-      `${assignment(row, 10_000)}\n  ${row.source === null ? "By default" : `From ${row.source}`}. ${row.description}`,
+      `${assignment(row, 10_000)}\n  ${row.description}\n  ${row.source === null ? "This is the default" : `From ${row.source}`}.`,
   );
   return { text: explained.join("\n"), data: rows };
 }

@@ -25,7 +25,7 @@ const OPEN_VALUE = /^(~?\/[\w.-]+\/[\w./-]*\.\w+|password|postgres|changeme|disa
 const URL_PASSWORD = /^[\w+]+:\/\/[^\s/:@]*:([^\s/@]+)@/;
 
 /** How Cambium's tools and most programs mark the place where they shortened something. */
-const CUT = /…|\.\.\.|\n\[[^\n]{0,200}\]\n/g;
+const CUT = /…+|\.{3,}|\n\[[^\n]{0,200}\]\n/g;
 
 export function createKnown({ env = {}, secrets }: MaskOptions): Known {
   const learned = new Set<string>();

@@ -3,6 +3,8 @@ export type Span = readonly [start: number, end: number];
 
 /** A credential that is recognised by what stands before it. `before` must look back no further than `LOOK_BACK`. */
 interface Shape {
+  /** What `before` ends in. Only there is it tried, which is far quicker than looking behind every character. */
+  cue: string;
   before: string;
   character: string;
   min: number;
@@ -12,6 +14,7 @@ interface Shape {
 }
 
 export const LOOK_BACK = 160;
+const LONGEST_CUE = 16;
 
 const QUOTE = "[\"'`]";
 const LABEL =
@@ -25,6 +28,7 @@ const hasDigit = (value: string): boolean => /\d/.test(value);
 
 const SHAPES: readonly Shape[] = [
   {
+    cue: QUOTE,
     before: String.raw`(${LABEL})\\?${QUOTE}?\]?[ \t]{0,8}(?:[:=]|:=|=>|<-|: ?str(?:ing)? ?=)[ \t]{0,8}\\?${QUOTE}`,
     character: "[^\\s\"'`\\\\…]",
     min: 8,
@@ -33,9 +37,24 @@ const SHAPES: readonly Shape[] = [
     // In a parser, a token is a word.
     accepts: (value, label) => !EXPRESSION.test(value) && (hasDigit(value) || label?.toLowerCase() !== "token"),
   },
-  { before: String.raw`(?<![\w-])(?:${VENDOR})`, character: String.raw`[\w-]`, min: 16, max: 400, accepts: hasDigit },
-  { before: String.raw`\b(?:Bearer|Basic) `, character: String.raw`[\w.~+/=-]`, min: 16, max: 4000, accepts: hasDigit },
   {
+    cue: VENDOR,
+    before: String.raw`(?<![\w-])(?:${VENDOR})`,
+    character: String.raw`[\w-]`,
+    min: 16,
+    max: 400,
+    accepts: hasDigit,
+  },
+  {
+    cue: "Bearer |Basic ",
+    before: String.raw`\b(?:Bearer|Basic) `,
+    character: String.raw`[\w.~+/=-]`,
+    min: 16,
+    max: 4000,
+    accepts: hasDigit,
+  },
+  {
+    cue: ":",
     before: String.raw`://[^\s/:@]{0,100}:`,
     character: "[^\\s/@\"'`]",
     min: 4,
@@ -44,6 +63,7 @@ const SHAPES: readonly Shape[] = [
     accepts: (value) => !EXPRESSION.test(value),
   },
   {
+    cue: "KEY-----",
     before: "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----",
     character: String.raw`[\s\\A-Z\d+/=]`,
     min: 40,
@@ -52,37 +72,36 @@ const SHAPES: readonly Shape[] = [
   },
 ];
 
-const PATTERNS = SHAPES.map(({ before, character, min, max, after = "", accepts }) => ({
-  whole: new RegExp(`(?<=${before})${character}{${min},${max}}(?=${after})`, "gi"),
-  open: new RegExp(String.raw`(?<=${before})${character}{1,${max}}\\?$`, "gi"),
+const PATTERNS = SHAPES.map(({ cue, before, character, min, max, after = "", accepts }) => ({
+  cue: new RegExp(cue, "gi"),
+  whole: new RegExp(`(?<=${before})${character}{${min},${max}}(?=${after})`, "yi"),
+  open: new RegExp(String.raw`(?<=${before})${character}{1,${max}}\\?$`, "yi"),
   accepts,
 }));
 
-/** Spares most texts the patterns above, which must look behind every character. */
-const CUE = new RegExp(`key|secret|pass|token|bearer|basic|://|${VENDOR}`, "i");
+/** Each place is judged by itself, so the outcome does not depend on where a stream was split. */
+function matchesAfter(cue: RegExp, pattern: RegExp, text: string, from: number): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (cue.lastIndex = Math.max(0, from - LONGEST_CUE); cue.test(text); ) {
+    pattern.lastIndex = cue.lastIndex;
+    const match = cue.lastIndex >= from && pattern.exec(text);
+    if (match) matches.push(match);
+  }
+  return matches;
+}
 
 /** Every credential-shaped value that starts at `from` or later. */
 export function shapedSpans(text: string, from: number): Span[] {
-  if (!CUE.test(text)) return [];
-  const spans: Span[] = [];
-  for (const { whole, accepts } of PATTERNS) {
-    whole.lastIndex = from;
-    for (let match = whole.exec(text); match; match = whole.exec(text)) {
-      if (accepts(match[0], match[1])) spans.push([match.index, whole.lastIndex]);
-      // Each position is judged by itself, so the outcome does not depend on where a stream was split.
-      whole.lastIndex = match.index + 1;
-    }
-  }
-  return spans;
+  return PATTERNS.flatMap(({ cue, whole, accepts }) =>
+    matchesAfter(cue, whole, text, from)
+      .filter(([value, label]) => accepts(value, label))
+      .map((match): Span => [match.index, match.index + match[0].length]),
+  );
 }
 
 /** Where a value starts that more text could yet make, or keep, credential-shaped. Otherwise the text's length. */
 export function openShape(text: string, from: number): number {
-  if (!CUE.test(text)) return text.length;
-  return PATTERNS.reduce((earliest, { open }) => {
-    open.lastIndex = from;
-    return Math.min(earliest, open.exec(text)?.index ?? earliest);
-  }, text.length);
+  return Math.min(...PATTERNS.map(({ cue, open }) => matchesAfter(cue, open, text, from)[0]?.index ?? text.length));
 }
 
 const LABEL_AT_END = new RegExp(`(?:${LABEL})$`, "i");

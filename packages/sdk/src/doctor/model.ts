@@ -1,4 +1,4 @@
-import type { Finding } from "@cambium/commands";
+import { type Finding, failureOf } from "@cambium/commands";
 import { type ModelRef, modelKey, promptTokens } from "@cambium/protocol";
 import { createProvider } from "@cambium/providers";
 import type { Patient } from "./patient.ts";
@@ -57,7 +57,8 @@ export async function checkProvider(patient: Patient): Promise<Finding> {
       text: `${where} gave no list of models. ${problem}`,
       fix: "If requests fail too, check the address.",
     };
-  return { status: "fail", text: `${where} cannot be used.`, fix: problem };
+  const failure = failureOf(problem, "Check the address and the key.");
+  return { ...failure, text: `${where} cannot be used. ${failure.text}` };
 }
 
 export async function checkKey(patient: Patient): Promise<Finding | []> {
