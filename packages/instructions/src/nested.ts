@@ -1,0 +1,66 @@
+import { relative, resolve, sep } from "node:path";
+import { type Effect, type EntryBody, estimateText, type SessionContext } from "@cambium/protocol";
+import { digestOf } from "./digest.ts";
+import { foldersDown, isWithin, statOf } from "./paths.ts";
+import { renderSources } from "./reader.ts";
+import { folderRules } from "./rules.ts";
+import type { Site } from "./site.ts";
+import { INSTRUCTION_FILES, type LoadedFile, loadedFiles } from "./snapshot.ts";
+
+const FACT = "nested_instructions";
+const MAX_COMMAND_PATHS = 20;
+
+/** The note that holds each folder's instructions. */
+type Told = Record<string, { label: string; digest: string }>;
+
+function toldOf(session: SessionContext): Told {
+  return (session.state.facts[FACT] ?? {}) as Told;
+}
+
+/** The folders whose instructions the model has before it. */
+export function foldersInContext(session: SessionContext): string[] {
+  return Object.entries(toldOf(session)).flatMap(([folder, note]) =>
+    session.state.messages.some(({ label }) => label === note.label) ? [folder] : [],
+  );
+}
+
+/** The paths that a call works on. For a command that is a guess from its words, where a wrong one costs nothing. */
+export function pathsOf(effects: readonly Effect[] | undefined, cwd: string): string[] {
+  return (effects ?? []).flatMap((effect) => {
+    if ("path" in effect) return [effect.path];
+    if (effect.kind !== "command") return [];
+    const from = resolve(cwd, effect.cwd ?? ".");
+    const words = effect.command.slice(0, 2000).split(/[\s"'`;&|<>()=]+/);
+    const paths = words.filter((word, index) => word.includes("/") || /^(cd|-C)$/.test(words[index - 1] ?? ""));
+    return [...(from === cwd ? [] : [from]), ...paths.slice(0, MAX_COMMAND_PATHS).map((word) => resolve(from, word))];
+  });
+}
+
+/** Appends the instructions of the folders that hold these paths, unless the model has them as they now are. */
+export async function announceFolders(site: Site, session: SessionContext, paths: Iterable<string>): Promise<void> {
+  const { root, cwd } = site;
+  const folders = new Set([...paths].flatMap((path) => foldersDown(root, path)));
+  const present = new Set(foldersInContext(session));
+  for (const folder of folders) {
+    // The prompt has those from the root down to the working directory, and a dependency's are not the project's.
+    if (isWithin(folder, cwd) || relative(root, folder).split(sep).some((name) => /^(node_modules|\.git|\.claude)$/.test(name))) continue;
+    const sources = statOf(folder)?.isDirectory() ? folderRules(site, folder) : [];
+    const before = present.has(folder) ? toldOf(session)[folder]?.digest : undefined;
+    const digest = digestOf(sources);
+    if (digest === (before ?? digestOf([]))) continue;
+
+    const lead = before ? `The instructions for ${folder} have changed. They are now` : `For work in ${folder}, also follow these`;
+    const text = sources.length > 0 ? `${lead}:\n\n${renderSources(sources)}` : `The instructions for ${folder} no longer apply.`;
+    const label = session.nextLabel("n");
+    const files: LoadedFile[] = [
+      ...loadedFiles(session.state).filter((file) => file.folder !== folder),
+      ...sources.map(({ kind, path, text }) => ({ kind, path, tokens: estimateText(text), folder })),
+    ];
+    const bodies: EntryBody[] = [
+      { type: "note", label, text, pinned: true },
+      { type: "fact", kind: FACT, data: { ...toldOf(session), [folder]: { label, digest } } },
+      { type: "fact", kind: INSTRUCTION_FILES, data: files },
+    ];
+    await session.append(bodies);
+  }
+}

@@ -1,0 +1,61 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { SessionContext } from "@cambium/protocol";
+import { agentHomes, type Environment } from "./other-agents.ts";
+import { isWithin, repositoryRoot, statOf } from "./paths.ts";
+import { createReader, type Reader } from "./reader.ts";
+import type { InstructionSettings } from "./settings.ts";
+
+export interface SiteOptions {
+  settings: InstructionSettings & { dry_run?: boolean };
+  env: Environment;
+  /** Cambium's data folder. Without it, memory needs `workspace_dir`, and `.cambium` is not read. */
+  dataDir?: string | undefined;
+  /** Whether to read what other agents keep in the user's home. */
+  readsHome?: boolean;
+  /** The project whose configuration is in force. Any other is untrusted. */
+  project?: {
+    root: string;
+    trusted: boolean;
+    /** Whether it was the project that set `context_files`. */
+    setsContextFiles?: boolean;
+    /** The skill roots that it asks for without trust, which load only from inside it. */
+    roots?: Readonly<Record<string, string>> | undefined;
+  };
+  /** Files that must not reach a prompt unasked, such as credentials. */
+  withholds?(path: string, cwd: string): boolean;
+}
+
+/** Where a session's files are, seen from its directory at one moment. */
+export interface Site extends SiteOptions {
+  cwd: string;
+  /** The repository's root, or `cwd` outside one. */
+  root: string;
+  workspace: string | undefined;
+  homes: ReturnType<typeof agentHomes> | undefined;
+  reader: Reader;
+}
+
+export function siteOf(options: SiteOptions, directory: string, onProblem?: (problem: string) => void): Site {
+  const { settings, env, dataDir, readsHome, project } = options;
+  const cwd = statOf(directory) ? realpathSync.native(directory) : directory;
+  const root = repositoryRoot(cwd);
+  // A session can move to a folder that the trust in its first one says nothing about.
+  const trusted = project?.trusted === true && isWithin(root, project.root) && isWithin(project.root, cwd);
+  const withholds = (path: string): boolean => options.withholds?.(path, cwd) ?? false;
+  return {
+    ...options,
+    cwd,
+    root,
+    workspace: settings.workspace_dir ?? (dataDir && join(dataDir, "workspace")),
+    homes: readsHome ? agentHomes(env) : undefined,
+    reader: createReader({ root, trusted, withholds, onProblem }),
+  };
+}
+
+export type SiteOfSession = (session: SessionContext) => Site;
+
+/** The conversation that a session serves, whose key names its chat. */
+export function topOf(session: SessionContext): SessionContext {
+  return session.parent ? topOf(session.parent) : session;
+}

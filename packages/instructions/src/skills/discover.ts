@@ -1,0 +1,95 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { sep } from "node:path";
+import { messageOf } from "@cambium/protocol";
+import { isWithin, statOf } from "../paths.ts";
+import type { Reader } from "../reader.ts";
+import type { Site } from "../site.ts";
+import { type SkillRoot, skillRoots } from "./roots.ts";
+import { readSkill, type Skill, unmetRequirements } from "./skill.ts";
+
+const MAX_FOLDERS = 10_000;
+
+/** A SKILL.md as one root reaches it. All three paths have their links resolved. */
+export interface Found extends Pick<Skill, "id" | "path" | "folder" | "tree"> {
+  /** The length of the root's path when the file lies under it, and 0 when an alias leads to it. */
+  specificity: number;
+}
+
+/** Every skill, sorted by id. One that cannot be read is reported through the site's reader. */
+export function discoverSkills(site: Site): Skill[] {
+  const { reader, settings, env } = site;
+  const owners = new Map<string, Found>();
+  const disabled = new Set<string>();
+  for (const found of skillRoots(site).flatMap((root) => walkRoot(reader, root))) {
+    // Disabled under one id is disabled under all, or another root could bring it back.
+    if (settings.instruction_disabled.includes(found.id)) disabled.add(found.path);
+    if (found.specificity >= (owners.get(found.path)?.specificity ?? 0)) owners.set(found.path, found);
+  }
+  const skills: Skill[] = [];
+  for (const { id, path, folder, tree } of owners.values()) {
+    try {
+      const file = readSkill(path, folder);
+      const unavailable = disabled.has(path) ? "is in instruction_disabled" : unmetRequirements(file.requires, env);
+      skills.push({ ...file, id, folder, tree, unavailable });
+    } catch (error) {
+      if (!disabled.has(path)) reader.skip(path, messageOf(error));
+    }
+  }
+  return skills.sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
+  const found: Found[] = [];
+  const visited = new Set<string>();
+  let top = "";
+
+  function attempt(path: string, step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      reader.skip(path, messageOf(error));
+    }
+  }
+
+  function walk(folder: string, tree: string, names: readonly string[]): void {
+    if (visited.has(folder) || visited.size > MAX_FOLDERS) return;
+    if (visited.add(folder).size > MAX_FOLDERS)
+      return reader.skip(`The rest of ${root.path}`, `it has over ${MAX_FOLDERS} folders. Name a narrower root.`);
+    const entries = readdirSync(folder, { withFileTypes: true }).sort(realOnesFirst);
+    for (const entry of entries) attempt(folder + sep + entry.name, () => visit(entry, folder, tree, names));
+  }
+
+  function visit(entry: Dirent, folder: string, tree: string, names: readonly string[]): void {
+    const { name } = entry;
+    const path = folder + sep + name;
+    const isSkill = name === "SKILL.md";
+    if (!isSkill && (entry.isFile() || name.startsWith(".") || name === "node_modules")) return;
+    const isAlias = entry.isSymbolicLink() && names.length === 0;
+    let real: string | undefined = path;
+    if (entry.isSymbolicLink()) {
+      const target = statOf(path);
+      if (!target && (isSkill || isAlias)) return reader.skip(path, "it is a link that leads nowhere.");
+      if (!isSkill && !target?.isDirectory()) return;
+      real = reader.admit(path, root.owner);
+      if (real && !isAlias && !isWithin(tree, real)) return reader.skip(path, `it is a link that leaves ${tree}.`);
+    } else if (isSkill && root.owner === "project") real = reader.admit(path, root.owner);
+    if (real === undefined) return;
+    if (isSkill) {
+      const id = names.length > 0 ? `${root.id}:${names.join("/")}` : root.id;
+      found.push({ id, path: real, folder, tree, specificity: isWithin(top, real) ? top.length : 0 });
+    } else if (entry.isDirectory() || entry.isSymbolicLink()) walk(real, isAlias ? real : tree, [...names, name]);
+  }
+
+  if (statOf(root.path)?.isDirectory()) {
+    attempt(root.path, () => {
+      top = reader.admit(root.path, root.owner) ?? "";
+      if (top) walk(top, top, []);
+    });
+  } else if (root.named) reader.skip(root.path, `instruction_roots.${root.id} names it, but there is no such folder.`);
+  return found;
+}
+
+/** So that a folder keeps its own id when a link beside it leads there too. */
+function realOnesFirst(a: Dirent, b: Dirent): number {
+  return Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()) || (a.name < b.name ? -1 : 1);
+}
