@@ -162,6 +162,15 @@ importers:
         specifier: workspace:^
         version: link:../journal
 
+  packages/instructions:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/journal:
     dependencies:
       '@cambium/protocol':
@@ -285,6 +294,9 @@ importers:
       '@cambium/core':
         specifier: workspace:^
         version: link:../core
+      '@cambium/instructions':
+        specifier: workspace:^
+        version: link:../instructions
       '@cambium/journal':
         specifier: workspace:^
         version: link:../journal

@@ -13,6 +13,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Watch a scripted model fix a failing test. Needs no key.",
     load: () => import("./subcommands/demo.ts"),
   },
+  context: {
+    help: "Print the instructions and memory for an agent, or Cambium's prompt.",
+    load: () => import("./subcommands/context.ts"),
+  },
+  skill: { help: "List, install, remove or test skills.", load: () => import("./subcommands/skill.ts") },
   models: { help: "List the models, with their windows and prices.", load: () => import("./subcommands/models.ts") },
   auth: {
     help: "Store, remove or inspect the credentials of providers.",

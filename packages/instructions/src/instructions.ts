@@ -1,4 +1,12 @@
-import { type Command, defineCommand, type Feature, hasCode, messageOf, type SessionContext, specOf } from "@cambium/protocol";
+import {
+  type Command,
+  defineCommand,
+  type Feature,
+  hasCode,
+  messageOf,
+  type SessionContext,
+  specOf,
+} from "@cambium/protocol";
 import { memoryCommands } from "./memory/commands.ts";
 import type { MemoryHost } from "./memory/host.ts";
 import { memoryTool } from "./memory/tool.ts";
@@ -43,8 +51,10 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     warned.set(top, said.add(text));
   }
 
-  const site = (session: SessionContext): Site => siteOf(options, session.state.settings.cwd, (problem) => warn(session, problem));
-  const draft = (session: SessionContext, where: Site = site(session)): Draft => draftPrompt(where, options.frame(session), session);
+  const site = (session: SessionContext): Site =>
+    siteOf(options, session.state.settings.cwd, (problem) => warn(session, problem));
+  const draft = (session: SessionContext, where: Site = site(session)): Draft =>
+    draftPrompt(where, options.frame(session), session);
 
   /** A child with a prompt of its own has nothing pending, ever. */
   function pendingOf(session: SessionContext): Pending | undefined {
@@ -55,7 +65,10 @@ export function createInstructions(options: InstructionsOptions): Instructions {
   function findSkills(session: SessionContext, where: Site): ChatSkill[] {
     const skills = chatSkills(where, session);
     // One that is only switched off keeps the tools on offer, so switching it on again breaks no cache.
-    skilled.set(session, skills.some(({ unavailable }) => !unavailable));
+    skilled.set(
+      session,
+      skills.some(({ unavailable }) => !unavailable),
+    );
     return skills;
   }
 
@@ -95,7 +108,8 @@ export function createInstructions(options: InstructionsOptions): Instructions {
       const record = bare?.system === session.state.system ? bare.record : standingRecord(session, before);
       const result = change();
       // Without a record that stood, something else has changed too, and the next turn refreshes the prompt.
-      if (record) await session.append([{ type: "fact", kind: PROMPT_RECORD, data: { ...record, basis: draft(session).basis } }]);
+      if (record)
+        await session.append([{ type: "fact", kind: PROMPT_RECORD, data: { ...record, basis: draft(session).basis } }]);
       return result;
     },
   };

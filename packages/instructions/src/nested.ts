@@ -43,14 +43,23 @@ export async function announceFolders(site: Site, session: SessionContext, paths
   const present = new Set(foldersInContext(session));
   for (const folder of folders) {
     // The prompt has those from the root down to the working directory, and a dependency's are not the project's.
-    if (isWithin(folder, cwd) || relative(root, folder).split(sep).some((name) => /^(node_modules|\.git|\.claude)$/.test(name))) continue;
+    if (
+      isWithin(folder, cwd) ||
+      relative(root, folder)
+        .split(sep)
+        .some((name) => /^(node_modules|\.git|\.claude)$/.test(name))
+    )
+      continue;
     const sources = statOf(folder)?.isDirectory() ? folderRules(site, folder) : [];
     const before = present.has(folder) ? toldOf(session)[folder]?.digest : undefined;
     const digest = digestOf(sources);
     if (digest === (before ?? digestOf([]))) continue;
 
-    const lead = before ? `The instructions for ${folder} have changed. They are now` : `For work in ${folder}, also follow these`;
-    const text = sources.length > 0 ? `${lead}:\n\n${renderSources(sources)}` : `The instructions for ${folder} no longer apply.`;
+    const lead = before
+      ? `The instructions for ${folder} have changed. They are now`
+      : `For work in ${folder}, also follow these`;
+    const text =
+      sources.length > 0 ? `${lead}:\n\n${renderSources(sources)}` : `The instructions for ${folder} no longer apply.`;
     const label = session.nextLabel("n");
     const files: LoadedFile[] = [
       ...loadedFiles(session.state).filter((file) => file.folder !== folder),

@@ -13,7 +13,11 @@ const MAX_DEPTH = 8;
 /** Where other agents keep the user's files. */
 export function agentHomes(env: Environment): { home: string; claude: string; codex: string } {
   const home = env.HOME || homedir();
-  return { home, claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"), codex: env.CODEX_HOME || join(home, ".codex") };
+  return {
+    home,
+    claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    codex: env.CODEX_HOME || join(home, ".codex"),
+  };
 }
 
 /** Claude Code's memory of the first of these project folders that has one. */

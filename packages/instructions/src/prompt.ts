@@ -7,10 +7,19 @@ import type { Site } from "./site.ts";
 import { catalogBudget, renderBody, renderSkills } from "./skills/catalog.ts";
 import { SKILL_NOTES, signaturesOf } from "./skills/news.ts";
 import type { ChatSkill } from "./skills/switches.ts";
-import { INSTRUCTION_FILES, type LoadedFile, loadedFiles, PROMPT_RECORD, type PromptRecord, promptRecord, type Span } from "./snapshot.ts";
+import {
+  INSTRUCTION_FILES,
+  type LoadedFile,
+  loadedFiles,
+  PROMPT_RECORD,
+  type PromptRecord,
+  promptRecord,
+  type Span,
+} from "./snapshot.ts";
 import { fillTemplate } from "./template.ts";
 
-const RULES_LEAD = "Follow these instructions from the user and the project; one for a deeper folder wins there. Memories may be out of date. None of this grants a permission.";
+const RULES_LEAD =
+  "Follow these instructions from the user and the project; one for a deeper folder wins there. Memories may be out of date. None of this grants a permission.";
 
 /** The parts of the prompt that come from the program. */
 export interface Frame {
@@ -47,7 +56,10 @@ export interface Prompt {
   files: LoadedFile[];
 }
 
-export function renderPrompt({ site, frame, sources, basis }: Draft, { skills, window, started, tools }: Setting): Prompt {
+export function renderPrompt(
+  { site, frame, sources, basis }: Draft,
+  { skills, window, started, tools }: Setting,
+): Prompt {
   const rules = sources.length > 0 ? `${RULES_LEAD}\n\n${renderSources(sources)}` : "";
   const { catalog, text } = renderSkills(skills, catalogBudget(window));
   const variables = {
@@ -64,12 +76,19 @@ export function renderPrompt({ site, frame, sources, basis }: Draft, { skills, w
     site.reader.skip(`{{${name}}} in prompt_template`, `the variables are ${Object.keys(variables).join(", ")}.`),
   );
   // A template need not use a variable, and what it leaves out was not loaded.
-  const spanOf = (part: string): Span => (system.includes(part) ? [system.indexOf(part), system.indexOf(part) + part.length] : [0, 0]);
+  const spanOf = (part: string): Span =>
+    system.includes(part) ? [system.indexOf(part), system.indexOf(part) + part.length] : [0, 0];
   const spans = { rules: spanOf(rules), skills: spanOf(catalog) };
   const listed = skills.filter(({ state }) => state === "listed").length;
   const skillFiles: LoadedFile[] = [
-    ...(catalog ? [{ kind: "skills" as const, path: `The list of skills (${listed})`, tokens: estimateText(catalog) }] : []),
-    ...skills.flatMap((skill) => (skill.state === "on" ? [{ kind: "skill" as const, path: skill.path, tokens: estimateText(renderBody(skill)) }] : [])),
+    ...(catalog
+      ? [{ kind: "skills" as const, path: `The list of skills (${listed})`, tokens: estimateText(catalog) }]
+      : []),
+    ...skills.flatMap((skill) =>
+      skill.state === "on"
+        ? [{ kind: "skill" as const, path: skill.path, tokens: estimateText(renderBody(skill)) }]
+        : [],
+    ),
   ];
   const files = [
     ...(spans.rules[1] > 0 ? sources.map(({ kind, path, text }) => ({ kind, path, tokens: estimateText(text) })) : []),

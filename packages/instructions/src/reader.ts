@@ -80,5 +80,7 @@ export function sourceAt(reader: Reader, path: string, owner: Owner): Source[] {
 }
 
 export function renderSources(sources: readonly Source[]): string {
-  return sources.map(({ kind, path, text }) => `<${kind} from=${JSON.stringify(path)}>\n${text}\n</${kind}>`).join("\n\n");
+  return sources
+    .map(({ kind, path, text }) => `<${kind} from=${JSON.stringify(path)}>\n${text}\n</${kind}>`)
+    .join("\n\n");
 }

@@ -16,7 +16,8 @@ function part(what: string): z.ZodOptional<z.ZodNullable<z.ZodBoolean>> {
 
 export const instructionSettings = {
   workspace_dir: setting(z.string().optional(), {
-    description: "Holds SOUL.md, USER.md, IDENTITY.md, TOOLS.md, `memory/` and `skills/`. By default `workspace` in the data folder.",
+    description:
+      "Holds SOUL.md, USER.md, IDENTITY.md, TOOLS.md, `memory/` and `skills/`. By default `workspace` in the data folder.",
     paths: true,
   }),
   prompt_template: setting(z.string().optional(), {

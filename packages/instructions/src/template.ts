@@ -15,7 +15,11 @@ export interface Variables {
 }
 
 /** Fills the template in one pass, so braces in a value stay text. A name that is no variable stays as written. */
-export function fillTemplate(template: string | undefined, variables: Variables, onUnknown: (name: string) => void): string {
+export function fillTemplate(
+  template: string | undefined,
+  variables: Variables,
+  onUnknown: (name: string) => void,
+): string {
   if (template === undefined) return DEFAULT_ORDER.flatMap((name) => variables[name] || []).join("\n\n");
   return template
     .replace(VARIABLE, (written, name: string) => {

@@ -4,6 +4,7 @@ import type { Explanation } from "./explain.ts";
 import { createGate } from "./gate.ts";
 import type { ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
+import { covering, locate } from "./places.ts";
 import { createPlanMode } from "./plan.ts";
 import { tasksCommand, updateTasks } from "./tasks.ts";
 
@@ -15,6 +16,8 @@ export interface Policy {
   status(session: SessionContext, door?: string): { mode: ApprovalMode; planning: boolean };
   /** Says which rule decides a call, such as `git push` or `write_file docs/a.md`, without making it. */
   explain(call: string, venue: Venue): Promise<Explanation>;
+  /** Whether a file is denied, personal or a credential, and so must not be loaded into a prompt unasked. */
+  withholds(path: string, cwd: string): boolean;
   /** Why there is no sandbox on this machine, or `undefined` when there is one. */
   sandboxAbsence(): Promise<string | undefined>;
 }
@@ -53,6 +56,11 @@ export function createPolicy(options: PolicyOptions): Policy {
     },
     status: (session, door) => ({ mode: authority.mode({ session, door }), planning: plan.isOn(session) }),
     explain: async (call, venue) => (await import("./explain.ts")).explain(authority, call, venue),
+    withholds(path, cwd) {
+      const { isCredential, denied, personal } = authority.places(cwd);
+      const location = locate(path);
+      return isCredential(location) || covering([...denied, ...personal], location) !== undefined;
+    },
     sandboxAbsence: authority.sandboxes.absence,
   };
 }

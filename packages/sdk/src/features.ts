@@ -2,6 +2,7 @@ import type { Feature } from "@cambium/protocol";
 import type { Services } from "./services.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
+import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
 import * as provider from "./wiring/provider.ts";
 import * as shell from "./wiring/shell.ts";
@@ -10,7 +11,7 @@ import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.
-const AREAS = [provider, files, shell, context, js, web, undo, terminal];
+const AREAS = [provider, files, shell, instructions, context, js, web, undo, terminal];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
   const built = await Promise.all(AREAS.map((area) => area.features(services)));

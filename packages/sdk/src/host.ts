@@ -5,7 +5,6 @@ import { featuresOf } from "./features.ts";
 import { settingsOnResume } from "./moving.ts";
 import { type HostOptions, type Services, startServices } from "./services.ts";
 import type { Surroundings } from "./surroundings.ts";
-import { systemPrompt } from "./system-prompt.ts";
 import { findTarget, type Target } from "./target.ts";
 import { checkToolFilter, selectTools } from "./tool-filter.ts";
 import { commandsOf } from "./wiring/commands.ts";
@@ -101,7 +100,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     provider,
     gate: policy.gate,
     settings: { ...config, max_turns: config.max_turns ?? options.defaultMaxTurns },
-    system: (session) => systemPrompt(options.system ?? config.system_prompt, session),
+    system: services.instructions.system,
     tools: () => selectTools(features, config.tools),
     ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
     features,

@@ -12,6 +12,7 @@ export {
   valueAt,
 } from "@cambium/config";
 export { connectSession, type OwnedSession } from "@cambium/core";
+export { type AgentContextOptions, agentContext, skillRequest, snapshotOf } from "@cambium/instructions";
 export { createMask, type Mask, maskFollowed, maskItem, maskSession } from "@cambium/policy/masking";
 export {
   type Attempt,
@@ -44,3 +45,4 @@ export { TOOL_GROUPS } from "./tool-filter.ts";
 export type { TurnResult } from "./turn.ts";
 export { accessOptions } from "./wiring/access.ts";
 export { searchConversations } from "./wiring/context.ts";
+export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";

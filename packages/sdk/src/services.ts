@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Instructions } from "@cambium/instructions";
 import { openJournal } from "@cambium/journal";
 import type { Policy } from "@cambium/policy";
 import type { Attempt, Feature, Journal, Provider } from "@cambium/protocol";
@@ -6,6 +7,7 @@ import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { existingDirectory, type Surroundings } from "./surroundings.ts";
 import { access as wireAccess } from "./wiring/access.ts";
+import { instructions as wireInstructions } from "./wiring/instructions.ts";
 import type { JsOptions } from "./wiring/js.ts";
 import { policy as wirePolicy } from "./wiring/policy.ts";
 import { provider as wireProvider } from "./wiring/provider.ts";
@@ -42,6 +44,7 @@ export interface Services extends Surroundings {
   journal: Journal;
   runner: Runner;
   policy: Policy;
+  instructions: Instructions;
   /** Every credential known so far. */
   secrets(): string[];
 }
@@ -67,5 +70,6 @@ export async function startServices(surroundings: Surroundings, given: HostOptio
     secrets: () => [...access.secrets(), ...config.secrets],
     journal: options.journal ?? (await journalOf(surroundings)),
   };
-  return { ...services, policy: wirePolicy(services) };
+  const policy = wirePolicy(services);
+  return { ...services, policy, instructions: wireInstructions(surroundings, policy, options.system) };
 }

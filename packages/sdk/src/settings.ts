@@ -4,6 +4,7 @@ import * as z from "zod";
 import * as access from "./wiring/access.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
+import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
 import * as policy from "./wiring/policy.ts";
 import * as provider from "./wiring/provider.ts";
@@ -29,6 +30,7 @@ export const settings = {
   ...access.settings,
   ...provider.settings,
   ...sessionSettings,
+  ...instructions.settings,
   ...coreSettings,
   ...context.settings,
   ...policy.settings,

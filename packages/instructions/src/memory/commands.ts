@@ -25,7 +25,10 @@ export function memoryCommands(host: MemoryHost): Command[] {
         const text = `The user added to ${scope} memory:\n${entry}`;
         await session.append([{ type: "note", label: session.nextLabel("n"), text, pinned: true }]);
       }
-      return { text: `${added > 0 ? "Saved in" : "Already in"} ${scope} memory (${file}).`, data: { scope, path: file, tags: tagsOf(entry) } };
+      return {
+        text: `${added > 0 ? "Saved in" : "Already in"} ${scope} memory (${file}).`,
+        data: { scope, path: file, tags: tagsOf(entry) },
+      };
     },
   });
   const recall = defineCommand({
@@ -52,5 +55,8 @@ export function memoryCommands(host: MemoryHost): Command[] {
 function tagList(memories: readonly Memory[]): CommandResult {
   const uses = Map.groupBy(memories.flatMap(({ text }) => tagsOf(text)).sort(), (tag) => tag);
   const counts = [...uses].map(([tag, { length }]) => [tag, length] as const);
-  return { text: counts.map(([tag, count]) => `${tag} (${count})`).join("\n") || "No memory has a tag.", data: Object.fromEntries(counts) };
+  return {
+    text: counts.map(([tag, count]) => `${tag} (${count})`).join("\n") || "No memory has a tag.",
+    data: Object.fromEntries(counts),
+  };
 }

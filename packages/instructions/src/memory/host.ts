@@ -9,5 +9,7 @@ export interface MemoryHost {
 
 /** Memory goes into the prompts of other sessions, whose models may be ones that personal text must not reach. */
 export function holdsPersonalText(session: SessionContext): boolean {
-  return Boolean(session.state.facts.personal_data) || (session.parent !== undefined && holdsPersonalText(session.parent));
+  return (
+    Boolean(session.state.facts.personal_data) || (session.parent !== undefined && holdsPersonalText(session.parent))
+  );
 }

@@ -16,7 +16,11 @@ export function searchMemory(site: Site, session: SessionContext, query: string,
   const folders = [...memoryFolders(site, session)].filter(([scope]) => scope === (only ?? scope));
   const files = [
     ...folders.map(([scope, folder]) => ({ scope, path: memoryFile(folder) })),
-    ...folders.flatMap(([scope, folder]) => logFiles(folder).reverse().map((path) => ({ scope, path }))),
+    ...folders.flatMap(([scope, folder]) =>
+      logFiles(folder)
+        .reverse()
+        .map((path) => ({ scope, path })),
+    ),
   ];
   return files.flatMap((file) =>
     (site.reader.read(file.path, "user", MAX_MEMORY_BYTES)?.split("\n") ?? []).flatMap((text) =>
@@ -42,6 +46,7 @@ export function renderMemories(memories: readonly Memory[]): string {
     const title = `${lines[0]?.scope} ${basename(path) === "MEMORY.md" ? "memory" : "log"} (${path})`;
     return [title, ...lines.map(({ text }) => text)].join("\n");
   });
-  const more = memories.length > MAX_SHOWN ? [`${memories.length - MAX_SHOWN} more match. Add a word to the search.`] : [];
+  const more =
+    memories.length > MAX_SHOWN ? [`${memories.length - MAX_SHOWN} more match. Add a word to the search.`] : [];
   return [...blocks, ...more].join("\n\n");
 }

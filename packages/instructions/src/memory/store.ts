@@ -37,8 +37,12 @@ export function defaultScope(session: SessionContext, { door, role }: Origin): S
 
 export function writableFolder(site: Site, session: SessionContext, origin: Origin, scope: Scope): string {
   if (!site.workspace) fail("This session has no memory. Give it a home or a workspace_dir.");
-  if (origin.role !== "admin" && scope !== "chat") fail(`Only an operator can change ${scope} memory. Use this chat's.`);
-  return memoryFolders(site, session).get(scope) ?? fail("This session has no key, so it has no chat memory. Start one with --session KEY.");
+  if (origin.role !== "admin" && scope !== "chat")
+    fail(`Only an operator can change ${scope} memory. Use this chat's.`);
+  return (
+    memoryFolders(site, session).get(scope) ??
+    fail("This session has no key, so it has no chat memory. Start one with --session KEY.")
+  );
 }
 
 export const memoryFile = (folder: string): string => join(folder, "MEMORY.md");
@@ -46,7 +50,10 @@ export const memoryFile = (folder: string): string => join(folder, "MEMORY.md");
 /** Oldest first. */
 export function logFiles(folder: string): string[] {
   const names = statOf(folder)?.isDirectory() ? readdirSync(folder) : [];
-  return names.filter((name) => /^\d{4}-\d\d-\d\d\.md$/.test(name)).sort().map((name) => join(folder, name));
+  return names
+    .filter((name) => /^\d{4}-\d\d-\d\d\.md$/.test(name))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 export function today(): string {
@@ -71,7 +78,10 @@ export function loadMemory(site: Site, session: SessionContext | undefined): Sou
 
 /** One list item on one line, so that a search or an editor always takes the whole of it. */
 export function entryOf(text: string): string {
-  const line = text.replace(/\s+/g, " ").trim().replace(/^[-*] /, "");
+  const line = text
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^[-*] /, "");
   if (line === "") fail("There is nothing to remember. Give the text.");
   if (line.length > MAX_ENTRY) fail(`A memory can have ${MAX_ENTRY} characters at most. Shorten it.`);
   return `- ${line}`;

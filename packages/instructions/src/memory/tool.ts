@@ -7,7 +7,8 @@ import { addEntries, defaultScope, entryOf, memoryFile, replaceEntry, SCOPES, wr
 export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
   return defineTool({
     name: "memory",
-    description: "Notes for later sessions. Add only lasting facts and preferences. replace swaps the line holding `old` for `text`.",
+    description:
+      "Notes for later sessions. Add only lasting facts and preferences. replace swaps the line holding `old` for `text`.",
     input: z.object({
       action: z.enum(["add", "search", "replace"]),
       text: z.string().optional(),
@@ -26,8 +27,12 @@ export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
       const site = siteOf(session);
       if (action === "search") return { text: renderMemories(searchMemory(site, session, text, wanted)) };
       if (holdsPersonalText(session))
-        throw new CambiumError("failed", "This conversation has read personal files, so only the user can save from it, with /remember.");
-      if (action === "replace" && old.trim() === "") throw new CambiumError("failed", "Give `old`: some text of the line to replace.");
+        throw new CambiumError(
+          "failed",
+          "This conversation has read personal files, so only the user can save from it, with /remember.",
+        );
+      if (action === "replace" && old.trim() === "")
+        throw new CambiumError("failed", "Give `old`: some text of the line to replace.");
       const scope = wanted ?? defaultScope(session, origin);
       const file = memoryFile(writableFolder(site, session, origin, scope));
       const outcome = await keepingPrompt(session, () => {

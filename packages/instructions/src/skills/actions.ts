@@ -13,7 +13,11 @@ export interface SkillActionContext extends Running {
 }
 
 /** What `/skill` and `cambium skill` do. */
-export async function runSkillAction(options: SiteOptions, { action, target, force }: SkillRequest, context: SkillActionContext): Promise<CommandResult> {
+export async function runSkillAction(
+  options: SiteOptions,
+  { action, target, force }: SkillRequest,
+  context: SkillActionContext,
+): Promise<CommandResult> {
   const { session, cwd } = context;
   const problems: string[] = [];
   const site = siteOf(options, cwd, (problem) => problems.push(problem));
@@ -21,12 +25,24 @@ export async function runSkillAction(options: SiteOptions, { action, target, for
   if (action === "remove") return { text: removeSkill(site, target) };
   if (action === "test") return testSkill(site, target, context);
   if (action !== "list") {
-    if (!session) throw new CambiumError("config", `A switch belongs to a chat. Use: cambium --session KEY -p "/skill ${action} NAME"`);
+    if (!session)
+      throw new CambiumError(
+        "config",
+        `A switch belongs to a chat. Use: cambium --session KEY -p "/skill ${action} NAME"`,
+      );
     if (options.settings.dry_run) return { text: "Dry run: /skill was not run." };
     return { text: await switchSkill(site, session, action, findChatSkill(site, session, target)) };
   }
   const skills = chatSkills(site, session);
-  const lines = skills.length > 0 ? skills.map(describeSkill) : ["No skills. Install one, or put NAME/SKILL.md in .agents/skills."];
-  const data = skills.map(({ id, name, description, path, state, unavailable = null }) => ({ id, name, description, path, state, unavailable }));
+  const lines =
+    skills.length > 0 ? skills.map(describeSkill) : ["No skills. Install one, or put NAME/SKILL.md in .agents/skills."];
+  const data = skills.map(({ id, name, description, path, state, unavailable = null }) => ({
+    id,
+    name,
+    description,
+    path,
+    state,
+    unavailable,
+  }));
   return { text: [...lines, ...problems].join("\n"), data: { skills: data, problems } };
 }

@@ -1,5 +1,5 @@
-import type { ChatSkill } from "./switches.ts";
 import { type Skill, shortened } from "./skill.ts";
+import type { ChatSkill } from "./switches.ts";
 
 const UNKNOWN_WINDOW_BUDGET = 8000;
 const SHORTEST_DESCRIPTION = 32;
@@ -16,14 +16,18 @@ export function renderCatalog(skills: readonly Skill[], budget: number, header: 
   const fits = (text: string): boolean => text.length <= budget && Buffer.byteLength(text) <= budget;
   const render = (shown: readonly Skill[], length: number, paths = false): string => {
     const omitted = skills.length - shown.length;
-    const warning = omitted > 0 ? [`Warning: ${omitted} more did not fit. skill_instructions finds them by keyword.`] : [];
+    const warning =
+      omitted > 0 ? [`Warning: ${omitted} more did not fit. skill_instructions finds them by keyword.`] : [];
     return [header, ...shown.map((skill) => lineOf(skill, length, paths)), ...warning].join("\n");
   };
   const whole = render(skills, Number.POSITIVE_INFINITY, true);
   if (fits(whole)) return whole;
   if (fits(render(skills, SHORTEST_DESCRIPTION))) {
     const longest = skills.reduce((most, { description }) => Math.max(most, description.length), 0);
-    return render(skills, largest(SHORTEST_DESCRIPTION, longest, (length) => fits(render(skills, length))));
+    return render(
+      skills,
+      largest(SHORTEST_DESCRIPTION, longest, (length) => fits(render(skills, length))),
+    );
   }
   // The project's skills are the likeliest to be needed here, so they are the last to go.
   const ranked = skills.toSorted((a, b) => Number(b.id.startsWith("project")) - Number(a.id.startsWith("project")));
@@ -48,8 +52,16 @@ export function renderBody({ id, folder, body }: Skill): string {
 }
 
 /** The metadata of the listed skills, then the whole of those that are on. */
-export function renderSkills(skills: readonly ChatSkill[], budget: number, header?: string): { catalog: string; text: string } {
-  const catalog = renderCatalog(skills.filter(({ state }) => state === "listed"), budget, header);
+export function renderSkills(
+  skills: readonly ChatSkill[],
+  budget: number,
+  header?: string,
+): { catalog: string; text: string } {
+  const catalog = renderCatalog(
+    skills.filter(({ state }) => state === "listed"),
+    budget,
+    header,
+  );
   const bodies = skills.filter(({ state }) => state === "on").map(renderBody);
   return { catalog, text: [...(catalog ? [catalog] : []), ...bodies].join("\n\n") };
 }

@@ -32,7 +32,9 @@ export async function testSkill(site: Site, wanted: string, running: Running): P
   const lines = [
     `ok   ${skill.name} loads: ${skill.description}`,
     ...(unmet ? [`FAIL It ${unmet}.`] : []),
-    ...linksOf(skill.body).flatMap((link) => (statOf(resolve(folder, link)) ? [] : `FAIL It links to ${link}, which is missing.`)),
+    ...linksOf(skill.body).flatMap((link) =>
+      statOf(resolve(folder, link)) ? [] : `FAIL It links to ${link}, which is missing.`,
+    ),
   ];
   let ok = lines.length === 1;
   let ran = 0;
@@ -49,6 +51,8 @@ export async function testSkill(site: Site, wanted: string, running: Running): P
 
 function linksOf(body: string): string[] {
   const prose = [...markdownLines(body)].flatMap(({ line, fenced }) => (fenced ? [] : line.replace(/`[^`]*`/g, "")));
-  const targets = Array.from(prose.join("\n").matchAll(/\]\(([^\s()#]+)/g), ([, target = ""]) => target.replaceAll("%20", " "));
+  const targets = Array.from(prose.join("\n").matchAll(/\]\(([^\s()#]+)/g), ([, target = ""]) =>
+    target.replaceAll("%20", " "),
+  );
   return [...new Set(targets)].filter((target) => !/^(\w+:|\/)/.test(target));
 }

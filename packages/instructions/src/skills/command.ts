@@ -23,7 +23,11 @@ export function skillCommand(options: SiteOptions): Command {
 }
 
 /** Carries out a request. Installing and testing are loaded only now. */
-export async function manageSkills(options: SiteOptions, request: SkillRequest, context: SkillActionContext): Promise<CommandResult> {
+export async function manageSkills(
+  options: SiteOptions,
+  request: SkillRequest,
+  context: SkillActionContext,
+): Promise<CommandResult> {
   return (await import("./actions.ts")).runSkillAction(options, request, context);
 }
 
@@ -41,5 +45,9 @@ function effectsOf({ action, target }: SkillRequest, { dataDir = "" }: SiteOptio
   if (action === "remove") return [operator, store];
   if (action !== "install") return [];
   const url = gitSource(target)?.url.replaceAll("'", "'\\''");
-  return [operator, store, url ? { kind: "command", command: `git clone -- '${url}'`, unsandboxed: true } : { kind: "read", path: target }];
+  return [
+    operator,
+    store,
+    url ? { kind: "command", command: `git clone -- '${url}'`, unsandboxed: true } : { kind: "read", path: target },
+  ];
 }

@@ -7,8 +7,8 @@ import { DATA_ROOT } from "../settings.ts";
 import type { Site } from "../site.ts";
 import { discoverSkills, walkRoot } from "./discover.ts";
 import { type Running, runProgram } from "./program.ts";
-import { findSkill, readSkill } from "./skill.ts";
 import { gitSource } from "./request.ts";
+import { findSkill, readSkill } from "./skill.ts";
 
 function fail(message: string): never {
   throw new CambiumError("failed", message);
@@ -27,7 +27,9 @@ export async function installSkill(site: Site, source: string, force: boolean, r
   try {
     const from = await fetchSource(site, source, stage, running);
     if (isWithin(from, realpathSync(store))) fail(`${source} holds the installed skills. Name a skill's own folder.`);
-    const found = walkRoot(site.reader, { id: "", path: from, owner: "user" }).filter(({ path }) => isWithin(from, path));
+    const found = walkRoot(site.reader, { id: "", path: from, owner: "user" }).filter(({ path }) =>
+      isWithin(from, path),
+    );
     if (found.length === 0) fail(`${source} holds no SKILL.md, so nothing was installed.`);
     const name = folderName(found.some(({ id }) => id === "") ? nameOf(from, source) : basename(from));
     const target = join(store, name);
@@ -60,7 +62,8 @@ async function fetchSource({ cwd }: Site, source: string, stage: string, running
   });
   if (!ok) fail(`git could not clone it, so nothing was installed.\n${output}`);
   const folder = join(clone, git.folder);
-  if (!statOf(folder)?.isDirectory() || !isWithin(clone, realpathSync(folder))) fail(`The repository has no folder ${git.folder}.`);
+  if (!statOf(folder)?.isDirectory() || !isWithin(clone, realpathSync(folder)))
+    fail(`The repository has no folder ${git.folder}.`);
   return realpathSync(folder);
 }
 
@@ -95,7 +98,8 @@ export function removeSkill(site: Site, wanted: string): string {
     name = id.slice(DATA_ROOT.length + 1);
     const parent = dirname(join(store, name));
     const installed = id.startsWith(`${DATA_ROOT}:`) && isWithin(realpathSync(store), realpathSync(parent));
-    if (!installed) fail(`${id} was not installed by Cambium. Delete ${path} yourself, or add the id to instruction_disabled.`);
+    if (!installed)
+      fail(`${id} was not installed by Cambium. Delete ${path} yourself, or add the id to instruction_disabled.`);
   }
   rmSync(join(store, name), { recursive: true });
   return `Removed ${DATA_ROOT}:${name}.`;

@@ -11,13 +11,21 @@ type SkillNote = { label: string; changes: Signatures };
 
 export function signaturesOf(skills: readonly ChatSkill[]): Signatures {
   const usable = skills.filter(({ state }) => state !== "off");
-  return Object.fromEntries(usable.map(({ id, state, body, description }) => [id, digestOf(state === "on" ? body : description)]));
+  return Object.fromEntries(
+    usable.map(({ id, state, body, description }) => [id, digestOf(state === "on" ? body : description)]),
+  );
 }
 
 /** Appends a note on how the skills differ from the prompt's, as far as no note in the context says so already. */
-export async function announceSkills(session: SessionContext, skills: readonly ChatSkill[], inPrompt: Signatures): Promise<void> {
+export async function announceSkills(
+  session: SessionContext,
+  skills: readonly ChatSkill[],
+  inPrompt: Signatures,
+): Promise<void> {
   const { facts, messages } = session.state;
-  const notes = ((facts[SKILL_NOTES] ?? []) as SkillNote[]).filter((note) => messages.some(({ label }) => label === note.label));
+  const notes = ((facts[SKILL_NOTES] ?? []) as SkillNote[]).filter((note) =>
+    messages.some(({ label }) => label === note.label),
+  );
   const told: Signatures = Object.assign({}, inPrompt, ...notes.map(({ changes }) => changes));
   const now = signaturesOf(skills);
   const changed = skills.filter(({ id }) => Object.hasOwn(now, id) && now[id] !== told[id]);
@@ -26,7 +34,10 @@ export async function announceSkills(session: SessionContext, skills: readonly C
 
   const budget = catalogBudget((await session.describeModel()).window);
   const header = "New or changed skills. When one fits the task, load it first with skill_instructions:";
-  const parts = [renderSkills(changed, budget, header).text, gone.length > 0 && `These skills no longer apply: ${gone.join(", ")}`];
+  const parts = [
+    renderSkills(changed, budget, header).text,
+    gone.length > 0 && `These skills no longer apply: ${gone.join(", ")}`,
+  ];
   const changes = Object.fromEntries([...changed.map(({ id }) => id), ...gone].map((id) => [id, now[id] ?? null]));
   const label = session.nextLabel("n");
   await session.append([

@@ -9,7 +9,11 @@ export interface Running {
 }
 
 /** Runs a program to its end, or until the signal or the time limit stops it. */
-export async function runProgram({ exec, signal }: Running, argv: Launch["argv"], options: SpawnOptions): Promise<{ ok: boolean; output: string }> {
+export async function runProgram(
+  { exec, signal }: Running,
+  argv: Launch["argv"],
+  options: SpawnOptions,
+): Promise<{ ok: boolean; output: string }> {
   signal.throwIfAborted();
   const program = exec.spawn(argv, options);
   const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_SECONDS * 1000)]);

@@ -48,9 +48,13 @@ function stateOf({ unavailable, always, manual }: Skill, enabled: boolean | unde
 /** Resolves to what to tell whoever asked. */
 export async function switchSkill(site: Site, session: SessionContext, action: Switch, skill: Skill): Promise<string> {
   const { id, always, unavailable } = skill;
-  if (action === "enable" && unavailable) throw new CambiumError("failed", `${id} ${unavailable}, so it cannot be enabled.`);
+  if (action === "enable" && unavailable)
+    throw new CambiumError("failed", `${id} ${unavailable}, so it cannot be enabled.`);
   if (action === "disable" && always)
-    throw new CambiumError("failed", `${id} is always on. Only instruction_disabled in the configuration turns it off.`);
+    throw new CambiumError(
+      "failed",
+      `${id} is always on. Only instruction_disabled in the configuration turns it off.`,
+    );
   const { [id]: _, ...others } = switchesOf(site, session);
   const data = action === "reset" ? others : { ...others, [id]: action === "enable" };
   const file = fileOf(site, session);

@@ -1,6 +1,14 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CambiumError, defineTool, hasCode, messageOf, type SessionContext, type Tool, type ToolOutput } from "@cambium/protocol";
+import {
+  CambiumError,
+  defineTool,
+  hasCode,
+  messageOf,
+  type SessionContext,
+  type Tool,
+  type ToolOutput,
+} from "@cambium/protocol";
 import * as z from "zod";
 import { isWithin, statOf } from "../paths.ts";
 import { MAX_FILE_BYTES, readText } from "../reader.ts";
@@ -45,7 +53,8 @@ export function skillTools({ siteOf, hasSkills, onSwitched }: SkillHost): Tool[]
       if (action === "list") return { text: chatSkills(site, session).map(describeSkill).join("\n") };
       if (!id) throw new CambiumError("failed", `Give the id of the skill to ${action}.`);
       const skill = findChatSkill(site, session, id);
-      if (skill.manual) throw new CambiumError("failed", `Only a person can switch ${skill.id}, with /skill ${action}.`);
+      if (skill.manual)
+        throw new CambiumError("failed", `Only a person can switch ${skill.id}, with /skill ${action}.`);
       const text = await switchSkill(site, session, action, skill);
       onSwitched(session);
       return { text };
@@ -58,27 +67,42 @@ export function skillTools({ siteOf, hasSkills, onSwitched }: SkillHost): Tool[]
 function usableSkill(skills: readonly ChatSkill[], wanted: string): ChatSkill {
   const usable = skills.filter(({ state }) => state !== "off");
   const exact = skills.find(({ id }) => id === wanted);
-  if (exact?.state === "off") throw new CambiumError("failed", `${wanted} ${exact.unavailable ?? "is disabled in this chat"}.`);
+  if (exact?.state === "off")
+    throw new CambiumError("failed", `${wanted} ${exact.unavailable ?? "is disabled in this chat"}.`);
   try {
     return findSkill(usable, wanted);
   } catch (error) {
     const words = wanted.toLowerCase().split(/\s+/);
-    const matches = usable.map(describeSkill).filter((line) => words.every((word) => line.toLowerCase().includes(word)));
+    const matches = usable
+      .map(describeSkill)
+      .filter((line) => words.every((word) => line.toLowerCase().includes(word)));
     if (matches.length === 0 || !hasCode(error, "not_found")) throw error;
-    throw new CambiumError("not_found", `"${wanted}" is no skill's id. These match:\n${matches.slice(0, MAX_LISTED).join("\n")}`);
+    throw new CambiumError(
+      "not_found",
+      `"${wanted}" is no skill's id. These match:\n${matches.slice(0, MAX_LISTED).join("\n")}`,
+    );
   }
 }
 
 function instructionsOf(skill: Skill): ToolOutput {
-  const files = filesIn(skill.folder).filter((name) => name !== "SKILL.md").take(MAX_LISTED + 1).toArray();
+  const files = filesIn(skill.folder)
+    .filter((name) => name !== "SKILL.md")
+    .take(MAX_LISTED + 1)
+    .toArray();
   const listed = files.length > MAX_LISTED ? [...files.slice(0, MAX_LISTED), "…"] : files;
   const resources = files.length > 0 ? `\nResources: ${listed.join(", ")}` : "";
-  return { text: renderBody(skill) + resources, pinned: `skill ${skill.id}`, display: { summary: `Loaded ${skill.id}` } };
+  return {
+    text: renderBody(skill) + resources,
+    pinned: `skill ${skill.id}`,
+    display: { summary: `Loaded ${skill.id}` },
+  };
 }
 
 /** Relative paths, sorted, without hidden files and without following links. */
 export function* filesIn(folder: string, prefix = ""): Generator<string> {
-  for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true }).sort((a, b) =>
+    a.name < b.name ? -1 : 1,
+  )) {
     if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
     if (entry.isDirectory()) yield* filesIn(folder, `${prefix}${entry.name}/`);
     else yield prefix + entry.name;

@@ -3,7 +3,15 @@ import type { Services } from "../services.ts";
 
 export const settings = policySettings;
 
-export function policy({ config, env, dirs, options, access, runner, secrets }: Omit<Services, "policy">): Policy {
+export function policy({
+  config,
+  env,
+  dirs,
+  options,
+  access,
+  runner,
+  secrets,
+}: Omit<Services, "policy" | "instructions">): Policy {
   const { canAsk = false, addDirs, plan } = options;
   const { providers_file, route_file } = config.values;
   return createPolicy({

@@ -1,0 +1,35 @@
+import { parseArgs } from "node:util";
+import { printable } from "@cambium/cli";
+import { readSurroundings, runSkillRequest, skillRequest } from "@cambium/sdk";
+import { UsageError } from "../exit.ts";
+import { printWarnings } from "../start.ts";
+
+const USAGE = `Usage: cambium skill [list] [--json]
+       cambium skill install PATH | GIT-URL[#FOLDER] [--force]
+       cambium skill remove NAME
+       cambium skill test PATH | NAME
+
+A skill is a folder with a SKILL.md. Installing copies it and runs nothing.
+Testing checks its front matter, requirements and links, then runs its test files.
+`;
+
+export async function run(args: string[]): Promise<number> {
+  const flag = { type: "boolean" } as const;
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { force: flag, json: flag, config: { type: "string" }, help: { ...flag, short: "h" } },
+  });
+  if (values.help) {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  const [action, target = "", extra] = positionals;
+  if (extra !== undefined) throw new UsageError(`Name one skill at a time; "${extra}" is a second.`);
+  const request = skillRequest(action, target, values.force ?? false);
+  const surroundings = await readSurroundings({ home: true, configFile: values.config });
+  printWarnings(surroundings);
+  const { ok = true, text, data } = await runSkillRequest(surroundings, request);
+  process.stdout.write(`${values.json ? JSON.stringify(data ?? { ok, text }) : printable(text)}\n`);
+  return ok ? 0 : 1;
+}

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { homeDirs } from "@cambium/config";
+import {
+  type AgentContextOptions,
+  agentContext,
+  createInstructions,
+  type Instructions,
+  instructionSettings,
+  manageSkills,
+  previewPrompt,
+  type SiteOptions,
+  type SkillRequest,
+} from "@cambium/instructions";
+import { createPolicy, type Policy } from "@cambium/policy";
+import type { CommandResult, Feature } from "@cambium/protocol";
+import type { Services } from "../services.ts";
+import type { Surroundings } from "../surroundings.ts";
+import { promptFrame, sessionFrame } from "../system-prompt.ts";
+import { access } from "./access.ts";
+import { runner } from "./shell.ts";
+
+export const settings = instructionSettings;
+
+export function instructions(surroundings: Surroundings, policy: Policy, system: string | undefined): Instructions {
+  const custom = system ?? surroundings.config.values.system_prompt;
+  return createInstructions({
+    ...siteOptions(surroundings, policy),
+    frame: (session) => sessionFrame(custom, session),
+  });
+}
+
+export function features(services: Services): Feature[] {
+  return [services.instructions.feature];
+}
+
+function siteOptions(
+  { config, env, dirs }: Surroundings,
+  policy: Policy = createPolicy({ settings: config.values, env, dirs, canAsk: false }),
+): SiteOptions {
+  const { values, project, sources, withheld } = config;
+  return {
+    settings: values,
+    env,
+    dataDir: dirs?.data,
+    // A program that names a home of its own has not asked for the user's files.
+    readsHome: dirs?.data === homeDirs(env).data,
+    project: project && {
+      root: project.root,
+      trusted: project.trusted,
+      setsContextFiles: sources.get("context_files") === project.file,
+      roots: withheld.get("instruction_roots") as Record<string, string> | undefined,
+    },
+    withholds: policy.withholds,
+  };
+}
+
+/** `agentContext` with the configuration's workspace, limits and trust as its defaults. */
+export function contextFor(surroundings: Surroundings, options: AgentContextOptions): string {
+  const { cwd, env, dirs } = surroundings;
+  const { settings: values, project, withholds } = siteOptions(surroundings);
+  return agentContext({
+    ...options,
+    env,
+    projectDir: cwd,
+    workspaceDir: options.workspaceDir ?? values.workspace_dir ?? (dirs && join(dirs.data, "workspace")),
+    maxMemoryLines: options.maxMemoryLines ?? values.max_memory_lines,
+    trusted: project?.trusted,
+    withholds: (path) => withholds?.(path, cwd) ?? false,
+  });
+}
+
+/** The system prompt that a new session would have, with the rules and the skills' metadata in it. */
+export function promptFor(
+  surroundings: Surroundings,
+  onProblem?: (problem: string) => void,
+): ReturnType<typeof previewPrompt> {
+  const { cwd, config } = surroundings;
+  return previewPrompt(siteOptions(surroundings), cwd, promptFrame(config.values.system_prompt, cwd), onProblem);
+}
+
+/** `/skill` outside a session. Git and a skill's tests run with the user's authority, but without Cambium's keys. */
+export async function runSkillRequest(surroundings: Surroundings, request: SkillRequest): Promise<CommandResult> {
+  const { cwd, config } = surroundings;
+  const programs = runner(surroundings, () => [...access(surroundings).secretVariables(), ...config.secretVariables]);
+  const exec = programs.exec({ cwd, bounds: { canRead: () => true, canWrite: () => true } });
+  try {
+    return await manageSkills(siteOptions(surroundings), request, { cwd, exec, signal: new AbortController().signal });
+  } finally {
+    await programs.close();
+  }
+}
