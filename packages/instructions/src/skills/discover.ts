@@ -53,31 +53,37 @@ export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
 
   function walk(folder: string, tree: string, names: readonly string[]): void {
     if (visited.has(folder) || visited.size > MAX_FOLDERS) return;
-    if (visited.add(folder).size > MAX_FOLDERS)
-      return reader.skip(`The rest of ${root.path}`, `it has over ${MAX_FOLDERS} folders. Name a narrower root.`);
+    if (visited.add(folder).size > MAX_FOLDERS) {
+      reader.skip(`The rest of ${root.path}`, `it has over ${MAX_FOLDERS} folders. Name a narrower root.`);
+      return;
+    }
     const entries = readdirSync(folder, { withFileTypes: true }).sort(realOnesFirst);
     for (const entry of entries) attempt(folder + sep + entry.name, () => visit(entry, folder, tree, names));
   }
 
   function visit(entry: Dirent, folder: string, tree: string, names: readonly string[]): void {
     const { name } = entry;
-    const path = folder + sep + name;
     const isSkill = name === "SKILL.md";
-    if (!isSkill && (entry.isFile() || name.startsWith(".") || name === "node_modules")) return;
-    const isAlias = entry.isSymbolicLink() && names.length === 0;
-    let real: string | undefined = path;
-    if (entry.isSymbolicLink()) {
-      const target = statOf(path);
-      if (!target && (isSkill || isAlias)) return reader.skip(path, "it is a link that leads nowhere.");
-      if (!isSkill && !target?.isDirectory()) return;
-      real = reader.admit(path, root.owner);
-      if (real && !isAlias && !isWithin(tree, real)) return reader.skip(path, `it is a link that leaves ${tree}.`);
-    } else if (isSkill && root.owner === "project") real = reader.admit(path, root.owner);
+    const isLink = entry.isSymbolicLink();
+    if (!isSkill && (!(isLink || entry.isDirectory()) || name.startsWith(".") || name === "node_modules")) return;
+    const isAlias = isLink && names.length === 0;
+    const path = folder + sep + name;
+    const real = isLink ? follow(path, isSkill, isAlias ? undefined : tree) : path;
     if (real === undefined) return;
-    if (isSkill) {
+    if (!isSkill) walk(real, isAlias ? real : tree, [...names, name]);
+    else if (isLink || reader.admit(path, root.owner)) {
       const id = names.length > 0 ? `${root.id}:${names.join("/")}` : root.id;
       found.push({ id, path: real, folder, tree, specificity: isWithin(top, real) ? top.length : 0 });
-    } else if (entry.isDirectory() || entry.isSymbolicLink()) walk(real, isAlias ? real : tree, [...names, name]);
+    }
+  }
+
+  /** Where a link leads, if it may. An alias has no `tree` to stay in. */
+  function follow(link: string, isSkill: boolean, tree: string | undefined): string | undefined {
+    const target = statOf(link);
+    if (!target && (isSkill || !tree)) return reader.skip(link, "it is a link that leads nowhere.");
+    if (!isSkill && !target?.isDirectory()) return undefined;
+    const real = reader.admit(link, root.owner);
+    return real && tree && !isWithin(tree, real) ? reader.skip(link, `it is a link that leaves ${tree}.`) : real;
   }
 
   if (statOf(root.path)?.isDirectory()) {

@@ -21,10 +21,11 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
 
   const fields = new Map<string, string[]>();
   let current: string[] = [];
-  let margin: number | undefined;
+  let margin = Number.POSITIVE_INFINITY;
   for (const line of rest.slice(0, closing.index).split("\n")) {
     const [, indent = "", key, value = ""] = KEY.exec(line) ?? [];
-    if (key !== undefined && indent.length <= (margin ??= indent.length)) {
+    if (key !== undefined && indent.length <= margin) {
+      margin = indent.length;
       current = [value];
       fields.set(key.toLowerCase().replaceAll("_", "-"), current);
     } else if (!line.startsWith("#")) current.push(line);
