@@ -26,12 +26,15 @@ const setups = Object.entries({
 // In turn, so that a change in the machine's load meets all three alike. The first round fills the compile cache.
 for (let run = 0; run <= RUNS; run++) {
   for (const { scratch, times } of setups) {
-    server.enqueue({ text: "Hello." });
-    const arrived = server.waitForRequest(server.requests.length + 1).then(() => performance.now());
+    let arrived = 0;
+    server.enqueue(() => {
+      arrived = performance.now();
+      return "Hello.";
+    });
     const start = performance.now();
     const { code, stderr } = await scratch.run(PROGRAM, ["-p", "Hi."], { server, wire: "chat" });
     if (code !== 0) throw new Error(stderr);
-    if (run > 0) times.push((await arrived) - start);
+    if (run > 0) times.push(arrived - start);
   }
 }
 
