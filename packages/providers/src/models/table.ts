@@ -69,7 +69,8 @@ const FAMILIES: readonly Row[] = [
 const OFFERS: readonly Row[] = [
   { provider: "anthropic", model: /^claude-opus-5-5$/, price: { input: 4, output: 20, cache_read: 0.2 } },
   { provider: "anthropic", model: /^claude-opus-5$/, price: { input: 5, output: 25, cache_read: 0.5 } },
-  { provider: "anthropic", model: /^claude-sonnet-5(-5)?$/, price: { input: 2, output: 10, cache_read: 0.2 } },
+  { provider: "anthropic", model: /^claude-sonnet-5$/, price: { input: 2, output: 10, cache_read: 0.2 } },
+  { provider: "anthropic", model: /^claude-sonnet-5-5$/, price: { input: 2, output: 10, cache_read: 0.1 } },
   { provider: "anthropic", model: /^claude-fable-5-2$/, price: { input: 8, output: 40, cache_read: 0.2 } },
   { provider: "anthropic", model: /^claude-fable-5-1$/, price: { input: 10, output: 50, cache_read: 0.25 } },
   { provider: "anthropic", model: /^claude-fable-5$/, price: { input: 10, output: 50, cache_read: 1 } },
