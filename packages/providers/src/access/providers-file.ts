@@ -32,11 +32,22 @@ const entry = z.object({
   oauth: oauth.optional(),
 });
 
+const lettersOf = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, "");
+
+/** Passing over `baseURL` would send a gateway's key to the vendor's own host. */
+const spelt = z.looseObject({}).superRefine((given, context) => {
+  for (const key of Object.keys(given)) {
+    const letters = lettersOf(key).replace(/^(apibase|endpoint|url)$/, "baseurl");
+    const meant = Object.keys(entry.shape).find((known) => lettersOf(known) === letters && !(known in given));
+    if (meant) context.addIssue({ code: "custom", path: [key], message: `write this key as "${meant}"` });
+  }
+});
+
 export type OAuthConfig = z.output<typeof oauth>;
 export type ProviderEntry = z.output<typeof entry>;
 
 export function parseProvidersFile(text: string, path: string): ProviderEntry[] {
-  const entries = parseList(entry, text, path);
+  const entries = parseList(spelt.pipe(entry), text, path);
   const repeated = entries.find(({ name }, index) => entries.findIndex((other) => other.name === name) < index);
   if (repeated)
     throw new CambiumError("config", `${path} lists the provider "${repeated.name}" twice. Keep one entry.`);

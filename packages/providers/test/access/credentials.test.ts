@@ -119,6 +119,11 @@ describe("providers.json", () => {
     ['{ "providers": [{ "name": "a", "wire": "soap" }] }', /providers\[0\]\.wire: .*"chat"/],
     ['{ "providers": [{ "name": "../a" }] }', /providers\[0\]\.name/],
     ['{ "providers": [{ "name": "a", "oauth": { "clientId": "x" } }] }', /clientId/],
+    [
+      '{ "providers": [{ "name": "openai", "baseURL": "x" }] }',
+      /providers\[0\]\.baseURL: write this key as "base_url"/,
+    ],
+    ['{ "providers": [{ "name": "openai", "api_base": "x" }] }', /write this key as "base_url"/],
     ['{ "providers": [{ "name": "gemini" }, { "name": "google" }] }', /"google" twice/],
     [" ".repeat(2 ** 20 + 1), /larger than 1 MB/],
   ])("is refused with the place of its fault (%#)", async (content, message) => {
