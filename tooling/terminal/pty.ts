@@ -34,7 +34,7 @@ export interface Pty {
   stop(): Promise<void>;
 }
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 20_000;
 
 /** The pseudo-terminal comes from util-linux's `script`, so nothing has to be compiled. */
 export const HAS_PTY: boolean = /util-linux/.test(

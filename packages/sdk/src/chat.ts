@@ -3,7 +3,7 @@ import type { OwnedSession } from "@cambium/core";
 import { CambiumError } from "@cambium/protocol";
 import type { Host } from "./host.ts";
 import type { SessionOptions } from "./options.ts";
-import { type AgentSession, createSession } from "./session.ts";
+import { type AgentSession, startSession } from "./session.ts";
 import type { BackendOptions, TerminalBackend } from "./terminal/backend.ts";
 
 export interface ChatOptions extends SessionOptions, Partial<Pick<Streams, "stdin" | "stdout">> {
@@ -25,10 +25,7 @@ export async function chat({
       `chat() cannot change "${ignored}" of a session that exists. Pass it to createSession().`,
     );
   const { converse, openTerminal } = await import("@cambium/cli/interactive");
-  // The question is left for the person at the terminal, whose answer is the first to come.
-  const approve = options.approve ?? ((): Promise<never> => new Promise(() => undefined));
-  const agent =
-    session ?? (await createSession({ home: true, maxTurns: Number.MAX_SAFE_INTEGER, ...options, approve }));
+  const agent = session ?? (await startSession({ home: true, ...options }, { canAsk: true }));
   const { host, port, warnings } = agent;
   const { canAsk, streaming } = host.options;
   const backend = await backendOf(host, port, { warnings, borrowed: true });

@@ -6,6 +6,7 @@ import { entriesOfHistory, type HistoryMessage, historyOf } from "./history.ts";
 import { createHost, type Host } from "./host.ts";
 import { maskOf } from "./masking.ts";
 import type { SessionOptions, TurnInput, TurnOptions } from "./options.ts";
+import type { HostOptions } from "./services.ts";
 import { readSurroundings } from "./surroundings.ts";
 import { contentOf, runTurn, send, type TurnResult } from "./turn.ts";
 
@@ -31,8 +32,13 @@ export interface AgentSession extends AsyncIterable<SessionEvent>, AsyncDisposab
   readonly host: Host;
 }
 
-export async function createSession(options: SessionOptions = {}): Promise<AgentSession> {
-  const host = await hostFor(options);
+export function createSession(options: SessionOptions = {}): Promise<AgentSession> {
+  return startSession(options, { canAsk: options.approve !== undefined, defaultMaxTurns: DEFAULT_MAX_TURNS });
+}
+
+/** `door` tells who is there: a program, or a person at a terminal. */
+export async function startSession(options: SessionOptions, door: HostOptions): Promise<AgentSession> {
+  const host = await hostFor(options, door);
   const origin: Origin = { door: options.channel ?? "sdk", sender: "program", role: "admin" };
   try {
     const port = await host.open({ key: options.key });
@@ -51,7 +57,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Agent
   }
 }
 
-async function hostFor(options: SessionOptions): Promise<Host> {
+async function hostFor(options: SessionOptions, door: HostOptions): Promise<Host> {
   const { provider, model, baseUrl, apiKey, maxTurns, toolFilter, tools, features = [] } = options;
   const named = typeof provider === "string" ? provider : undefined;
   const own = { provider: named, api_key: apiKey, max_turns: maxTurns, tools: toolFilter };
@@ -64,8 +70,7 @@ async function hostFor(options: SessionOptions): Promise<Host> {
     ...options,
     model: { provider: named, model, baseUrl },
     provider: typeof provider === "string" ? undefined : provider,
-    canAsk: options.approve !== undefined,
-    defaultMaxTurns: DEFAULT_MAX_TURNS,
+    ...door,
     features: [...features, { tools }],
   });
 }

@@ -3,7 +3,7 @@ import type { Streams, Terminal } from "./terminal/terminal.ts";
 
 export type { Backend, Conversation, Status } from "./conversation/backend.ts";
 export type { Choice, Field, Streams, Terminal } from "./terminal/terminal.ts";
-export { exactLinesOf, paragraph } from "./text/cells.ts";
+export { exactRows, paragraph } from "./text/cells.ts";
 
 /** Takes over the terminal and shows the prompt, which accepts typing before there is a session to send it to. */
 export async function openTerminal(streams: Streams = process): Promise<Terminal> {

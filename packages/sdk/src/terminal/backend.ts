@@ -3,9 +3,10 @@ import { isCommandLine } from "@cambium/commands";
 import type { OwnedSession } from "@cambium/core";
 import { tasksOf } from "@cambium/policy";
 import { maskFollowed } from "@cambium/policy/masking";
-import { estimatePrompt, type ModelRef } from "@cambium/protocol";
+import { contextFill, type ModelInfo, type ModelRef } from "@cambium/protocol";
 import type { Host } from "../host.ts";
 import { maskOf } from "../masking.ts";
+import { rememberChoice } from "./choices.ts";
 import { attachment, projectFiles } from "./mentions.ts";
 
 export interface BackendOptions {
@@ -27,21 +28,19 @@ export function terminalBackend(
 ): TerminalBackend {
   const mask = maskOf(host);
   let session = first;
-  let described: { model: ModelRef; window: number | null } | undefined;
+  let described: { model: ModelRef; info: ModelInfo | undefined } | undefined;
   const isBorrowed = (): boolean => borrowed === true && session === first;
 
   async function status(): Promise<Status> {
     const { context } = session;
     const { state } = context;
     const { model } = state.settings;
-    if (described?.model !== model)
-      described = { model, window: (await context.describeModel().catch(() => undefined))?.window ?? null };
-    const tokens = state.lastReply?.promptTokens ?? estimatePrompt(state);
+    if (described?.model !== model) described = { model, info: await context.describeModel().catch(() => undefined) };
     return {
       ...host.policy.status(context, "terminal"),
-      dryRun: host.config.values.dry_run,
+      dryRun: state.settings.dryRun ?? host.config.values.dry_run,
       tasks: tasksOf(state).map((task) => ({ ...task, text: mask.text(task.text) })),
-      context: { tokens, window: described.window, level: 0 },
+      context: contextFill(state, described.info, host.config.values),
     };
   }
 
@@ -70,6 +69,6 @@ export function terminalBackend(
     maskText: (text) => mask.text(text),
     files: () => projectFiles(host, session.context),
     attach: (path) => attachment(host, session.context, path),
-    afterCommand: async () => undefined,
+    afterCommand: (line, end) => rememberChoice(host, session.context.state, line, end),
   };
 }

@@ -1,6 +1,6 @@
 import type { Answer, Question } from "@cambium/protocol";
 import type { Terminal } from "../terminal/terminal.ts";
-import { exactLinesOf, hang, paragraph, rowsOf } from "../text/cells.ts";
+import { exactLinesOf, exactRows, hang, paragraph } from "../text/cells.ts";
 import { diffRows } from "../text/diff.ts";
 import { markdown } from "../text/markdown.ts";
 import { bold, dim, yellow } from "../text/style.ts";
@@ -14,7 +14,7 @@ export async function questionRows(
   width: number,
 ): Promise<string[]> {
   const room = width - 2;
-  const exact = (text: string): string[] => exactLinesOf(text).flatMap((line) => rowsOf(line, room));
+  const exact = (text: string): string[] => exactRows(text, room);
   const body: string[][] = [];
   for (const [key, value] of Object.entries(args)) {
     const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);

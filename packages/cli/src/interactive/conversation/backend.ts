@@ -1,4 +1,4 @@
-import type { Content, Cursor, Entry, Followed, Session, SessionContext } from "@cambium/protocol";
+import type { Content, ContextFill, Cursor, Entry, Followed, Session, SessionContext } from "@cambium/protocol";
 import type { CommandHelp } from "../input/completion.ts";
 
 /** A session's port, and its state to read. The interface changes it only by submitting. */
@@ -12,8 +12,7 @@ export interface Status {
   planning: boolean;
   dryRun: boolean;
   tasks: readonly { text: string; status: "pending" | "in_progress" | "done" }[];
-  /** `level` counts the thresholds that have been passed, from 0 to 3. */
-  context: { tokens: number; window: number | null; level: number };
+  context: ContextFill;
 }
 
 /** What the interface needs from the packages that it does not import. It concerns the conversation last opened. */

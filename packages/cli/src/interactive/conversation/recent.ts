@@ -1,4 +1,4 @@
-import type { Entry, EntryType } from "@cambium/protocol";
+import { type Entry, type EntryType, promptKey } from "@cambium/protocol";
 import type { Conversation } from "./backend.ts";
 import { DOOR, typedAs, wordsOf } from "./blocks.ts";
 import { CYCLE_MODE } from "./transcript.ts";
@@ -27,7 +27,7 @@ export async function typedBefore({ context: { journal, state } }: Conversation)
   for (const { head } of await journal.list({ cwd: state.settings.cwd, kind: "main", limit: HISTORY_SESSIONS }))
     for await (const entry of head ? journal.branch(head, ["input", "command"]) : []) typed.push(entry);
   return typed
-    .filter(({ origin }) => origin.door === DOOR)
+    .filter(({ origin, key }) => origin.door === DOOR && !key.endsWith(promptKey("")))
     .sort((a, b) => b.cursor - a.cursor)
     .map((entry) => (entry.type === "input" ? wordsOf(entry.content) : typedAs(entry.line)))
     .filter((text) => text !== CYCLE_MODE && !/^\/(q|quit|exit)$/.test(text));

@@ -1,11 +1,16 @@
 import { homedir } from "node:os";
-import { modelKey, type SessionState } from "@cambium/protocol";
+import { type ContextFill, modelKey, type SessionState } from "@cambium/protocol";
 import { oneLine } from "../../printable.ts";
 import { clip, counted, paragraph, widthOf } from "../text/cells.ts";
 import { bold, cyan, dim, green, magenta, type Paint, red, yellow } from "../text/style.ts";
 import type { Backend, Status } from "./backend.ts";
 
-const LEVELS: Paint[] = [dim, yellow, magenta, (text) => bold(red(text))];
+const LEVELS: Record<ContextFill["level"], Paint> = {
+  ok: dim,
+  warn: yellow,
+  high: magenta,
+  critical: (text) => bold(red(text)),
+};
 const MODES: Record<string, Paint> = { ask: dim, edits: green, sandbox: green, allow: red };
 const SEPARATOR = " · ";
 
@@ -39,15 +44,15 @@ export function banner(
 
 /** On a narrow screen the parts that matter least give way. */
 export function statusLine({ settings, usage }: SessionState, status: Status, width: number): string {
-  const { tokens, window, level } = status.context;
-  const used = window ? `${Math.round((100 * tokens) / window)}% context` : `${(tokens / 1000).toFixed(1)}k tokens`;
+  const { tokens, percent, level } = status.context;
+  const used = percent === null ? `${(tokens / 1000).toFixed(1)}k tokens` : `${percent}% context`;
   const cost = usage.cost_usd;
   const all: [text: string | false, paint: Paint, rank: number][] = [
     [`${status.mode} mode`, MODES[status.mode] ?? yellow, 0],
     [status.planning && "planning", cyan, 0],
     [status.dryRun && "dry run", cyan, 0],
     [clip(oneLine(`${settings.model.model} ${settings.effort ?? ""}`, 200), 36), dim, 2],
-    [used, LEVELS[level] ?? dim, 1],
+    [used, LEVELS[level], 1],
     [cost !== null && `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`, dim, 3],
     [oneLine(shortPath(settings.cwd), 300), dim, 4],
   ];

@@ -1,6 +1,6 @@
-import { type CallBlock, callsOf, type Entry, type Followed, type Label, textOf } from "@cambium/protocol";
+import { type CallBlock, callsOf, type Entry, type Followed, type Label, promptKey, textOf } from "@cambium/protocol";
 import type { Terminal } from "../terminal/terminal.ts";
-import { counted, hang } from "../text/cells.ts";
+import { hang } from "../text/cells.ts";
 import { type MarkdownStream, markdownStream } from "../text/markdown.ts";
 import { green } from "../text/style.ts";
 import { attachmentRows, commandRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
@@ -25,6 +25,7 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
   /** What the last rows belong to. Rows of the same thing follow without a gap. */
   let last: string | undefined;
   let shownDiff: string | undefined;
+  let commandPrompt: string | undefined;
   let startedAt = 0;
 
   function block(rows: readonly string[], owner?: string): void {
@@ -64,6 +65,7 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
   function takeCommandEnd(end: Entry<"command_end">): void {
     const line = commands.get(end.key);
     commands.delete(end.key);
+    commandPrompt = promptKey(end.key);
     if (line !== CYCLE_MODE || end.ok === false) block(commandRows(end, terminal.columns), end.key);
   }
 
@@ -84,6 +86,8 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
         startedAt = item.at;
         return;
       case "input":
+        // The command that wrote this message has just been shown in its place.
+        if (item.key === commandPrompt) return;
         return block([...inputRows(wordsOf(item.content), item.origin, width), ...attachmentRows(item.content, width)]);
       case "result": {
         const rows = resultRows(item, calls.get(item.call), width, item.display?.diff === shownDiff);
@@ -93,12 +97,6 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
       case "question":
         shownDiff = item.preview?.diff;
         return;
-      case "edit": {
-        const count = item.changes.reduce((sum, { targets }) => sum + targets.length, 0);
-        return count > 0
-          ? notice("info", `Context edited (${item.reason}): ${counted(count, "item")}. The originals are kept.`)
-          : undefined;
-      }
       case "turn_end":
         await endProse();
         return block(endRows(item, startedAt > 0 ? item.at - startedAt : 0, width));

@@ -3,6 +3,7 @@ import type { Client, Terminal } from "../terminal/terminal.ts";
 import { createActivity, SPIN_MS, taskRows } from "./activity.ts";
 import { askForAnswer, questionRows } from "./approval.ts";
 import type { Backend, Conversation } from "./backend.ts";
+import { withoutListing } from "./choices.ts";
 import { createOutgoing } from "./outgoing.ts";
 import { recentEntries, typedBefore } from "./recent.ts";
 import { banner, statusLine } from "./status.ts";
@@ -118,7 +119,9 @@ export async function visit(
 
   async function follow(): Promise<void> {
     try {
-      for await (const item of backend.mask(conversation.follow(cursor, ended.signal))) {
+      for await (const followed of backend.mask(conversation.follow(cursor, ended.signal))) {
+        const item =
+          followed.type === "command_end" && ownCommands.has(followed.key) ? withoutListing(followed) : followed;
         await transcript.take(item);
         activity.take(item, Date.now());
         await react(item);

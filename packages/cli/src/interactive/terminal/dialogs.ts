@@ -1,7 +1,7 @@
 import { oneLine } from "../../printable.ts";
 import { createEditor, draftOf, layOut } from "../input/draft.ts";
 import type { Key } from "../input/keys.ts";
-import { clip, hang, paragraph, widthOf } from "../text/cells.ts";
+import { clip, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
 import { bold, cyan, dim } from "../text/style.ts";
 import type { Choice, Field, Size, View } from "./terminal.ts";
 
@@ -42,7 +42,7 @@ export function picker(choice: Choice, settle: (at: number | undefined) => void)
     const { label = "", key } = options[at] ?? {};
     const number = `${String(at + 1).padStart(String(options.length).length)}. `;
     const hint = key ? ` (${key})` : "";
-    const text = clip(oneLine(label, 1000), width - 2 - number.length - hint.length);
+    const text = clip(linesOf(label).join(" "), width - 2 - number.length - hint.length);
     return (at === found[selected] ? cyan(`› ${number}${text}`) : `  ${dim(number)}${text}`) + dim(hint);
   }
 

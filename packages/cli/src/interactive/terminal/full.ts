@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "@cambium/protocol";
 import { type Key, keyDecoder } from "../input/keys.ts";
-import { paragraph } from "../text/cells.ts";
-import { dim, red, wantsColour } from "../text/style.ts";
+import { exactRows, paragraph } from "../text/cells.ts";
+import { dim, red, wantsColour, yellow } from "../text/style.ts";
 import { createComposer } from "./composer.ts";
 import { type Dialog, picker, textField } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
@@ -9,6 +10,7 @@ import { openScreen, type Screen } from "./screen.ts";
 import type { Client, Streams, Terminal, View } from "./terminal.ts";
 
 const PASTE_MARKERS = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
+const MOST_UNSENT_ROWS = 200;
 const FRAME_MS = 33;
 /** A dialog that opens under someone's fingers waits for this long a pause, so that a stray `y` approves nothing. */
 const TYPING_PAUSE_MS = 1000;
@@ -19,22 +21,32 @@ export function openFullTerminal(streams: Streams): Terminal {
   const closing = new AbortController();
   const styled = wantsColour(env, true) ? (row: string): string => row : stripVTControlCharacters;
   const decoder = keyDecoder(press);
-  const wasRaw = stdin.isRaw;
+  const { isRaw, readableFlowing } = stdin;
+  // A program that calls chat(), such as a REPL, may be reading the keyboard itself.
+  const otherReaders = stdin.listeners("data") as ((chunk: string) => void)[];
   let dialogs: Dialog[] = [];
   let finished: string[] = [];
   let client: Client | undefined;
   let screen: Screen | undefined;
   let timer: NodeJS.Timeout | undefined;
-  let typedAt = 0;
+  let closed = false;
+  let typedAt = Number.NEGATIVE_INFINITY;
   let lastKey = "";
+
+  function isTyping(): boolean {
+    return performance.now() - typedAt < TYPING_PAUSE_MS && composer.text !== "";
+  }
 
   function view(): View {
     const { columns } = terminal;
     // Ink ends a frame with a newline, and would clear the screen for one that did not fit.
     const height = Math.max(1, (stdout.rows || 24) - 1);
-    const status = client?.status(columns) ?? [];
+    const status =
+      dialogs.length > 0 && isTyping()
+        ? [yellow("  A question waits until you pause.")]
+        : (client?.status(columns) ?? []);
     const size = { columns, rows: Math.max(1, height - status.length - 1) };
-    const input = dialogs.at(-1)?.view(size) ?? composer.view(size);
+    const input = (isTyping() ? undefined : dialogs.at(-1)?.view(size)) ?? composer.view(size);
     const below = [...input.rows, ...("covers" in input && input.covers ? [] : status)];
     const room = height - below.length;
     const above = room > 0 ? [...(client?.activity(columns) ?? []), ""].slice(-room) : [];
@@ -48,6 +60,8 @@ export function openFullTerminal(streams: Streams): Terminal {
   function draw(): void {
     clearTimeout(timer);
     timer = undefined;
+    // Asked first, so that a pause which ends during this frame still gets another.
+    if (dialogs.length > 0 && isTyping()) redraw();
     screen?.draw(finished.splice(0).map(styled), view());
   }
 
@@ -77,7 +91,7 @@ export function openFullTerminal(streams: Streams): Terminal {
     stdout.write(PASTE_MARKERS.off);
     open.draw(finished.splice(0).map(styled), { rows: [], cursor: { x: 0, y: 0 } });
     open.close();
-    stdin.off("data", read).pause().setRawMode(wasRaw);
+    stdin.off("data", read).pause().setRawMode(isRaw);
   }
 
   async function editDraft(): Promise<void> {
@@ -86,7 +100,7 @@ export function openFullTerminal(streams: Streams): Terminal {
       const { editExternally } = await import("./external-editor.ts");
       composer.text = await editExternally(composer.text, streams, closing.signal);
     } catch (error) {
-      terminal.print(["", ...paragraph(red("✗ "), (error as Error).message, terminal.columns)]);
+      terminal.print(["", ...paragraph(red("✗ "), messageOf(error), terminal.columns)]);
     }
     take();
   }
@@ -95,8 +109,7 @@ export function openFullTerminal(streams: Streams): Terminal {
     if (!screen) return;
     const chord = `${lastKey} ${key.name}`;
     lastKey = key.name;
-    const typing =
-      composer.text !== "" && performance.now() - typedAt < TYPING_PAUSE_MS && !["escape", "ctrl+c"].includes(key.name);
+
     if (key.name === "ctrl+z" && process.platform !== "win32") {
       release();
       // The whole group stops, since a launcher may stand between this process and the shell. It returns on `fg`.
@@ -106,7 +119,7 @@ export function openFullTerminal(streams: Streams): Terminal {
       release();
       stdout.write("\x1b[H\x1b[2J");
       take();
-    } else if (typing || !dialogs.at(-1)?.press(key)) {
+    } else if (isTyping() || !dialogs.at(-1)?.press(key)) {
       typedAt = performance.now();
       if (chord === "ctrl+x ctrl+e" || (key.name === "ctrl+g" && !composer.searching)) void editDraft();
       else composer.press(key);
@@ -163,13 +176,20 @@ export function openFullTerminal(streams: Streams): Terminal {
       draw();
     },
     close() {
+      if (closed) return;
+      closed = true;
       terminal.leave(0);
       decoder.close();
       if (composer.text !== "")
-        terminal.print(["", ...paragraph("", `Not sent: ${composer.text}`, terminal.columns, dim)]);
+        terminal.print([
+          "",
+          ...exactRows(`Not sent: ${composer.text}`, terminal.columns).slice(0, MOST_UNSENT_ROWS).map(dim),
+        ]);
       release();
       unwatch();
-      process.off("exit", release).off("uncaughtExceptionMonitor", release);
+      process.off("exit", release).off("uncaughtExceptionMonitor", terminal.close);
+      for (const reader of otherReaders) stdin.on("data", reader);
+      if (readableFlowing) stdin.resume();
     },
   };
 
@@ -178,7 +198,8 @@ export function openFullTerminal(streams: Streams): Terminal {
   const unwatch = watchForEnd(streams, (code, signal) =>
     signal === "SIGINT" && !screen ? undefined : terminal.leave(code),
   );
-  process.on("exit", release).on("uncaughtExceptionMonitor", release);
+  process.on("exit", release).on("uncaughtExceptionMonitor", terminal.close);
+  for (const reader of otherReaders) stdin.off("data", reader);
   take();
   return terminal;
 }

@@ -44,6 +44,10 @@ export function rowsOf(line: string, width: number): string[] {
   return [...rows, row];
 }
 
+export function exactRows(text: string, width: number): string[] {
+  return exactLinesOf(text).flatMap((line) => rowsOf(line, width));
+}
+
 /** Shortens an unstyled line to one row. */
 export function clip(line: string, width: number): string {
   // No grapheme that matters is longer than this, and measuring a megabyte would take a second.
