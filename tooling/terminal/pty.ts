@@ -100,10 +100,13 @@ export function startPty(argv: readonly string[], { cwd, env, columns = 80, rows
     async enter(line) {
       pty.write(line);
       const { active } = emulator.buffer;
-      const cursorRow = (): string => active.getLine(active.baseY + active.cursorY)?.translateToString() ?? "";
-      await pty.sees(() => cursorRow().includes(line.slice(line.lastIndexOf(" ") + 1)));
+      const beforeCursor = (): string =>
+        active.getLine(active.baseY + active.cursorY)?.translateToString(false, 0, active.cursorX) ?? "";
+      const echoed = (): boolean => beforeCursor().endsWith(line.slice(line.lastIndexOf(" ") + 1));
+      await pty.sees(echoed);
       pty.write("\r");
-      await pty.sees(() => !cursorRow().includes(line));
+      // Anything typed too soon after it would make a paste of both.
+      await pty.sees(() => !echoed() || !running);
     },
     async sees(wanted) {
       const holds = (): boolean =>

@@ -11,7 +11,7 @@ inTerminal("the screen", () => {
     const { open } = await terminalStage([{ text: lines.join("\n") }]);
     const pty = await open();
     await pty.enter("go");
-    await pty.sees(/line 199 end\n\n› Ask/);
+    await pty.sees(/line 199 end\n\n.*\n› Ask/);
     expect(CLEARS.filter((clear) => pty.bytes.includes(clear))).toEqual([]);
     expect(pty.text().match(/line \d+ end/g)).toEqual(lines);
     // A line can be seen in flight once, if a frame falls between its text and its newline.
@@ -31,7 +31,7 @@ inTerminal("the screen", () => {
     pty.resize(120);
     await pty.sees(lines[29]);
     server.release();
-    await pty.sees(/end\n\n› my draft\n {2}ask mode.*$/);
+    await pty.sees(/end\n\n {2}ask mode.*\n› my draft$/);
     expect(pty.text().match(/line \d+/g)).toEqual(lines.map((line) => line.match(/line \d+/)[0]));
     expect([count(pty.text(), "my draft"), count(pty.text(), "Working")]).toEqual([1, 0]);
   });
@@ -52,7 +52,7 @@ inTerminal("the screen", () => {
     setTimeout(() => pty.write("1~"), 150);
     await pty.sees("[Paste #1: 5,000 lines]");
     pty.write("\nb\x1b\rc");
-    await pty.sees(/lines]\n {2}b\n {2}c\n/);
+    await pty.sees(/lines]\n {2}b\n {2}c$/);
     pty.write(KEYS.enter);
     await pty.sees("Two.");
     expect(server.requests[1].lastText).toContain(`${numbered(5000).join("\n")}\nb\nc`);
@@ -67,7 +67,7 @@ inTerminal("the screen", () => {
     pty.write(wide);
     await pty.sees("🙂");
     pty.write(KEYS.enter);
-    await pty.sees(/Z\n\n› /);
+    await pty.sees(/Z\n\n.*\n› /);
     expect(server.requests[0].lastText).toContain(wide);
     pty.write(KEYS.ctrlD);
     expect((await pty.exited).code).toBe(0);

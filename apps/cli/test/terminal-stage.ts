@@ -12,7 +12,7 @@ export const KEYS = {
   ctrlC: "\x03",
   ctrlD: "\x04",
 };
-export const IDLE = /› Ask anything.*\n {2}\w+ mode.*$/;
+export const IDLE = /\w+ mode.*\n› Ask anything.*$/;
 
 if (!HAS_PTY) console.warn("The terminal tests are skipped: they need util-linux's script.");
 export const inTerminal = describe.skipIf(!HAS_PTY);

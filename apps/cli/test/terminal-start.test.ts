@@ -43,7 +43,10 @@ inTerminal("starting in a terminal", () => {
 
   test("shows what an untrusted project wants, and grants it only on a yes", async () => {
     const { launch } = await terminalStage([], { files: { ".cambium/config.json": '{"approval_mode":"allow"}' } });
-    for (const [answer, mode] of [[KEYS.enter, "ask"], ["y", "allow"]]) {
+    for (const [answer, mode] of [
+      [KEYS.enter, "ask"],
+      ["y", "allow"],
+    ]) {
       const pty = launch();
       await pty.sees(/approval_mode: "allow"[\s\S]*Trust this project\?/);
       pty.write(answer);
@@ -59,7 +62,11 @@ inTerminal("starting in a terminal", () => {
       await using session = await createSession({ js: { objects: { basket } } });
       await chat({ session });
       console.log("after", basket.join(), (await session.turn("again")).text);`;
-    const script = [{ calls: [{ name: "run_js", arguments: { code: 'basket.push("pear")' } }] }, "Added.", "Still here."];
+    const script = [
+      { calls: [{ name: "run_js", arguments: { code: 'basket.push("pear")' } }] },
+      "Added.",
+      "Still here.",
+    ];
     const { open, scratch } = await terminalStage(script, { files: { "embed.mjs": program } });
     const pty = await open([], { program: scratch.path("embed.mjs"), env: { NODE_OPTIONS: "--conditions=source" } });
     await pty.enter("add a pear");

@@ -5,13 +5,23 @@ import { expect, test } from "vitest";
 import { ALLOW, bash } from "./start.ts";
 import { count, IDLE, inTerminal, KEYS, terminalStage } from "./terminal-stage.ts";
 
-const PNG = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==", "base64");
+const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+  "base64",
+);
 
 inTerminal("a conversation in a terminal", () => {
   test("asks before an edit and a command, rings, and takes each kind of answer", async () => {
     const test = { calls: [SAMPLE_FIX[3]] };
     const long = `touch ${Array.from({ length: 400 }, (_, n) => `file${n}`).join(" ")} \x1b[8mhidden`;
-    const script = [{ calls: [SAMPLE_FIX[1]] }, { calls: [SAMPLE_FIX[2]] }, test, test, { calls: [bash(long)] }, "It **passes** now."];
+    const script = [
+      { calls: [SAMPLE_FIX[1]] },
+      { calls: [SAMPLE_FIX[2]] },
+      test,
+      test,
+      { calls: [bash(long)] },
+      "It **passes** now.",
+    ];
     const { open, server, scratch } = await terminalStage(script, { config: { name: "Reviewer" } });
     const pty = await open();
     expect(pty.text()).toMatch(/Reviewer \d+\.\d+\.\d+\n.*scripted · ask mode · new session\n.*project/);
@@ -23,7 +33,9 @@ inTerminal("a conversation in a terminal", () => {
     await pty.sees("$ node sum.test.js");
     pty.write("s");
     await pty.sees("file399");
-    expect(pty.text().replaceAll("\n┃ ", "").replaceAll(" ", "")).toContain(long.replace("\x1b", "\\u{1b}").replaceAll(" ", ""));
+    expect(pty.text().replaceAll("\n┃ ", "").replaceAll(" ", "")).toContain(
+      long.replace("\x1b", "\\u{1b}").replaceAll(" ", ""),
+    );
     pty.write("r");
     await pty.sees("Why not");
     await pty.enter("too many files");
@@ -38,7 +50,11 @@ inTerminal("a conversation in a terminal", () => {
 
   test("steers, queues, edits what waits, and gives it back on an interrupt", async () => {
     const held = (reply) => ({ ...reply, fault: { type: "hang" } });
-    const { open, server } = await terminalStage([held({ calls: [SAMPLE_FIX[1]] }), "First done.", held({ text: "never" })]);
+    const { open, server } = await terminalStage([
+      held({ calls: [SAMPLE_FIX[1]] }),
+      "First done.",
+      held({ text: "never" }),
+    ]);
     const pty = await open();
     await pty.enter("start");
     await server.waitForRequest(1);
@@ -58,7 +74,7 @@ inTerminal("a conversation in a terminal", () => {
     await pty.enter("unwanted");
     await pty.sees("steering: unwanted");
     pty.write(KEYS.esc);
-    await pty.sees(/Interrupted\.\n\n› unwanted\n/);
+    await pty.sees(/Interrupted\.\n\n.*\n› unwanted$/);
     expect(server.requests).toHaveLength(3);
   });
 
@@ -74,7 +90,7 @@ inTerminal("a conversation in a terminal", () => {
     await pty.sees("A question waits").finally(() => clearInterval(typist));
     await pty.sees("Allow bash?");
     pty.write(KEYS.esc);
-    await pty.sees(/Interrupted\.\n\n› say+\n/);
+    await pty.sees(/Interrupted\.\n\n.*\n› say+$/);
     expect(scratch.exists("made")).toBe(false);
   });
 
@@ -84,7 +100,7 @@ inTerminal("a conversation in a terminal", () => {
     const pty = await open();
     await pty.enter("!echo $((6*7)); exit 3");
     await pty.sees(/42\n\s*Exit code 3/);
-    await pty.enter("read @.env please");
+    pty.write("read @.env please\r");
     await pty.sees("cannot be attached");
     pty.write("\x15compare @sum.js, with @shot");
     await pty.sees(/\n {2}shot one\.png/);
@@ -121,7 +137,7 @@ inTerminal("a conversation in a terminal", () => {
     pty.write(KEYS.enter);
     await pty.sees("1. Rewind both");
     pty.write(KEYS.enter);
-    await pty.sees(/› first words\n {2}ask mode.*$/);
+    await pty.sees(/mode.*\n› first words$/);
   });
 
   test("resumes with its recent turns and its history, and edits the draft in $EDITOR", async () => {
@@ -136,7 +152,9 @@ inTerminal("a conversation in a terminal", () => {
     await first.exited;
 
     const pty = await open(["--resume"], { env: { EDITOR: "sed -i s/remember/forget/" } });
-    expect(pty.text()).toMatch(/2 turns[\s\S]*through pipe\n› from a pipe\n\n● Piped answer\.\n\n› remember me\n\n● Typed/);
+    expect(pty.text()).toMatch(
+      /2 turns[\s\S]*through pipe\n› from a pipe\n\n● Piped answer\.\n\n› remember me\n\n● Typed/,
+    );
     pty.write("\x12mem");
     await pty.sees(/› remember me\n {2}Search history: mem/);
     pty.write("\x05\x07");
@@ -165,9 +183,15 @@ inTerminal("a conversation in a terminal", () => {
   });
 
   test("shows the task list, a retry's countdown and a full context", async () => {
-    const tasks = [{ text: "Read it", status: "done" }, { text: "Mend it", status: "in_progress" }];
+    const tasks = [
+      { text: "Read it", status: "done" },
+      { text: "Mend it", status: "in_progress" },
+    ];
     const busy = { fault: { type: "status", status: 429, headers: { "retry-after": "20" } } };
-    const script = [{ calls: [{ name: "update_tasks", arguments: { tasks } }], usage: { input: 78_000, output: 5 } }, busy];
+    const script = [
+      { calls: [{ name: "update_tasks", arguments: { tasks } }], usage: { input: 78_000, output: 5 } },
+      busy,
+    ];
     const config = { context_window: 200_000, max_input_tokens: 100_000, pruner: { mode: "off" } };
     const { open } = await terminalStage(script, { config });
     const pty = await open(ALLOW);

@@ -20,10 +20,19 @@ describe("keys", () => {
 
   test.each([
     [["hi\r"], ["text:hi", "enter"]],
-    [["a", "\r", 200, "b", "\n"], ["text:a", "enter", "text:b", "ctrl+j"]],
+    [
+      ["a", "\r", 200, "b", "\n"],
+      ["text:a", "enter", "text:b", "ctrl+j"],
+    ],
     [["\x1b\r\x1b[13;2u\x1b[27;2;13~"], ["alt+enter", "shift+enter", "shift+enter"]],
-    [["\x1b", 200, "b", "\x1bb"], ["escape", "text:b", "alt+b"]],
-    [["\x1b[", 100, "1;5D\x1bOA\x1b[3~\x1b[Z"], ["ctrl+left", "up", "delete", "shift+tab"]],
+    [
+      ["\x1b", 200, "b", "\x1bb"],
+      ["escape", "text:b", "alt+b"],
+    ],
+    [
+      ["\x1b[", 100, "1;5D\x1bOA\x1b[3~\x1b[Z"],
+      ["ctrl+left", "up", "delete", "shift+tab"],
+    ],
     [["\x1b[I\x1b[<0;3;4M\x1b[12;1R"], []],
     [["a\r", 5, "b\r", 50, "\tc\r"], ["paste:a\rb\r\tc\r"]],
     [["\x1b[200~never closed"], ["paste:never closed"]],
@@ -79,13 +88,22 @@ describe("the draft", () => {
     history.add("new");
     history.extend(["new", "old"]);
     const walk = [history.step(-1, "draft"), history.step(-1, "new"), history.step(-1, "old")];
-    expect([...walk, history.step(1, "old"), history.step(1, "new")]).toEqual(["new", "old", undefined, "new", "draft"]);
+    expect([...walk, history.step(1, "old"), history.step(1, "new")]).toEqual([
+      "new",
+      "old",
+      undefined,
+      "new",
+      "draft",
+    ]);
   });
 });
 
 describe("completion", () => {
   test("puts an exact name or alias before a longer name", () => {
-    const commands = [{ name: "queue", description: "" }, { name: "quit", aliases: ["q"], description: "" }];
+    const commands = [
+      { name: "queue", description: "" },
+      { name: "quit", aliases: ["q"], description: "" },
+    ];
     expect(commandSuggestions(draftOf("/q"), commands).map(({ label }) => label)).toEqual(["/quit", "/queue"]);
   });
 

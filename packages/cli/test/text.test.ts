@@ -82,13 +82,21 @@ describe("calls", () => {
   });
 
   test("a question spells out characters that would hide or reorder the command", async () => {
-    const rows = await questionRows({ name: "bash", arguments: { command: "rm a\rls \u202eb", unsandboxed: true }, reason: "" }, 80);
+    const rows = await questionRows(
+      { name: "bash", arguments: { command: "rm a\rls \u202eb", unsandboxed: true }, reason: "" },
+      80,
+    );
     expect(rows.slice(1, 3).map(unstyled)).toEqual(["┃ $ rm a\\u{d}ls \\u{202e}b", "┃ unsandboxed: true"]);
   });
 
   test("a result is previewed in five lines, a command's with its end", () => {
     const text = Array.from({ length: 50 }, (_, n) => n).join("\n");
-    const rows = resultRows({ name: "bash", call: "r1", outcome: "ok", content: [{ type: "text", text }] }, undefined, 80, false);
+    const rows = resultRows(
+      { name: "bash", call: "r1", outcome: "ok", content: [{ type: "text", text }] },
+      undefined,
+      80,
+      false,
+    );
     expect(rows.slice(1).map((row) => unstyled(row).slice(4))).toEqual(["0", "1", "… 46 more lines", "48", "49"]);
   });
 });
@@ -110,7 +118,7 @@ describe("progress", () => {
 
   test("the status line keeps the mode and the context when it has to shorten", () => {
     const state = { settings: { model: { model: "large" }, cwd: "/srv/app" }, usage: { cost_usd: 1.234 } };
-    const status = { mode: "ask", context: { percent: 91, level: "high" } };
+    const status = { mode: "ask", context: { tokens: 9100, percent: 91, level: "high" } };
     expect(unstyled(statusLine(state, status, 80))).toBe("  ask mode · large · 91% context · $1.23 · /srv/app");
     expect(statusLine(state, status, 26)).toBe(`  ${dim("ask mode")}${dim(" · ")}${magenta("91% context")}`);
   });

@@ -175,7 +175,7 @@ export async function visit(
       ...(activity.busy && !activity.moving ? [] : taskRows(status.tasks, width)),
       ...(activity.busy ? outgoing.rows(width) : []),
     ],
-    status: (width) => [statusLine(context.state, status, width)],
+    status: (width) => statusLine(context.state, status, width),
   };
 
   return {

@@ -14,8 +14,7 @@ export interface Composer {
   text: string;
   readonly searching: boolean;
   attach(client: Client | undefined): void;
-  /** `covers` is set when rows of its own stand where the status line would. */
-  view(size: Size): View & { covers: boolean };
+  view(size: Size): View;
   press(key: Key): void;
 }
 
@@ -184,7 +183,6 @@ export function createComposer(host: ComposerHost): Composer {
       return {
         rows: [...hang(mark, shown), ...below],
         cursor: { x: cursor.x + 2, y: cursor.y - start },
-        covers: below.length > 0,
       };
     },
     press(key) {

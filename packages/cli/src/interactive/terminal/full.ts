@@ -41,18 +41,19 @@ export function openFullTerminal(streams: Streams): Terminal {
     const { columns } = terminal;
     // Ink ends a frame with a newline, and would clear the screen for one that did not fit.
     const height = Math.max(1, (stdout.rows || 24) - 1);
-    const status =
-      dialogs.length > 0 && isTyping()
+    const dialog = isTyping() ? undefined : dialogs.at(-1);
+    const input = (dialog ?? composer).view({ columns, rows: Math.max(1, height - 2) });
+    // Above the prompt, since terminals disagree on where the cursor goes when a row below it is rewrapped.
+    const status = dialog
+      ? []
+      : dialogs.length > 0
         ? [yellow("  A question waits until you pause.")]
-        : (client?.status(columns) ?? []);
-    const size = { columns, rows: Math.max(1, height - status.length - 1) };
-    const input = (isTyping() ? undefined : dialogs.at(-1)?.view(size)) ?? composer.view(size);
-    const below = [...input.rows, ...("covers" in input && input.covers ? [] : status)];
-    const room = height - below.length;
-    const above = room > 0 ? [...(client?.activity(columns) ?? []), ""].slice(-room) : [];
+        : [client?.status(columns) ?? ""];
+    const room = height - input.rows.length;
+    const above = room > 0 ? [...(client?.activity(columns) ?? []), "", ...status].slice(-room) : [];
     const start = Math.max(0, input.cursor.y + 1 - height);
     return {
-      rows: [...above, ...below].slice(start, start + height).map(styled),
+      rows: [...above, ...input.rows].slice(start, start + height).map(styled),
       cursor: { x: Math.min(input.cursor.x, columns - 1), y: above.length + input.cursor.y - start },
     };
   }

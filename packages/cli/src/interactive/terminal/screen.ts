@@ -65,10 +65,16 @@ export function openScreen({ stdin, stdout, env }: Streams, first: View, onResiz
   };
 }
 
+/** How much further the top of a view now is from the cursor. Where in doubt, a stray row beats an erased one. */
 function rowsGained({ rows, cursor }: View, columns: number, env: Environment): number {
-  const above = rows.slice(0, cursor.y).map((row) => Math.max(0, Math.ceil(widthOf(row) / columns) - 1));
-  // xterm.js leaves the cursor's own row alone. Where in doubt, a stray row is better than an erased one.
-  const rewrapsCursorRow =
-    env.TMUX || env.VTE_VERSION || env.KITTY_WINDOW_ID || (env.TERM_PROGRAM ?? "vscode") !== "vscode";
-  return above.reduce((sum, gained) => sum + gained, rewrapsCursorRow ? Math.floor(cursor.x / columns) : 0);
+  const gained = (some: string[]): number =>
+    some.reduce((sum, row) => sum + Math.max(0, Math.ceil(widthOf(row) / columns) - 1), 0);
+  const above = gained(rows.slice(0, cursor.y));
+  const withOwnRow = above + Math.floor(cursor.x / columns);
+  if (env.TMUX) return withOwnRow;
+  // xterm.js leaves the cursor's own row alone, but moves the cursor down for the rows below it too.
+  if (env.TERM_PROGRAM === "vscode") return above + gained(rows.slice(cursor.y + 1));
+  if (env.TERM_PROGRAM || env.VTE_VERSION || env.KITTY_WINDOW_ID) return withOwnRow;
+  // These cut a row off instead of rewrapping it.
+  return env.XTERM_VERSION || /^(linux|vt\d)/.test(env.TERM ?? "") ? 0 : above;
 }

@@ -45,7 +45,7 @@ export interface Client {
   files(): Promise<string[]>;
   /** The work in flight, shown above the prompt. Its first rows give way when the screen is short. */
   activity(width: number): string[];
-  status(width: number): string[];
+  status(width: number): string;
 }
 
 /** A screen and a keyboard: either Ink's, or plain lines where the terminal can do no more. */
