@@ -1,1 +1,4 @@
-export {};
+export type { McpStatus, Reload } from "./client.ts";
+export { createMcp, type Mcp } from "./feature.ts";
+export type { Browser, McpOptions, Shelf, Sources } from "./options.ts";
+export { type McpSettings, mcpSettings } from "./settings.ts";

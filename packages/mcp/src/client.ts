@@ -1,0 +1,114 @@
+import { messageOf, type SessionContext, type Tool } from "@cambium/protocol";
+import { announce } from "./announce.ts";
+import { definitionsOf } from "./definitions.ts";
+import { findAndCall } from "./find-and-call.ts";
+import type { McpOptions, Sources } from "./options.ts";
+import { createPool, type Pool } from "./pool.ts";
+import type { ServerStatus } from "./server.ts";
+import { waitAtMost } from "./waiting.ts";
+
+export type McpStatus = {
+  servers: (ServerStatus & { tools: string[]; problems: string[] })[];
+  /** What is wrong with the files that name the servers. */
+  problems: string[];
+  /** What waits for `cambium trust`. */
+  withheld: string[];
+  reloads: number;
+  failedReloads: number;
+};
+
+export type Reload = { ok: boolean; reason: string; durationMs: number; problems: string[] };
+
+/** All that is loaded only once a server is configured. */
+export interface McpClient {
+  readonly pool: Pool;
+  readonly tools: readonly Tool[];
+  status(waitMs?: number): Promise<McpStatus>;
+  /** If the files are not valid, the servers stay as they were. */
+  reload(reason: string): Promise<Reload>;
+  beforeRequest(session: SessionContext): Promise<void>;
+  /** Shows what went wrong in the background. */
+  report(session: SessionContext): void;
+  /** For when the status has been shown, which says the same. */
+  forgetWarnings(): void;
+  close(): Promise<void>;
+}
+
+export async function createClient(options: McpOptions, reread: () => Promise<Sources>): Promise<McpClient> {
+  const warnings = new Set<string>();
+  const pool = createPool(options, (text) => warnings.add(text));
+  const pair = findAndCall(pool);
+  const counts = { reloads: 0, failedReloads: 0 };
+  let { withheld = [], settings } = options.sources;
+  let { definitions, problems } = definitionsOf(options.sources);
+  let reloading: Promise<unknown> = Promise.resolve();
+  let closed = false;
+
+  const startAll = (): void => {
+    for (const server of pool.servers) server.start();
+  };
+  const report = (session: SessionContext): void => {
+    if (session.parent) return;
+    for (const text of warnings) session.emit({ type: "notice", level: "warning", text });
+    warnings.clear();
+  };
+
+  async function reload(reason: string): Promise<Reload> {
+    const began = performance.now();
+    try {
+      const sources = await reread();
+      ({ definitions, problems } = definitionsOf(sources));
+      if (problems.length === 0 && !closed) {
+        for (const text of sources.withheld ?? []) if (!withheld.includes(text)) warnings.add(text);
+        withheld = sources.withheld ?? [];
+        await pool.apply(definitions, sources.settings);
+      }
+    } catch (error) {
+      problems = [messageOf(error)];
+    }
+    for (const problem of problems) warnings.add(`${problem} The MCP servers stay as they were.`);
+    counts.reloads++;
+    if (problems.length > 0) counts.failedReloads++;
+    return { ok: problems.length === 0, reason, durationMs: Math.round(performance.now() - began), problems };
+  }
+
+  for (const problem of problems) warnings.add(problem);
+  await pool.apply(definitions, settings);
+  if (options.eager) startAll();
+  if (settings.mcp_wait_ms > 0) {
+    const unknown = pool.servers.filter((server) => !server.catalogue);
+    await waitAtMost(settings.mcp_wait_ms, Promise.all(unknown.map((server) => server.settled())));
+  }
+
+  return {
+    pool,
+    get tools() {
+      return pool.servers.length > 0 ? [...pair, ...pool.tools] : [];
+    },
+    async status(waitMs = 0) {
+      if (waitMs > 0) await waitAtMost(waitMs, Promise.all(pool.servers.map((server) => server.settled())));
+      const servers = pool.servers.map((server) => ({
+        ...server.status(),
+        tools: pool.tools.filter((tool) => tool.server === server).map(({ name }) => name),
+        problems: server.catalogue?.problems ?? [],
+      }));
+      return { servers, problems, withheld: [...withheld], ...counts };
+    },
+    reload(reason) {
+      const done = reloading.then(() => reload(reason));
+      reloading = done;
+      return done;
+    },
+    async beforeRequest(session) {
+      report(session);
+      if (session.state.turn?.steps === 0) startAll();
+      await announce(pool, session);
+    },
+    report,
+    forgetWarnings: () => warnings.clear(),
+    close() {
+      closed = true;
+      return pool.close();
+    },
+  };
+}

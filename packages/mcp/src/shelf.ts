@@ -1,0 +1,25 @@
+import type * as z from "zod";
+import type { Shelf } from "./options.ts";
+
+export function memoryShelf(): Shelf {
+  const texts = new Map<string, string | undefined>();
+  let queue: Promise<unknown> = Promise.resolve();
+  return {
+    read: (key) => texts.get(key),
+    write: async (key, text) => void texts.set(key, text),
+    lock(_key, work) {
+      const done = queue.then(work);
+      queue = done.catch(() => undefined);
+      return done;
+    },
+  };
+}
+
+/** All that is shelved can be had again from the server, so a damaged record counts as none. */
+export function readRecord<Value>(shelf: Shelf, key: string, schema: z.ZodType<Value>): Value | undefined {
+  try {
+    return schema.parse(JSON.parse(shelf.read(key) ?? ""));
+  } catch {
+    return undefined;
+  }
+}
