@@ -16,6 +16,14 @@ catalogs:
       specifier: ^4.6.7
       version: 4.6.7
 
+patchedDependencies:
+  eventsource-parser@3.1.1:
+    hash: ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503
+    path: tooling/patches/eventsource-parser@3.1.1.patch
+  eventsource@3.0.7:
+    hash: 6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0
+    path: tooling/patches/eventsource@3.0.7.patch
+
 importers:
 
   .:
@@ -300,6 +308,9 @@ importers:
       '@cambium/journal':
         specifier: workspace:^
         version: link:../journal
+      '@cambium/mcp':
+        specifier: workspace:^
+        version: link:../mcp
       '@cambium/policy':
         specifier: workspace:^
         version: link:../policy
@@ -2908,8 +2919,8 @@ snapshots:
       '@modelcontextprotocol/core': 2.6.0
       '@opentelemetry/api': 1.9.1
       cross-spawn: 7.1.2
-      eventsource: 3.0.7
-      eventsource-parser: 3.1.1
+      eventsource: 3.0.7(patch_hash=6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0)
+      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
       jose: 6.3.1
       pkce-challenge: 5.0.2
       zod: 4.6.7
@@ -2919,7 +2930,7 @@ snapshots:
       '@modelcontextprotocol/sdk': 1.32.3(zod@4.6.7)
       '@octokit/rest': 22.0.1
       commander: 14.0.3
-      eventsource-parser: 3.1.1
+      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
       express: 5.3.0
       jose: 6.3.1
       undici: 7.30.5
@@ -2947,8 +2958,8 @@ snapshots:
       content-type: 1.0.5
       cors: 2.8.6
       cross-spawn: 7.1.2
-      eventsource: 3.0.7
-      eventsource-parser: 3.1.1
+      eventsource: 3.0.7(patch_hash=6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0)
+      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
       express: 5.3.0
       express-rate-limit: 8.7.6(express@5.3.0)
       hono: 4.13.28
@@ -3646,11 +3657,11 @@ snapshots:
 
   etag@1.8.1: {}
 
-  eventsource-parser@3.1.1: {}
+  eventsource-parser@3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503): {}
 
-  eventsource@3.0.7:
+  eventsource@3.0.7(patch_hash=6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0):
     dependencies:
-      eventsource-parser: 3.1.1
+      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
 
   expect-type@1.4.0: {}
 

@@ -10,13 +10,14 @@ import {
 import { FLAG_LIST, type Flags } from "./flags.ts";
 
 /** Reads the configuration with the flags as its last layer. */
-export function surroundingsOf(flags: Flags): Promise<Surroundings> {
+export function surroundingsOf(flags: Flags, cwd?: string): Promise<Surroundings> {
   const given: Record<string, unknown> = flags;
   const setters = FLAG_LIST.flatMap(([name, { key }]) => (key && given[name] !== undefined ? [{ name, key }] : []));
   const values: Record<string, unknown> = {};
   for (const { name, key } of setters) setValueAt(values, key.split("."), given[name]);
   const spell = (key: string): string => `--${setters.find((setter) => setter.key === key)?.name ?? key}`;
   return readSurroundings({
+    cwd,
     home: true,
     configFile: flags.config,
     overrides: { source: "the flags", values, textual: true, spell },

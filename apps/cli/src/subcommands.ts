@@ -36,6 +36,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     words: ["--yes", "--show", "--revoke"],
     load: () => import("./subcommands/trust.ts"),
   },
+  serve: {
+    help: "Offer Cambium's tools to an MCP client.",
+    words: ["--port", "--tools", "--cwd"],
+    load: () => import("./subcommands/serve.ts"),
+  },
   doctor: {
     help: "Check the set-up and say how to fix it, or explain which rule decides a call.",
     words: ["explain"],

@@ -17,8 +17,7 @@ export interface Sources {
 /** Owner-only texts that outlast the process. */
 export interface Shelf {
   read(key: string): string | undefined;
-  /** `undefined` removes it. */
-  write(key: string, text: string | undefined): Promise<void>;
+  write(key: string, text: string): Promise<void>;
   /** Runs `work` while no other process works on that key. */
   lock<Result>(key: string, work: () => Promise<Result>): Promise<Result>;
 }

@@ -139,7 +139,7 @@ export function createServer(definition: Definition, options: ServerOptions): Se
     if (run === own) run = undefined;
     own.stop.abort();
     own.hurry();
-    const ending = Promise.allSettled([own.link?.close(), own.process?.stop()]).then(() => endings.delete(ending));
+    const ending: Promise<unknown> = Promise.allSettled([own.link?.close(), own.process?.stop()]).then(() => endings.delete(ending));
     endings.add(ending);
   }
 

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Shelf } from "./options.ts";
 
 export function memoryShelf(): Shelf {
-  const texts = new Map<string, string | undefined>();
+  const texts = new Map<string, string>();
   let queue: Promise<unknown> = Promise.resolve();
   return {
     read: (key) => texts.get(key),

@@ -8,10 +8,11 @@ import * as provider from "./wiring/provider.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
+import * as mcp from "./wiring/mcp.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.
-const AREAS = [provider, files, shell, instructions, context, js, web, undo, terminal];
+const AREAS = [provider, files, shell, instructions, mcp, context, js, web, undo, terminal];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
   const built = await Promise.all(AREAS.map((area) => area.features(services)));

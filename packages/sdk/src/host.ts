@@ -9,6 +9,7 @@ import { findTarget, type Target } from "./target.ts";
 import { checkToolFilter, selectTools } from "./tool-filter.ts";
 import { commandsOf } from "./wiring/commands.ts";
 import { files } from "./wiring/files.ts";
+import { mcpOf } from "./wiring/mcp.ts";
 
 export interface OpenOptions extends Target {
   /** Leaves a missing key to the first request, for a session that is opened only to run a command. */
@@ -34,6 +35,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
 
   async function close(): Promise<void> {
     await Promise.all([...sessions].map((session) => session.close()));
+    await mcpOf(services)?.close();
     await services.runner.close();
     if (!options.journal) await journal.close();
   }

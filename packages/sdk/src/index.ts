@@ -46,3 +46,5 @@ export type { TurnResult } from "./turn.ts";
 export { accessOptions } from "./wiring/access.ts";
 export { searchConversations } from "./wiring/context.ts";
 export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";
+export { type ServeOptions, serveTools, type ToolService } from "./serve.ts";
+export { mcpOf } from "./wiring/mcp.ts";

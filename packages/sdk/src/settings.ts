@@ -11,6 +11,7 @@ import * as provider from "./wiring/provider.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
+import * as mcp from "./wiring/mcp.ts";
 import * as web from "./wiring/web.ts";
 
 const sessionSettings = {
@@ -39,6 +40,7 @@ export const settings = {
   ...js.settings,
   ...web.settings,
   ...undo.settings,
+  ...mcp.settings,
   ...terminal.settings,
 };
 

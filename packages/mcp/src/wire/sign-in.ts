@@ -133,7 +133,7 @@ export async function signIn(
 }
 
 export function signOut(account: Account): Promise<void> {
-  return account.shelf.lock(keyOf(account), () => account.shelf.write(keyOf(account), undefined));
+  return account.shelf.lock(keyOf(account), () => account.shelf.write(keyOf(account), "{}"));
 }
 
 function optionsFor({ url, oauth }: RemoteTarget, { scope, metadataUrl }: SignIn): Parameters<typeof auth>[1] {

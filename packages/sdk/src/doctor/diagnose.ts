@@ -5,6 +5,7 @@ import { type HostOptions, journalOf, startServices } from "../services.ts";
 import { readSurroundings, type Surroundings } from "../surroundings.ts";
 import { checkToolFilter } from "../tool-filter.ts";
 import { commandsOf } from "../wiring/commands.ts";
+import { mcpOf } from "../wiring/mcp.ts";
 import type { Patient } from "./patient.ts";
 
 /** `/doctor` without a session. It works also when the configuration cannot be `read`. */
@@ -29,6 +30,7 @@ export async function diagnose(
   try {
     return await (await import("./examine.ts")).examine(patient, call);
   } finally {
+    await mcpOf(patient.services)?.close();
     await patient.services.runner.close();
     await journal.close();
   }

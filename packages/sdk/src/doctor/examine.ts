@@ -2,6 +2,7 @@ import { type Finding, runChecks } from "@cambium/commands";
 import type { CommandResult } from "@cambium/protocol";
 import { maskOf } from "../masking.ts";
 import { checkCommands, checkConfiguration, checkData, checkGit, checkSandbox } from "./machine.ts";
+import { checkMcp } from "./mcp.ts";
 import { checkContext, checkKey, checkProvider } from "./model.ts";
 import type { Patient } from "./patient.ts";
 
@@ -15,6 +16,7 @@ const CHECKS: Record<string, (patient: Patient) => Promise<Finding | readonly Fi
   sandbox: checkSandbox,
   data: checkData,
   commands: checkCommands,
+  mcp: checkMcp,
 };
 
 /** Runs every check, or with a call says which rule decides it. */

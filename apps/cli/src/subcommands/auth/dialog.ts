@@ -1,7 +1,7 @@
-import { spawn } from "node:child_process";
 import { createInterface, type Interface } from "node:readline";
 import { Writable } from "node:stream";
 import type { LoginRequest } from "@cambium/providers/access";
+import { showInBrowser } from "@cambium/providers/sign-in";
 import { readPipedInput } from "../../stdin.ts";
 
 /** A sign-in at the terminal. Everything that it asks goes to stderr. `interrupt` is called for Ctrl-C at a prompt. */
@@ -48,18 +48,3 @@ export function terminalDialog(openBrowser: boolean, interrupt: () => void): Log
   };
 }
 
-function showInBrowser(url: string): void {
-  const { env, platform, stderr } = process;
-  const desktop = platform === "linux" ? Boolean(env.DISPLAY || env.WAYLAND_DISPLAY) : !env.SSH_CONNECTION;
-  if (!stderr.isTTY || !desktop || !/^https?:/.test(url)) return;
-  const [command = "", ...args] =
-    platform === "darwin"
-      ? ["open"]
-      : platform === "win32"
-        ? ["rundll32", "url.dll,FileProtocolHandler"]
-        : ["xdg-open"];
-  // The address has been printed, so a missing opener needs no word.
-  spawn(command, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
-}

@@ -1,0 +1,3 @@
+export { withFileLock, writePrivateFile } from "../private-file.ts";
+export { showInBrowser } from "./browser.ts";
+export { listenForCallback } from "./callback.ts";
