@@ -13,7 +13,9 @@ export async function announce(pool: Pool, session: SessionContext): Promise<voi
   const listed = new Set(state.tools.map(({ name }) => name));
   // The first server was added since the session began. Only the start of a turn may change the prefix.
   if (!listed.has(FIND) && state.turn?.steps !== 0) return;
-  const refresh: EntryBody[] = listed.has(FIND) ? [] : [{ type: "setup", system: state.system, tools: tools.map(specOf) }];
+  const refresh: EntryBody[] = listed.has(FIND)
+    ? []
+    : [{ type: "setup", system: state.system, tools: tools.map(specOf) }];
 
   const told = isJsonObject(state.facts[FACT]) ? state.facts[FACT] : {};
   const unlisted = pool.tools.filter(({ name }) => !listed.has(name));

@@ -31,7 +31,9 @@ export async function runCommand(
       const only = name ? serverNamed(client, name) : undefined;
       await status();
       const tools = client.pool.tools.filter(({ server }) => !only || server === only);
-      const lines = tools.map((tool) => `${tool.name}  ${tool.description.trim().split("\n")[0]?.slice(0, 100)}`.trim());
+      const lines = tools.map((tool) =>
+        `${tool.name}  ${tool.description.trim().split("\n")[0]?.slice(0, 100)}`.trim(),
+      );
       return lines.length > 0 ? { text: lines.join("\n"), data: tools.map((tool) => tool.name) } : overview();
     }
     case "reload": {

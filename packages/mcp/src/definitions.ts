@@ -89,12 +89,16 @@ export function targetOf({ entry, base }: Definition, { env, onSecret }: Pick<Mc
     });
   const fillAll = (pairs: readonly (readonly [string, string])[]): Record<string, string> => {
     const filled = pairs.map(([name, value]) => [name, fill(value)] as const);
-    for (const [name, value] of filled) if (CREDENTIAL_NAME.test(name)) onSecret?.(value.replace(/^(Bearer|Basic) /i, ""));
+    for (const [name, value] of filled)
+      if (CREDENTIAL_NAME.test(name)) onSecret?.(value.replace(/^(Bearer|Basic) /i, ""));
     return Object.fromEntries(filled);
   };
 
   if (entry.command !== undefined) {
-    const split = (pair: string): [string, string] => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)];
+    const split = (pair: string): [string, string] => [
+      pair.slice(0, pair.indexOf("=")),
+      pair.slice(pair.indexOf("=") + 1),
+    ];
     const program = fill(entry.command);
     return {
       argv: [program.startsWith("~/") ? resolvePath(base, program) : program, ...(entry.args ?? []).map(fill)],

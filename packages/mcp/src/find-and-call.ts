@@ -17,7 +17,8 @@ const STRAGGLER_MS = 3000;
 export function findAndCall(pool: Pool): Tool[] {
   const find = defineTool({
     name: FIND,
-    description: "Search the tools of the user's MCP servers and get their schemas. Without a query, lists their names.",
+    description:
+      "Search the tools of the user's MCP servers and get their schemas. Without a query, lists their names.",
     input: z.object({ query: z.string().max(500).default(""), server: z.string().optional() }),
     parameters: { type: "object", properties: { query: { type: "string" }, server: { type: "string" } } },
     cap: CAP,
@@ -93,7 +94,9 @@ async function search(pool: Pool, query: string, only: string | undefined, signa
   const more = rest.length > shown.length ? `, and ${rest.length - shown.length} more` : "";
   const relevant = browsing ? servers : [...new Set(found.slice(0, full.length).map(({ server }) => server))];
   return [
-    ...(found.length === 0 ? [browsing ? "There are no tools." : "No tool matches. Leave out the query to list all."] : full),
+    ...(found.length === 0
+      ? [browsing ? "There are no tools." : "No tool matches. Leave out the query to list all."]
+      : full),
     ...(rest.length > 0 ? [`Search for a name to get its schema: ${shown.join(", ")}${more}.`] : []),
     ...relevant.flatMap(instructionsOf),
     ...servers.flatMap(troubleOf),
@@ -107,12 +110,17 @@ function instructionsOf({ definition, catalogue }: Server): string[] {
 
 function troubleOf(server: Server): string[] {
   const { name, state, error } = server.status();
-  if (state === "starting" && !server.catalogue) return [`${name} is still starting. Name it as the server to wait for it.`];
+  if (state === "starting" && !server.catalogue)
+    return [`${name} is still starting. Name it as the server to wait for it.`];
   return error && state !== "ready" ? [error] : [];
 }
 
 function wordsOf(text: string): string[] {
-  const words = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words =
+    text
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   return words.map((word) => word.replace(/(?<=..[^s])s$/, ""));
 }
 

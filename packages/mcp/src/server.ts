@@ -139,7 +139,9 @@ export function createServer(definition: Definition, options: ServerOptions): Se
     if (run === own) run = undefined;
     own.stop.abort();
     own.hurry();
-    const ending: Promise<unknown> = Promise.allSettled([own.link?.close(), own.process?.stop()]).then(() => endings.delete(ending));
+    const ending: Promise<unknown> = Promise.allSettled([own.link?.close(), own.process?.stop()]).then(() =>
+      endings.delete(ending),
+    );
     endings.add(ending);
   }
 
@@ -247,9 +249,9 @@ export function createServer(definition: Definition, options: ServerOptions): Se
     },
     reset,
     account() {
- const target = targetOf(definition, options);
- return "url" in target ? accountOf(target) : undefined;
-},
+      const target = targetOf(definition, options);
+      return "url" in target ? accountOf(target) : undefined;
+    },
     close() {
       closed = true;
       return reset();

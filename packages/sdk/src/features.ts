@@ -4,11 +4,11 @@ import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
+import * as mcp from "./wiring/mcp.ts";
 import * as provider from "./wiring/provider.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
-import * as mcp from "./wiring/mcp.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.

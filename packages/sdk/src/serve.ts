@@ -17,7 +17,10 @@ export interface ToolService {
 }
 
 /** Offers Cambium's tools to an MCP client, in one journalled session. It needs no model and no key. */
-export async function serveTools(surroundings: Surroundings, { http, ...options }: ServeOptions = {}): Promise<ToolService> {
+export async function serveTools(
+  surroundings: Surroundings,
+  { http, ...options }: ServeOptions = {},
+): Promise<ToolService> {
   const { createRelay, listenOnPort, listenOnStdio } = await import("@cambium/mcp/serve");
   const { config, cwd } = surroundings;
   const values = {

@@ -6,12 +6,12 @@ import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
+import * as mcp from "./wiring/mcp.ts";
 import * as policy from "./wiring/policy.ts";
 import * as provider from "./wiring/provider.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
-import * as mcp from "./wiring/mcp.ts";
 import * as web from "./wiring/web.ts";
 
 const sessionSettings = {

@@ -1,6 +1,6 @@
 import {
-  CambiumError,
   type Call,
+  CambiumError,
   type Cursor,
   exchange,
   type JsonObject,

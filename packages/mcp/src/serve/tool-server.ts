@@ -46,7 +46,9 @@ export function createToolServer({ relay, session, tools }: Served): Server {
         signal: mcpReq.signal,
         onProgress,
       });
-      const hint: Content[] = refusal?.hint ? [{ type: "text", text: `The user can allow it with ${refusal.hint}.` }] : [];
+      const hint: Content[] = refusal?.hint
+        ? [{ type: "text", text: `The user can allow it with ${refusal.hint}.` }]
+        : [];
       const isError = outcome !== "ok" && outcome !== "skipped";
       return { isError, content: await Promise.all([...content, ...hint].map(blockOf)) };
     } catch (error) {

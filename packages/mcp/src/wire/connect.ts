@@ -62,7 +62,10 @@ export async function connect({ to, negotiate, startupMs, callMs, signal, ...eve
     if (credentials && (error instanceof UnauthorizedError || status === 401))
       return new LinkError("sign_in", "It needs a sign-in.");
     const text = explained(error);
-    if ((error instanceof ProtocolError && error.code === UNSUPPORTED_VERSION) || text.includes(`${UNSUPPORTED_VERSION}`))
+    if (
+      (error instanceof ProtocolError && error.code === UNSUPPORTED_VERSION) ||
+      text.includes(`${UNSUPPORTED_VERSION}`)
+    )
       return new LinkError("newer", text);
     if ((status === 404 || status === 400) && transport.sessionId) return new LinkError("stale", text);
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)

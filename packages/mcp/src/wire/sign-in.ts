@@ -122,7 +122,8 @@ export async function signIn(
     await auth(provider, optionsFor(target, record));
     const answer = new URLSearchParams(await unlessAborted(callback.answer, signal));
     const authorizationCode = answer.get("code");
-    if (!authorizationCode) throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
+    if (!authorizationCode)
+      throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
     await auth(provider, { ...optionsFor(target, record), authorizationCode, iss: answer.get("iss") ?? undefined });
     await change(account, async (kept) => Object.assign(kept, record));
   } catch (cause) {
@@ -179,7 +180,8 @@ function providerFor({ oauth }: RemoteTarget, record: SignIn, redirectUrl: strin
       if (what === "all" || what === "client") record.client = undefined;
     },
     ...(!redirectUrl && {
-      prepareTokenRequest: (scope) => new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }) }),
+      prepareTokenRequest: (scope) =>
+        new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }) }),
     }),
   };
 }

@@ -47,4 +47,3 @@ export function terminalDialog(openBrowser: boolean, interrupt: () => void): Log
     },
   };
 }
-
