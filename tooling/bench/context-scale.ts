@@ -5,18 +5,20 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { openJournal } from "@cambium/journal";
 import { type EntryBody, estimatePrompt, type Provider, type Tool, UNKNOWN_USAGE } from "@cambium/protocol";
-import { createSession, searchConversations } from "@cambium/sdk";
+import { type ConfigInput, createSession, searchConversations } from "@cambium/sdk";
 import { createScratch, type Scratch, startModelServer } from "@cambium/testkit";
 import * as z from "zod";
 
 const PROGRAM = join(import.meta.dirname, "../../apps/cli/bin/cambium.js");
-const [STEPS, TURN_STEPS, SESSIONS, RESULTS_EACH, ROUNDS] = [5000, 50, 1000, 40, 15];
+const [SESSIONS, RESULTS_EACH, ROUNDS] = [1000, 40, 15];
 
 setFlagsFromString("--expose-gc");
 const collectGarbage: () => void = runInNewContext("gc");
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+
+const row = (...cells: unknown[]): void => console.log(cells.map((cell) => String(cell).padStart(12)).join(""));
 
 /** About 1,600 characters, of words that every text has and of words that few have. */
 function output(seed: number): string {
@@ -25,7 +27,14 @@ function output(seed: number): string {
   return Array.from({ length: 32 }, (_, at) => line(at)).join("\n");
 }
 
-async function growSession({ project, cambiumHome }: Scratch): Promise<void> {
+interface Growth {
+  home: string;
+  total: number;
+  turnSteps: number;
+  config: ConfigInput;
+}
+
+async function growSession(cwd: string, { home, total, turnSteps, config }: Growth): Promise<void> {
   let steps = 0;
   const look: Tool = {
     name: "look",
@@ -36,9 +45,11 @@ async function growSession({ project, cambiumHome }: Scratch): Promise<void> {
   };
   const provider: Provider = {
     describe: async () => ({ window: 200_000, maxInputTokens: 184_000 }),
-    async complete({ model }) {
+    async complete({ model, tools }) {
+      const summary = { type: "text", text: output(steps) } as const;
+      if (tools.length === 0) return { model, blocks: [summary], stop: "end", usage: UNKNOWN_USAGE };
       const call = { type: "call", id: "call", name: "look", arguments: {} } as const;
-      const last = ++steps % TURN_STEPS === 0;
+      const last = ++steps % turnSteps === 0;
       return {
         model,
         blocks: [{ type: "text", text: `Step ${steps}.` }, ...(last ? [] : [call])],
@@ -47,26 +58,27 @@ async function growSession({ project, cambiumHome }: Scratch): Promise<void> {
       };
     },
   };
-  console.log("steps   edits   live tokens   database   a step   heap   time a step");
+  row("steps", "edits", "live tokens", "database", "a step", "heap", "time a step");
   await using session = await createSession({
-    cwd: project,
+    cwd,
     env: {},
-    home: cambiumHome,
+    home,
+    config,
     key: "long",
     provider,
     tools: [look],
-    maxTurns: STEPS,
+    maxTurns: turnSteps,
   });
   const { context } = session.port;
-  for (let started = performance.now(); steps < STEPS; ) {
+  for (let started = performance.now(); steps < total; ) {
     await session.turn("Go on.");
     if (steps % 1000 !== 0) continue;
     const each = (performance.now() - started) / 1000;
     const edits = (await Array.fromAsync(context.history(["edit"]), () => 1)).length;
-    const size = statSync(join(cambiumHome, "cambium.db")).size;
+    const size = statSync(join(home, "cambium.db")).size;
     collectGarbage();
     const cells = [steps, edits, estimatePrompt(context.state), megabytes(size), `${Math.round(size / steps)} B`];
-    console.log([...cells, megabytes(process.memoryUsage().heapUsed), `${each.toFixed(2)} ms`].join("   "));
+    row(...cells, megabytes(process.memoryUsage().heapUsed), `${each.toFixed(2)} ms`);
     started = performance.now();
   }
 }
@@ -141,6 +153,15 @@ async function timeSearch(file: string): Promise<void> {
 }
 
 await using scratch = createScratch();
-await growSession(scratch);
+console.log("Long turns, folded:");
+await growSession(scratch.project, { home: scratch.cambiumHome, total: 5000, turnSteps: 50, config: {} });
+console.log("\n2,000 short turns, summarised:");
+const summarised: ConfigInput = { pruner: { mode: "off" }, context_compact_pct: 12 };
+await growSession(scratch.project, {
+  home: join(scratch.root, "summarised"),
+  total: 4000,
+  turnSteps: 2,
+  config: summarised,
+});
 await timeResume(scratch);
 await timeSearch(join(scratch.root, "many", "cambium.db"));

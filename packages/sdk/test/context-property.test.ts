@@ -2,7 +2,7 @@ import { openJournal } from "@cambium/journal";
 import { passagesOf, replay } from "@cambium/protocol";
 import { createScratch, startModelServer, WIRES } from "@cambium/testkit";
 import * as fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createSession } from "../src/index.ts";
 import { edit, filler, isSummaryRequest, PROVIDERS, work, workTool } from "./context-rig.ts";
 
@@ -32,27 +32,41 @@ const action = fc.oneof(
   {
     weight: 5,
     arbitrary: fc.record({
-      do: fc.constantFrom("compact", "undo", "drop", "pin", "fork", "rewind", "resume"),
+      do: fc.constantFrom("compact", "undo", "drop", "pin", "fork", "rewind", "resume", "addTool", "wait"),
       pick: fc.nat(),
     }),
   },
 );
+
+const ENDING = ["turn", "drop", "compact", "turn", "undo", "turn"].map((name) => ({ do: name, steps: [], pick: 0 }));
+/** Each wire, and the chat wire as the hosts that have rules of their own speak it. */
+const STARTS = [
+  ...WIRES.map((wire) => ({ wire })),
+  { wire: "chat", dialect: "moonshot", provider: "moonshot" },
+  { wire: "chat", dialect: "gemini", provider: "google" },
+];
 
 const oneOf = (list, pick) => list[pick % list.length];
 const labelsOf = ({ messages }) =>
   messages.flatMap((message) => [message.label, ...Object.keys(message.results ?? {})]);
 
 /** One conversation, which the actions move from model to model and from fork to fork. */
-async function conversation(wire, cwd) {
+async function conversation({ wire, dialect, provider }, cwd) {
   let script = [];
+  const tools = [workTool];
   const server = await startModelServer({
+    dialects: dialect ? [dialect] : [],
     script: (seen) =>
       isSummaryRequest(seen)
         ? { thinking: "Hm.", text: "So far." }
         : (script.shift()?.() ?? { thinking: "Hm.", text: "Done." }),
   });
   const journal = await openJournal();
-  const modelOn = (on, model) => ({ provider: PROVIDERS[on], model, baseUrl: server.baseUrl(on) });
+  const modelOn = (on, model) => ({
+    provider: (on === wire && provider) || PROVIDERS[on],
+    model,
+    baseUrl: server.baseUrl(on),
+  });
   const open = (key, model) =>
     createSession({
       ...model,
@@ -61,7 +75,7 @@ async function conversation(wire, cwd) {
       journal,
       system: "Work.",
       toolFilter: ["recall"],
-      tools: [workTool],
+      tools,
       maxTurns: 99,
       config: CONFIG,
     });
@@ -98,6 +112,8 @@ async function conversation(wire, cwd) {
     drop: ({ pick }) => session.command(`/context drop ${someLabel(pick)}`),
     pin: ({ pick }) => session.command(`/context pin ${someLabel(pick)}`),
     resume: () => reopen(session.id),
+    addTool: () => tools.push({ ...workTool, name: `extra_${tools.length}` }) && reopen(session.id),
+    wait: () => vi.setSystemTime(Date.now() + 25 * 3_600_000),
     async fork({ pick }) {
       const from = await someTurnEnd(pick);
       if (from) await reopen((await journal.create({ cwd, from })).id);
@@ -135,12 +151,13 @@ test("whatever is done to the context, every request is valid, the view replays,
 }, async () => {
   const scratch = createScratch({ git: false });
   onTestFinished(scratch.remove);
+  onTestFinished(() => void vi.useRealTimers());
   const reasons = new Set();
   const wires = new Set();
-  for (const [at, wire] of WIRES.entries()) {
-    const property = fc.asyncProperty(fc.array(action, { minLength: 14, maxLength: 20 }), async (actions) => {
-      await using talk = await conversation(wire, scratch.project);
-      for (const next of [...actions, { do: "turn", steps: [] }]) {
+  for (const [at, start] of STARTS.entries()) {
+    const property = fc.asyncProperty(fc.array(action, { minLength: 10, maxLength: 14 }), async (actions) => {
+      await using talk = await conversation(start, scratch.project);
+      for (const next of [...actions, ...ENDING]) {
         await talk.act(next);
         expect(talk.server.refusals).toEqual([]);
         expect(talk.context().state).toEqual(await replay(talk.context().history()));

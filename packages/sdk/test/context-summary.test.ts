@@ -88,7 +88,7 @@ test("a summary that fails before the window is full only warns, and is not trie
   const { turn, summaries, notices } = await rig({ config, summarise: () => ({ stop: "refusal" }) });
   await turn("Go.", ...steps(6));
   expect(summaries()).toHaveLength(1);
-  expect(notices).toEqual([expect.stringContaining("could not be summarised")]);
+  expect(notices).toEqual([expect.stringMatching(/^Summarising/), expect.stringContaining("could not be summarised")]);
 });
 
 test("/compact takes a focus and spares pins, and /context undo takes edits back one by one", async () => {

@@ -37,6 +37,7 @@ export async function planCompaction(session: SessionContext, job: Compacting): 
   const targets = older.filter((item) => item !== task);
   if (targets.every((item) => isSummary(item) || isReminder(item))) return undefined;
 
+  session.emit({ type: "notice", level: "info", text: "Summarising the earlier conversation…" });
   await job.beforeCompaction?.(session, job.signal);
   const text = await summarise(session, {
     items: older.filter((item) => !isSummary(item) && !isReminder(item)),
