@@ -53,7 +53,10 @@ test("--context-edit offers the tool, which keeps a file's lines by the numbers 
 
 test("compaction, its undoing and a change of provider keep a session with reused call ids valid", async () => {
   const reused = (name) => ({ thinking: "Hm.", calls: [{ ...read(name).calls[0], id: "read:0" }] });
-  const { run, server } = await stage([...NAMES.slice(0, 9).map(reused), "Read.", "THE SUMMARY"], { files: FILES });
+  const { run, server } = await stage([...NAMES.slice(0, 9).map(reused), "Read.", "THE SUMMARY"], {
+    files: FILES,
+    config: { memory_flush_enabled: false },
+  });
   await run(inSession("Read."));
   expect((await run(inSession("/compact"))).stdout).toMatch(/^Compacted the conversation/);
   expect((await run(inSession("/context"))).stdout).toMatch(/System prompt.*Summary.*Largest entries/s);

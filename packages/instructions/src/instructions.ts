@@ -10,9 +10,9 @@ import {
 import { memoryCommands } from "./memory/commands.ts";
 import type { MemoryHost } from "./memory/host.ts";
 import { memoryTool } from "./memory/tool.ts";
-import { announceFolders, foldersInContext, pathsOf } from "./nested.ts";
-import { type Draft, draftPrompt, type Frame, factsOf, type Prompt, renderPrompt, standingRecord } from "./prompt.ts";
-import { type Site, type SiteOptions, siteOf, topOf } from "./site.ts";
+import { announceFolders, dropOutdatedNotes, foldersInContext, pathsOf } from "./nested.ts";
+import { type Draft, draftPrompt, entriesOf, type Frame, type Prompt, renderPrompt, standingRecord } from "./prompt.ts";
+import { inContext, isDryRun, type Site, type SiteOptions, siteOf, topOf } from "./site.ts";
 import { skillCommand } from "./skills/command.ts";
 import { announceSkills } from "./skills/news.ts";
 import { type ChatSkill, chatSkills } from "./skills/switches.ts";
@@ -27,8 +27,8 @@ export interface Instructions {
   feature: Feature;
   /** The system prompt for a turn that is starting. It is the same, byte for byte, while the files are. */
   system(session: SessionContext): Promise<string>;
-  /** To call before a conversation is compacted. A flush that fails is only a warning. */
-  flush(session: SessionContext, signal: AbortSignal): Promise<void>;
+  /** Flushes to the daily log. A flush that fails is only a warning. */
+  beforeCompaction(session: SessionContext, signal: AbortSignal): Promise<void>;
 }
 
 /** What a session has to be told before its next request. The journal holds what it has been told. */
@@ -91,26 +91,34 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     const paths = new Set([...(pending.get(session)?.paths ?? []), ...foldersInContext(session)]);
     // The first skill brings its tools, which refreshes the prefix anyway.
     const firstSkills = hasSkills(session) && !state.tools.some(({ name }) => name === "skill_instructions");
-    const stands = !firstSkills && standingRecord(session, parts) !== undefined;
+    const stands = !firstSkills && standingRecord(session, parts)?.shownBy.every((label) => inContext(session, label));
     pending.set(session, { paths, ...(stands && { skills }) });
     if (stands) return state.system;
     const prompt = await render(session, parts, skills);
     const bare = parts.sources.length + skills.length === 0 && settings.prompt_template === undefined;
-    if (!bare || promptRecord(state)) await session.append(factsOf(session, prompt));
+    if (!bare || promptRecord(state)) await session.append(entriesOf(session, prompt));
     return prompt.system;
   }
 
+  let saving: Promise<unknown> = Promise.resolve();
   const memory: MemoryHost = {
     siteOf: site,
-    async keepingPrompt(session, change) {
-      const before = draft(session);
-      const bare = promptRecord(session.state) ? undefined : await render(session, before, []);
-      const record = bare?.system === session.state.system ? bare.record : standingRecord(session, before);
-      const result = change();
-      // Without a record that stood, something else has changed too, and the next turn refreshes the prompt.
-      if (record)
-        await session.append([{ type: "fact", kind: PROMPT_RECORD, data: { ...record, basis: draft(session).basis } }]);
-      return result;
+    keepingPrompt(session, label, change) {
+      // Calls may run together, and each has to find the record that the one before it left.
+      const saved = saving.then(async () => {
+        const before = draft(session);
+        const bare = promptRecord(session.state) ? undefined : await render(session, before, []);
+        const record = bare?.system === session.state.system ? bare.record : standingRecord(session, before);
+        const result = change();
+        const { basis } = draft(session);
+        // Without a record that stood, something else has changed too, and the next turn refreshes the prompt.
+        if (!record || basis === record.basis) return result;
+        const shownBy = label ? [...record.shownBy, label] : record.shownBy;
+        await session.append([{ type: "fact", kind: PROMPT_RECORD, data: { ...record, basis, shownBy } }]);
+        return result;
+      });
+      saving = saved.catch(() => undefined);
+      return saved;
     },
   };
 
@@ -123,7 +131,7 @@ export function createInstructions(options: InstructionsOptions): Instructions {
       const prompt = await render(session, draft(session, where), findSkills(session, where));
       const changed = prompt.system !== session.state.system;
       const setup = { type: "setup" as const, system: prompt.system, tools: session.tools.map(specOf) };
-      await session.append([...factsOf(session, prompt), ...(changed ? [setup] : [])]);
+      await session.append([...entriesOf(session, prompt), ...(changed ? [setup] : [])]);
       await announceFolders(where, session, foldersInContext(session));
       const files = loadedFiles(session.state);
       const lines = files.map(({ path, tokens }) => `  ${path}  ${tokens} tokens`);
@@ -157,8 +165,10 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     },
   };
 
-  async function flush(session: SessionContext, signal: AbortSignal): Promise<void> {
-    if (!settings.memory_flush_enabled || !hasMemory || settings.dry_run || session.info.kind !== "main") return;
+  async function beforeCompaction(session: SessionContext, signal: AbortSignal): Promise<void> {
+    await dropOutdatedNotes(session);
+    if (!settings.memory_flush_enabled || !hasMemory || isDryRun(options, session) || session.info.kind !== "main")
+      return;
     try {
       await (await import("./memory/flush.ts")).flushMemory(memory, session, signal);
     } catch (error) {
@@ -167,5 +177,5 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     }
   }
 
-  return { feature, system, flush };
+  return { feature, system, beforeCompaction };
 }

@@ -4,14 +4,14 @@ import { digestOf } from "./digest.ts";
 import { foldersDown, isWithin, statOf } from "./paths.ts";
 import { renderSources } from "./reader.ts";
 import { folderRules } from "./rules.ts";
-import type { Site } from "./site.ts";
+import { inContext, type Site } from "./site.ts";
 import { INSTRUCTION_FILES, type LoadedFile, loadedFiles } from "./snapshot.ts";
 
 const FACT = "nested_instructions";
 const MAX_COMMAND_PATHS = 20;
 
-/** The note that holds each folder's instructions. */
-type Told = Record<string, { label: string; digest: string }>;
+/** The note that holds each folder's instructions, and the earlier ones that it replaces. */
+type Told = Record<string, { label: string; digest: string; outdated: string[] }>;
 
 function toldOf(session: SessionContext): Told {
   return (session.state.facts[FACT] ?? {}) as Told;
@@ -19,9 +19,15 @@ function toldOf(session: SessionContext): Told {
 
 /** The folders whose instructions the model has before it. */
 export function foldersInContext(session: SessionContext): string[] {
-  return Object.entries(toldOf(session)).flatMap(([folder, note]) =>
-    session.state.messages.some(({ label }) => label === note.label) ? [folder] : [],
+  return Object.entries(toldOf(session)).flatMap(([folder, note]) => (inContext(session, note.label) ? [folder] : []));
+}
+
+/** Drops the notes that newer ones replace. That breaks the cache, so it waits until something else is about to. */
+export async function dropOutdatedNotes(session: SessionContext): Promise<void> {
+  const targets = Object.values(toldOf(session)).flatMap(({ outdated }) =>
+    outdated.filter((label) => inContext(session, label)),
   );
+  if (targets.length > 0) await session.append([{ type: "edit", reason: "instructions", changes: [{ targets }] }]);
 }
 
 /** The paths that a call works on. For a command that is a guess from its words, where a wrong one costs nothing. */
@@ -51,9 +57,9 @@ export async function announceFolders(site: Site, session: SessionContext, paths
     )
       continue;
     const sources = statOf(folder)?.isDirectory() ? folderRules(site, folder) : [];
-    const before = present.has(folder) ? toldOf(session)[folder]?.digest : undefined;
+    const before = present.has(folder) ? toldOf(session)[folder] : undefined;
     const digest = digestOf(sources);
-    if (digest === (before ?? digestOf([]))) continue;
+    if (digest === (before?.digest ?? digestOf([]))) continue;
 
     const lead = before
       ? `The instructions for ${folder} have changed. They are now`
@@ -61,13 +67,14 @@ export async function announceFolders(site: Site, session: SessionContext, paths
     const text =
       sources.length > 0 ? `${lead}:\n\n${renderSources(sources)}` : `The instructions for ${folder} no longer apply.`;
     const label = session.nextLabel("n");
+    const outdated = before ? [...before.outdated, before.label].filter((old) => inContext(session, old)) : [];
     const files: LoadedFile[] = [
       ...loadedFiles(session.state).filter((file) => file.folder !== folder),
       ...sources.map(({ kind, path, text }) => ({ kind, path, tokens: estimateText(text), folder })),
     ];
     const bodies: EntryBody[] = [
       { type: "note", label, text, pinned: true },
-      { type: "fact", kind: FACT, data: { ...toldOf(session), [folder]: { label, digest } } },
+      { type: "fact", kind: FACT, data: { ...toldOf(session), [folder]: { label, digest, outdated } } },
       { type: "fact", kind: INSTRUCTION_FILES, data: files },
     ];
     await session.append(bodies);

@@ -5,7 +5,7 @@ import { renderSources, type Source } from "./reader.ts";
 import { loadRules } from "./rules.ts";
 import type { Site } from "./site.ts";
 import { catalogBudget, renderBody, renderSkills } from "./skills/catalog.ts";
-import { SKILL_NOTES, signaturesOf } from "./skills/news.ts";
+import { retireSkillNotes, signaturesOf } from "./skills/news.ts";
 import type { ChatSkill } from "./skills/switches.ts";
 import {
   INSTRUCTION_FILES,
@@ -94,7 +94,11 @@ export function renderPrompt(
     ...(spans.rules[1] > 0 ? sources.map(({ kind, path, text }) => ({ kind, path, tokens: estimateText(text) })) : []),
     ...(system.includes(text) ? skillFiles : []),
   ];
-  return { system, files, record: { system: digestOf(system), basis, started, skills: signaturesOf(skills), spans } };
+  return {
+    system,
+    files,
+    record: { system: digestOf(system), basis, started, shownBy: [], skills: signaturesOf(skills), spans },
+  };
 }
 
 /** The session's record, if the prompt that it has still stands for the draft's files. */
@@ -103,12 +107,13 @@ export function standingRecord({ state }: SessionContext, { basis }: Draft): Pro
   return record?.basis === basis && record.system === digestOf(state.system) ? record : undefined;
 }
 
-/** The facts that go with a new prompt. */
-export function factsOf({ state }: SessionContext, { record, files }: Prompt): EntryBody[] {
+/** The entries that go with a new prompt. */
+export function entriesOf(session: SessionContext, { system, record, files }: Prompt): EntryBody[] {
+  const { state } = session;
   const nested = loadedFiles(state).filter(({ folder }) => folder !== undefined);
   return [
     { type: "fact", kind: PROMPT_RECORD, data: record },
     { type: "fact", kind: INSTRUCTION_FILES, data: [...files, ...nested] },
-    ...(state.facts[SKILL_NOTES] ? [{ type: "fact" as const, kind: SKILL_NOTES, data: [] }] : []),
+    ...(system === state.system ? [] : retireSkillNotes(session)),
   ];
 }

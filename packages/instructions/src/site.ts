@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { SessionContext } from "@cambium/protocol";
+import type { Label, SessionContext } from "@cambium/protocol";
 import { agentHomes, type Environment } from "./other-agents.ts";
 import { isWithin, repositoryRoot, statOf } from "./paths.ts";
 import { createReader, type Reader } from "./reader.ts";
@@ -54,6 +54,18 @@ export function siteOf(options: SiteOptions, directory: string, onProblem?: (pro
 }
 
 export type SiteOfSession = (session: SessionContext) => Site;
+
+/** For a command that declares no effects, which the runtime therefore does not hold back. */
+export function isDryRun({ settings }: SiteOptions, session: SessionContext): boolean {
+  return session.state.settings.dryRun ?? settings.dry_run ?? false;
+}
+
+/** Whether the model still sees a note or a call. */
+export function inContext({ state }: SessionContext, label: Label): boolean {
+  return state.messages.some(
+    (message) => message.label === label || (message.role === "assistant" && label in message.results),
+  );
+}
 
 /** The conversation that a session serves, whose key names its chat. */
 export function topOf(session: SessionContext): SessionContext {

@@ -23,6 +23,8 @@ export type PromptRecord = {
   basis: string;
   /** In milliseconds. A fork keeps it, and with it the provider's cache. */
   started: number;
+  /** The calls and notes that show changes to memory which `basis` has and the prompt lacks. */
+  shownBy: string[];
   skills: Signatures;
   spans: { rules: Span; skills: Span };
 };

@@ -216,6 +216,40 @@ describe("memory", () => {
     expect((await turn()).extendsPrevious).toBe(true);
   });
 
+  test("memories saved together keep the prefix, and reach the prompt once their calls have left the context", async () => {
+    const { open } = await stage();
+    const { turn, context } = await open();
+    await turn([{ calls: ["One", "Two"].map((text) => ({ name: "memory", arguments: { action: "add", text } })) }]);
+    expect((await turn()).extendsPrevious).toBe(true);
+    await context.append([{ type: "edit", reason: "user", changes: [{ targets: ["r1"] }] }]);
+    expect((await turn()).system).toContain("- One\n- Two");
+  });
+
+  test.each([
+    ["- Chose SQLite", 1],
+    [{ fault: { type: "status", status: 400 } }, 0],
+  ])(
+    "compaction follows a flush answered with %j, and keeps skills and the newest nested file",
+    async (answer, saved) => {
+      const { open, server, scratch } = await stage({
+        "lib/AGENTS.md": "Lib one.",
+        ".agents/skills/a/SKILL.md": skill("a"),
+      });
+      const { turn, command } = await open();
+      await turn([call("skill_instructions", { id: "a" }), call("list_files", { path: "lib" })]);
+      scratch.write("lib/AGENTS.md", "Lib two.");
+      await turn([{ text: "Long. ".repeat(2000), ...call("list_files", {}) }]);
+      server.enqueue(answer, "THE SUMMARY");
+      expect((await command("/compact")).text).toMatch(/^Compacted/);
+      expect((await command("/recall sqlite")).data).toHaveLength(saved);
+      expect((await turn()).text.match(/Steps of a|Lib \w+|THE SUMMARY/g).sort()).toEqual([
+        "Lib two",
+        "Steps of a",
+        "THE SUMMARY",
+      ]);
+    },
+  );
+
   test("a guest writes only their chat's memory, which no other chat reads", async () => {
     const { open } = await stage();
     const [one, two] = [await open({ key: "web:../A" }), await open({ key: "web:../a" })];

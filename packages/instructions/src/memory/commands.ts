@@ -1,4 +1,5 @@
 import { CambiumError, type Command, type CommandResult, defineCommand } from "@cambium/protocol";
+import { isDryRun } from "../site.ts";
 import type { MemoryHost } from "./host.ts";
 import { type Memory, renderMemories, searchMemory, tagsOf } from "./search.ts";
 import { addEntries, defaultScope, entryOf, memoryFile, SCOPES, writableFolder } from "./store.ts";
@@ -18,13 +19,12 @@ export function memoryCommands(host: MemoryHost): Command[] {
       const site = host.siteOf(session);
       const file = memoryFile(writableFolder(site, session, origin, scope));
       const entry = entryOf(fact);
-      if (site.settings.dry_run) return { text: "Dry run: /remember was not run." };
-      const added = await host.keepingPrompt(session, () => addEntries(file, [entry]));
+      if (isDryRun(site, session)) return { text: "Dry run: /remember was not run." };
+      const label = session.nextLabel("n");
+      const added = await host.keepingPrompt(session, label, () => addEntries(file, [entry]));
       // Before the first turn there is no prompt yet, and the one to come will hold it.
-      if (added > 0 && session.state.system !== "") {
-        const text = `The user added to ${scope} memory:\n${entry}`;
-        await session.append([{ type: "note", label: session.nextLabel("n"), text, pinned: true }]);
-      }
+      if (session.state.system !== "")
+        await session.append([{ type: "note", label, text: `The user added to ${scope} memory:\n${entry}` }]);
       return {
         text: `${added > 0 ? "Saved in" : "Already in"} ${scope} memory (${file}).`,
         data: { scope, path: file, tags: tagsOf(entry) },
@@ -45,7 +45,7 @@ export function memoryCommands(host: MemoryHost): Command[] {
     name: "flush",
     description: "Have the model save what should last from this conversation to the daily log",
     async run(_args, { session, signal, origin }) {
-      if (host.siteOf(session).settings.dry_run) return { text: "Dry run: /flush was not run." };
+      if (isDryRun(host.siteOf(session), session)) return { text: "Dry run: /flush was not run." };
       return { text: await (await import("./flush.ts")).flushMemory(host, session, signal, origin) };
     },
   });

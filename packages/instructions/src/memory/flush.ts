@@ -46,7 +46,7 @@ export async function flushMemory(
     entryOf(line),
   );
   const entries = lines.filter((line) => !/^- NOTHING\.?$/.test(line)).slice(0, MAX_ENTRIES);
-  const added = await host.keepingPrompt(session, () => addEntries(file, entries));
+  const added = await host.keepingPrompt(session, undefined, () => addEntries(file, entries));
   await session.append([{ type: "fact", kind: FACT, data: { u: counters.u, m: counters.m } }]);
   return added > 0 ? `Saved ${added} ${added === 1 ? "note" : "notes"} to ${file}.` : "Nothing new was worth saving.";
 }

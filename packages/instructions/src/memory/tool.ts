@@ -4,6 +4,8 @@ import { holdsPersonalText, type MemoryHost } from "./host.ts";
 import { renderMemories, searchMemory } from "./search.ts";
 import { addEntries, defaultScope, entryOf, memoryFile, replaceEntry, SCOPES, writableFolder } from "./store.ts";
 
+const PINNED_CALLS = 32;
+
 export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
   return defineTool({
     name: "memory",
@@ -23,7 +25,7 @@ export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
       if (action === "search" || scope !== "global" || origin?.role !== "admin") return [];
       return [{ kind: "write", path: memoryFile(writableFolder(siteOf(session), session, origin, scope)) }];
     },
-    async run({ action, text = "", old = "", scope: wanted }, { session, origin }) {
+    async run({ action, text = "", old = "", scope: wanted }, { session, origin, call }) {
       const site = siteOf(session);
       if (action === "search") return { text: renderMemories(searchMemory(site, session, text, wanted)) };
       if (holdsPersonalText(session))
@@ -35,13 +37,14 @@ export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
         throw new CambiumError("failed", "Give `old`: some text of the line to replace.");
       const scope = wanted ?? defaultScope(session, origin);
       const file = memoryFile(writableFolder(site, session, origin, scope));
-      const outcome = await keepingPrompt(session, () => {
+      const outcome = await keepingPrompt(session, call, () => {
         if (action === "add") return addEntries(file, [entryOf(text)]) > 0 ? "Saved in" : "Already in";
         replaceEntry(file, old, text.trim() === "" ? undefined : entryOf(text));
         return text.trim() === "" ? "Removed from" : "Replaced in";
       });
-      // The prompt stays as it was, so this call is the session's only record of the change.
-      return { text: `${outcome} ${scope} memory.`, pinned: true };
+      // The prompt stays as it was, so this call is the session's record of the change. Pins outlive a summary,
+      // so they take turns in a few slots: when an older call goes, the prompt is refreshed.
+      return { text: `${outcome} ${scope} memory.`, pinned: `memory ${Number(call.slice(1)) % PINNED_CALLS}` };
     },
   });
 }

@@ -1,5 +1,5 @@
 import { CambiumError, type CommandResult, type SessionContext } from "@cambium/protocol";
-import { type SiteOptions, siteOf } from "../site.ts";
+import { isDryRun, type SiteOptions, siteOf } from "../site.ts";
 import { testSkill } from "./check.ts";
 import { installSkill, removeSkill } from "./install.ts";
 import type { Running } from "./program.ts";
@@ -30,7 +30,7 @@ export async function runSkillAction(
         "config",
         `A switch belongs to a chat. Use: cambium --session KEY -p "/skill ${action} NAME"`,
       );
-    if (options.settings.dry_run) return { text: "Dry run: /skill was not run." };
+    if (isDryRun(options, session)) return { text: "Dry run: /skill was not run." };
     return { text: await switchSkill(site, session, action, findChatSkill(site, session, target)) };
   }
   const skills = chatSkills(site, session);

@@ -1,9 +1,10 @@
-import type { SessionContext } from "@cambium/protocol";
+import type { EntryBody, SessionContext } from "@cambium/protocol";
 import { digestOf } from "../digest.ts";
+import { inContext } from "../site.ts";
 import { catalogBudget, renderSkills } from "./catalog.ts";
 import type { ChatSkill } from "./switches.ts";
 
-export const SKILL_NOTES = "skill_notes";
+const SKILL_NOTES = "skill_notes";
 
 /** What the model has been told of each skill, by id. `null` withdraws one. */
 export type Signatures = Record<string, string | null>;
@@ -16,16 +17,27 @@ export function signaturesOf(skills: readonly ChatSkill[]): Signatures {
   );
 }
 
+function notesInContext(session: SessionContext): SkillNote[] {
+  return ((session.state.facts[SKILL_NOTES] ?? []) as SkillNote[]).filter(({ label }) => inContext(session, label));
+}
+
+/** A new prompt says all that the notes did. Left pinned, they would pile up and could contradict it. */
+export function retireSkillNotes(session: SessionContext): EntryBody[] {
+  const targets = notesInContext(session).map(({ label }) => label);
+  if (targets.length === 0) return [];
+  return [
+    { type: "edit", reason: "instructions", changes: [{ targets }] },
+    { type: "fact", kind: SKILL_NOTES, data: [] },
+  ];
+}
+
 /** Appends a note on how the skills differ from the prompt's, as far as no note in the context says so already. */
 export async function announceSkills(
   session: SessionContext,
   skills: readonly ChatSkill[],
   inPrompt: Signatures,
 ): Promise<void> {
-  const { facts, messages } = session.state;
-  const notes = ((facts[SKILL_NOTES] ?? []) as SkillNote[]).filter((note) =>
-    messages.some(({ label }) => label === note.label),
-  );
+  const notes = notesInContext(session);
   const told: Signatures = Object.assign({}, inPrompt, ...notes.map(({ changes }) => changes));
   const now = signaturesOf(skills);
   const changed = skills.filter(({ id }) => Object.hasOwn(now, id) && now[id] !== told[id]);

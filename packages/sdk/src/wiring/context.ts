@@ -12,6 +12,7 @@ export function features(services: Services): Feature[] {
   return [
     contextFeature({
       settings: config.values,
+      beforeCompaction: services.instructions.beforeCompaction,
       mask: (text) => maskOf(services).text(text),
       // A provider that the embedding program supplies has model names of its own.
       select: options.provider
