@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startModelServer } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { PROGRAM, stage } from "./start.ts";
+import { ALLOW, PROGRAM, stage } from "./start.ts";
+import { inTerminal, KEYS, terminalStage } from "./terminal-stage.ts";
 
 test("a Markdown command takes arguments and piped input, and its turn's result ends the output", async () => {
   const { run, server } = await stage(["Explained."], {
@@ -76,4 +77,25 @@ test("doctor tells a refused key from a working one", async () => {
 test("doctor names the rule that decides a call", async () => {
   const { run } = await stage([], { config: { permissions: { "bash(npm publish*)": "deny" } } });
   expect((await run(["doctor", "explain", "npm", "publish", "--tag", "x"])).stdout).toMatch(/^deny .*npm publish\*/);
+});
+
+inTerminal("in the terminal", () => {
+  test("a message queued behind /clear never reaches the old conversation", async () => {
+    const hold = { calls: [{ name: "bash", arguments: { command: "until [ -e go ]; do sleep 0.05; done" } }] };
+    const { open, server, scratch } = await terminalStage([hold, "First answer.", "Second answer."]);
+    scratch.write(".cambium/commands/greet.md", "Greet $1");
+    const pty = await open(ALLOW);
+    await pty.enter("old question");
+    await server.waitForRequest(1);
+    await pty.enter("/clear");
+    await pty.enter("/greet there");
+    await pty.sees(/\/greet there[\s\S]*Ask anything|\/greet there.*\n[\s\S]*›/);
+    scratch.write("go", "");
+    await pty.sees(/fresh conversation[\s\S]*› \/greet there/);
+    expect(server.requests).toHaveLength(2);
+    pty.write(KEYS.enter);
+    await pty.sees("Second answer.");
+    expect(server.requests[2].text).toContain("Greet there");
+    expect(server.requests[2].text).not.toContain("old question");
+  });
 });

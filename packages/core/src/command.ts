@@ -3,7 +3,7 @@ import { absoluteEffects, isDryRun } from "./admission.ts";
 import type { Runtime, Work } from "./runtime.ts";
 import type { MessageSubmission } from "./turn.ts";
 
-type CommandSubmission = Extract<Submission, { type: "command" }>;
+export type CommandSubmission = Extract<Submission, { type: "command" }>;
 
 /** A line that names no command can be answered at once too. */
 export function isImmediate({ commands }: Runtime, { line }: CommandSubmission): boolean {
@@ -19,14 +19,17 @@ export function startCommand({ log }: Work, { key, origin, line }: CommandSubmis
   return log.consume(key, [{ type: "command", key, origin, line }]);
 }
 
-/** Resolves to the message that the command has put in the inbox, if it has one to send. */
-export async function runCommand(work: Work, submission: CommandSubmission): Promise<MessageSubmission | undefined> {
+/** Resolves to what follows from the command: the message that it has put in the inbox, or the session to move to. */
+export async function runCommand(
+  work: Work,
+  submission: CommandSubmission,
+): Promise<{ message?: MessageSubmission; switchTo?: string }> {
   const result = await resultOf(work, submission).catch((error: unknown): CommandResult => {
     if (hasCode(error, "journal")) throw error;
     return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
   });
   await work.log.append([{ ...result, type: "command_end", key: submission.key }], { sync: true });
-  if (!result.prompt) return undefined;
+  if (!result.prompt) return { switchTo: result.switchTo };
   const message: MessageSubmission = {
     type: "message",
     key: promptKey(submission.key),
@@ -34,7 +37,7 @@ export async function runCommand(work: Work, submission: CommandSubmission): Pro
     content: [{ type: "text", text: result.prompt }],
   };
   await work.runtime.journal.submit(work.session.info.id, message);
-  return message;
+  return { message };
 }
 
 async function resultOf(

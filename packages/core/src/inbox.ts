@@ -1,9 +1,9 @@
 import { type Origin, outranks, type Submission } from "@cambium/protocol";
-import { isImmediate, runCommand, startCommand } from "./command.ts";
+import { type CommandSubmission, isImmediate, runCommand, startCommand } from "./command.ts";
 import { runTurn } from "./loop.ts";
 import { settleCutCalls } from "./results.ts";
 import type { Work } from "./runtime.ts";
-import { abandonTurn, noteOf, startTurn } from "./turn.ts";
+import { abandonTurn, type MessageSubmission, noteOf, startTurn } from "./turn.ts";
 
 /** The doors whose user sits at this machine. */
 const LOCAL_DOORS = ["terminal", "pipe", "sdk"];
@@ -29,6 +29,8 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
   let scanning = false;
   let again = false;
   let failed = false;
+  /** Inputs that were queued behind a move to another session, and so are not meant for this one. */
+  let held: readonly string[] = [];
 
   /** A failure here could not be journalled, so followers are told directly and the inbox rests until new input. */
   function track(work: Promise<unknown>, after?: () => void): void {
@@ -68,6 +70,7 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     let waiting = false;
     for (const submission of await runtime.journal.inbox(session.info.id)) {
       if (closing.signal.aborted) return;
+      if (held.includes(submission.key)) continue;
       waiting ||= current !== undefined;
       await (waiting ? takeUrgent(submission) : take(submission));
     }
@@ -79,13 +82,23 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
       occupy(submission.origin, async (work) => {
         if (log.state.turn) await abandonTurn(work);
         // A command's message goes ahead of whatever was queued behind the command.
-        const message =
-          submission.type === "message"
-            ? submission
-            : (await startCommand(work, submission)) && (await runCommand(work, submission));
+        const message = submission.type === "message" ? submission : await command(work, submission);
         if (message && (await startTurn(work, message))) await runTurn(work);
       });
     } else await takeUrgent(submission);
+  }
+
+  async function command(work: Work, submission: CommandSubmission): Promise<MessageSubmission | undefined> {
+    if (!(await startCommand(work, submission))) return undefined;
+    const { message, switchTo } = await runCommand(work, submission);
+    if (switchTo === undefined) return message;
+    // Their door takes them back as it leaves. If it stays, its next input releases them.
+    held = (await runtime.journal.inbox(session.info.id))
+      .filter(
+        ({ type, origin }) => (type === "message" || type === "command") && origin.door === submission.origin.door,
+      )
+      .map(({ key }) => key);
+    return undefined;
   }
 
   async function takeUrgent(submission: Submission): Promise<void> {
@@ -121,6 +134,7 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
   return {
     wake() {
       failed = false;
+      held = [];
       scan();
     },
     continueTurn() {

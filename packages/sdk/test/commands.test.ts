@@ -201,3 +201,16 @@ test("a saved choice says what overrides it, and never hands the file's key to a
   await expect(saveChoice(surroundings, { provider: "openai", model: "x" })).rejects.toThrow("api_key for anthropic");
   expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ provider: "anthropic", api_key: KEY, model: "chosen" });
 });
+
+test("/tools shows what the model has, and /doctor looks at this session's model and mode", async () => {
+  const { open } = await setUp();
+  const session = await open({ toolFilter: ["file"] });
+  const names = (await session.command("/tools")).data.map(({ name }) => name);
+  expect([names.includes("read_file"), names.includes("bash")]).toEqual([true, false]);
+  expect((await session.command("/tools read_file")).data.parameters.required).toEqual(["path"]);
+  expect((await session.command("/tools read_fil")).text).toContain("Did you mean read_file?");
+  await session.command("/model other");
+  await session.command("/permissions mode deny");
+  expect((await session.command("/doctor")).text).toMatch(/provider +openai_compatible\/other/);
+  expect((await session.command("/doctor write_file a")).data.verdict).toBe("deny");
+});
