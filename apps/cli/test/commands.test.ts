@@ -89,7 +89,7 @@ inTerminal("in the terminal", () => {
     await server.waitForRequest(1);
     await pty.enter("/clear");
     await pty.enter("/greet there");
-    await pty.sees(/\/greet there[\s\S]*Ask anything|\/greet there.*\n[\s\S]*›/);
+    await pty.sees("queued: /greet there");
     scratch.write("go", "");
     await pty.sees(/fresh conversation[\s\S]*› \/greet there/);
     expect(server.requests).toHaveLength(2);
