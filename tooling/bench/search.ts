@@ -63,4 +63,7 @@ console.log(
   `grep_files     ${median(ours).toFixed(0)} ms (the first, which loads the tool: ${ours[0]?.toFixed(0)} ms)`,
 );
 console.log(`ratio          ${ratio.toFixed(2)} (target: at most 1.3)`);
+console.log(
+  `the first      ${((ours[0] ?? Number.NaN) / median(bare)).toFixed(2)}, with the process's first step of any kind`,
+);
 console.log(`peak memory    +${((peaks.at(-1) ?? 0) - (peaks[0] ?? 0)).toFixed(0)} MB over all searches`);

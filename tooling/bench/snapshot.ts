@@ -44,13 +44,22 @@ const stored = existsSync(join(scratch.cambiumHome, "snapshots"));
 const first = await write();
 await end();
 
-const rounds: Record<"status" | "opening" | "later" | "closing", number>[] = [];
+function change(round: number): string[] {
+  const names = [0, 1, 2, 3, 4].map((at) => nameOf((round * 5 + at) % FILES));
+  const paths = [...names, `new${round}.ts`].map((name) => scratch.path(name));
+  for (const path of paths) appendFileSync(path, "// edited\n");
+  return paths;
+}
+
+const rounds: Record<"status" | "opening" | "later" | "closing" | "editing", number>[] = [];
 for (let round = 0; round < ROUNDS; round++) {
   const status = await timed(() => scratch.git("--no-optional-locks", "status", "--porcelain"));
   const [opening, later] = [await write(), await write()];
-  for (let at = 0; at < 5; at++) appendFileSync(scratch.path(nameOf((round * 5 + at) % FILES)), "// edited\n");
-  scratch.write(`new${round}.ts`, "");
-  rounds.push({ status, opening, later, closing: await end() });
+  change(round);
+  const closing = await end();
+  let editing = await call({ kind: "write", path: scratch.path(nameOf(0)) });
+  for (const path of change(ROUNDS + round)) editing += await call({ kind: "write", path });
+  rounds.push({ status, opening, later, closing, editing: editing + (await end()) });
 }
 
 const status = median(rounds.map((round) => round.status));
@@ -64,6 +73,7 @@ console.log(`A turn that reads: ${reading.toFixed(2)} ms, ${stored ? "made a sto
 console.log(`The project's first snapshot: ${first.toFixed(0)} ms`);
 const opening = report("Snapshot before a turn's first write", (round) => round.opening);
 const closing = report("Snapshot at its end, with 6 files changed", (round) => round.closing);
-report("Both together", (round) => round.opening + round.closing);
+report("Both together, in a turn with commands", (round) => round.opening + round.closing);
+report("Both together, with only file tools", (round) => round.editing);
 report("Each later call", (round) => round.later);
 if (stored || Math.max(opening, closing) > TARGET) process.exitCode = 1;

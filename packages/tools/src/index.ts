@@ -1,4 +1,3 @@
-export { writeBytes } from "./files/atomic-write.ts";
 export { FILE_EDIT, type FileEdit } from "./files/file-edit.ts";
 export { createFiles } from "./files/port.ts";
 export { fileTools } from "./files/tools.ts";

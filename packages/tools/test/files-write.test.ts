@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { writeBytes } from "../src/files/atomic-write.ts";
 import { sha256 } from "../src/files/file-edit.ts";
-import { writeBytes } from "../src/index.ts";
 import { workbench } from "./workbench.ts";
 
 const edit = { path: "f", old_text: "old", new_text: "newer" };

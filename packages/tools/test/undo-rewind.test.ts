@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { waitFor } from "@cambium/testkit";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createRig, write } from "./undo-rig.ts";
+import { createRig, type Step, write } from "./undo-rig.ts";
 
 describe("/rewind", () => {
   it("lists the turns, previews without changing anything, applies, and can be undone", async () => {
@@ -275,4 +275,35 @@ it("says how to reach the files of a directory that the session has left, and th
   await cd("one");
   await rig.command("/rewind 1 --files --yes");
   expect(rig.read("one/f")).toBe("0");
+});
+
+describe("a turn that uses only the file tools", () => {
+  it("leaves what the user saved elsewhere during it to the user", async () => {
+    const setup = "echo 0 > mine; echo out > .gitignore; head -c 2000000 /dev/zero > large";
+    const rig = await createRig({ setup, undo: { max_file_mb: 1 } });
+    const original = rig.tree();
+    const save: Step = { name: "look", arguments: { line: "echo 1 > mine; echo 1 > added" } };
+    const writes = ["sum.js", "new/[é]*.txt", "out"].map((path) => write(path, "x"));
+    await rig.turn("edit", ...writes, save);
+    await rig.turn("command", "true");
+    const { text } = await rig.command("/rewind 1 --yes");
+    expect(text).toMatch(/Kept, because only you changed them: .*mine/);
+    expect(text).not.toContain("Left alone");
+    const changed = Object.entries(rig.tree()).filter(([path, entry]) => original[path] !== entry);
+    expect(changed.map(([path]) => path)).toEqual(["added", "mine", "out"]);
+  });
+
+  it("still covers a new file in a nested repository", async () => {
+    const rig = await createRig({ setup: "git init -q nested" });
+    await rig.turn("edit", write("nested/deep/a", "1"));
+    await rig.command("/rewind 1 --yes");
+    expect(rig.exists("nested/deep/a")).toBe(false);
+  });
+
+  it("still covers the other name of a hard link", async () => {
+    const rig = await createRig({ git: false, setup: "printf 0 > a; ln a b" });
+    await rig.turn("edit", write("a", "1"));
+    await rig.command("/rewind 1 --yes");
+    expect([rig.read("a"), rig.read("b")]).toEqual(["0", "0"]);
+  });
 });

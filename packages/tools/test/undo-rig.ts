@@ -101,6 +101,13 @@ async function converse(
     input: z.object({ action: z.int() }),
     run: async ({ action }, context) => ({ text: String(await actions[action]?.(context)) }),
   });
+  const look = defineTool({
+    name: "look",
+    description: "Only reads, while the user runs a line.",
+    input: z.object({ line: z.string() }),
+    effects: () => [],
+    run: async ({ line }) => ({ text: sh(line) }),
+  });
   const callOf = (step: Step): { name: string; arguments: JsonObject } => {
     if (typeof step === "object") return step;
     return { name: "act", arguments: { action: actions.push(typeof step === "string" ? () => sh(step) : step) - 1 } };
@@ -126,7 +133,7 @@ async function converse(
       gate: { decide: async () => ({ verdict: "allow", by: "test", reason: "", bounds }) },
       settings: z.object(coreSettings).parse({}),
       system: () => "",
-      tools: () => [...fileTools, act],
+      tools: () => [...fileTools, act, look],
       ports: (scope) => ({ files: createFiles(scope), exec: { sandbox: undefined, spawn: () => process.abort() } }),
       features: [
         { ...feature, afterTurn: async (end, session) => (lost ? undefined : feature.afterTurn?.(end, session)) },

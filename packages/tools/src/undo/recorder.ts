@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { type AllowedCall, type EntryId, messageOf, type SessionContext } from "@cambium/protocol";
 import { realPath } from "../files/paths.ts";
 import type { UndoOptions } from "./feature.ts";
-import { capture } from "./store/capture.ts";
+import { type CaptureOptions, capture } from "./store/capture.ts";
 import { expireSnapshots } from "./store/cleanup.ts";
 import type { GitPath } from "./store/git.ts";
 import { openStore, pathIn, type Store, type StoreHome } from "./store/layout.ts";
+import { narrowedTo } from "./store/narrow.ts";
 import { holds } from "./store/objects.ts";
 import type { Snapshot } from "./store/snapshot.ts";
 import { record } from "./timeline.ts";
@@ -47,7 +48,11 @@ interface Span {
   /** What the closing snapshot has to take in by name. */
   include: Set<GitPath>;
   created: GitPath[];
+  /** The files that calls said they would write, until one comes that may change anything. */
+  named: Set<string> | undefined;
 }
+
+type Reach = Partial<Pick<CaptureOptions, "include" | "narrowed">>;
 
 /** One conversation's open spans, by directory. Its children work within them. */
 interface Ledger {
@@ -82,7 +87,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
     return result;
   }
 
-  async function take({ session, cwd, signal }: Site, include: (store: Store) => Iterable<GitPath>): Promise<Taken> {
+  async function take({ session, cwd, signal }: Site, reach: Reach = {}): Promise<Taken> {
     const slow = new Error(`it takes more than ${LONGEST_SNAPSHOT_MS / 1000} s`);
     if (tooSlow.has(cwd)) throw slow;
     const store = await openStore(home(), realpathSync(cwd));
@@ -91,7 +96,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
       const text = `Taking a snapshot of ${files} files for /rewind. Later ones read only what changed.`;
       if (files >= NOTICEABLE_FILES) session.emit({ type: "notice", level: "info", text });
     };
-    const options = { session: session.info.id, limits: settings, include: [...include(store)], onReading };
+    const options = { session: session.info.id, limits: settings, include: [], ...reach, onReading };
     try {
       const snapshot = await capture(store, {
         ...options,
@@ -105,13 +110,13 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
   }
 
   /** A snapshot that fails costs a notice, never the turn. */
-  async function tryTake(ledger: Ledger, site: Site, include: Parameters<typeof take>[1]): Promise<Taken | undefined> {
+  async function tryTake(ledger: Ledger, site: Site, reach?: Reach): Promise<Taken | undefined> {
     const tell = (text: string): void => {
       if (!ledger.told.has(text)) site.session.emit({ type: "notice", level: "warning", text });
       ledger.told.add(text);
     };
     try {
-      const taken = await take(site, include);
+      const taken = await take(site, reach);
       if (taken.snapshot.partial) tell(PARTIAL_NOTICE);
       return taken;
     } catch (error) {
@@ -122,7 +127,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
   }
 
   async function open(ledger: Ledger, { session, cwd }: Site, before: Taken | undefined): Promise<Span> {
-    const span: Span = { turn: session.state.turn?.id, before, include: new Set(), created: [] };
+    const span: Span = { turn: session.state.turn?.id, before, include: new Set(), created: [], named: new Set() };
     const id = before?.snapshot.id ?? null;
     await record(session, "snapshot", { project: realPath(cwd), edge: "before", id, created: [] });
     ledger.spans.set(cwd, span);
@@ -134,7 +139,8 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
     ledger.spans.delete(cwd);
     if (!span?.before) return;
     // Without the signal: an interrupted turn is the one most likely to be rewound.
-    const after = await tryTake(ledger, { session, cwd }, () => span.include);
+    const reach = { include: [...span.include], narrowed: narrowedTo(span.named, span.before) };
+    const after = await tryTake(ledger, { session, cwd }, reach);
     if (!after) return;
     const data = { project: after.store.project, id: after.snapshot.id, created: span.created };
     await record(session, "snapshot", { ...data, edge: "after" });
@@ -145,12 +151,15 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
   }
 
   /** Sees to it that a span is open, and that it knows these files as they are now. */
-  async function cover(ledger: Ledger, site: Site, files: readonly string[]): Promise<void> {
+  async function cover(ledger: Ledger, site: Site, files: readonly string[], exhaustive: boolean): Promise<void> {
     let span = ledger.spans.get(site.cwd);
     if (!span || span.turn !== site.session.state.turn?.id) {
       await shut(ledger, site);
-      span = await open(ledger, site, await tryTake(ledger, site, () => []));
+      span = await open(ledger, site, await tryTake(ledger, site));
     }
+    // A partial snapshot is never narrowed, so the spans that are opened below need not know.
+    if (exhaustive) for (const file of files) span.named?.add(file);
+    else span.named = undefined;
     for (const file of files) {
       if (!span.before?.snapshot.partial) return;
       const { store, snapshot } = span.before;
@@ -160,7 +169,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
       else if (!(await holds(store, snapshot, path).catch(() => true))) {
         // A snapshot cannot be added to, so the span ends here and the next begins with this file in it.
         await shut(ledger, site);
-        span = await open(ledger, site, await tryTake(ledger, site, () => [path]));
+        span = await open(ledger, site, await tryTake(ledger, site, { include: [path] }));
       }
       span.include.add(path);
     }
@@ -168,10 +177,11 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
 
   return {
     enabled: settings.snapshots,
-    beforeCall({ effects = [], context: { session, cwd, signal } }) {
+    beforeCall({ effects, context: { session, cwd, signal } }) {
       const top = topOf(session);
-      const files = effects.flatMap((effect) => (effect.kind === "write" ? [effect.path] : []));
-      return inOrder(top, (ledger) => cover(ledger, { session: top, cwd, signal }, files));
+      const files = (effects ?? []).flatMap((effect) => (effect.kind === "write" ? [effect.path] : []));
+      const exhaustive = effects?.every(({ kind }) => kind === "write" || kind === "read") ?? false;
+      return inOrder(top, (ledger) => cover(ledger, { session: top, cwd, signal }, files, exhaustive));
     },
     async afterTurn(session) {
       const top = topOf(session);
@@ -193,14 +203,14 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
     look: (site) =>
       inOrder(site.session, async (ledger) => {
         await shutAll(ledger, site.session);
-        return take(site, () => []);
+        return take(site);
       }),
     during: (site, touched, change) =>
       inOrder(site.session, async (ledger) => {
         if ("before" in touched) {
           const span = await open(ledger, site, touched.before);
-          Object.assign(span, { include: new Set(touched.paths), created: touched.created });
-        } else if (settings.snapshots) await cover(ledger, site, touched.files);
+          Object.assign(span, { include: new Set(touched.paths), created: touched.created, named: undefined });
+        } else if (settings.snapshots) await cover(ledger, site, touched.files, true);
         try {
           return await change();
         } finally {

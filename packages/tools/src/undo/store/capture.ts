@@ -18,6 +18,8 @@ export interface CaptureOptions {
   limits: Limits;
   /** Paths to take in even where the project is too large to look for them, or they are ignored. */
   include: readonly GitPath[];
+  /** All that Cambium can have changed since a snapshot. Other changes are left for the next one to find. */
+  narrowed?: { since: Snapshot; paths: readonly GitPath[] } | undefined;
   signal: AbortSignal;
   /** Told how many files are about to be read. */
   onReading(files: number): void;
@@ -31,12 +33,15 @@ const TICK_MS = 1100;
 export async function capture(store: Store, options: CaptureOptions): Promise<Snapshot> {
   const index = freshIndex(store);
   const baseline = borrowBaseline(store, index);
+  const { narrowed, signal } = options;
+  // Another session may have taken a snapshot since.
+  const only = narrowed && narrowed.since.id === baseline?.snapshot.id ? { only: narrowed.paths } : {};
   try {
-    return await captureWith({ store, index, signal: options.signal }, baseline, options);
+    return await captureWith({ store, index, signal, ...only }, baseline, options);
   } catch (error) {
     if (!baseline || !hasCode(error, "failed")) throw error;
     // A power cut can leave an index that is damaged, or names objects that never reached the disk.
-    return await captureWith({ store, index: freshIndex(store), signal: options.signal }, undefined, options);
+    return await captureWith({ store, index: freshIndex(store), signal }, undefined, options);
   }
 }
 
@@ -69,10 +74,13 @@ async function advance(bench: Workbench, last: Baseline | undefined, options: Ca
   ]);
   const tracked = !found && (restamped || !knownLarge) ? await unindexedTrackedFiles(bench) : [];
   // A full scan finds skipped files again by itself.
-  const skipped = found ? [] : (last?.snapshot.skipped ?? []);
+  const skipped = found && !bench.only ? [] : (last?.snapshot.skipped ?? []);
   const named = [...changed, ...tracked, ...include, ...skipped, ...(restamped ? forced : [])];
   const seen = new Map([...(found ?? []), ...(await inspect(store, named))]);
-  const noted = new Map(last?.watched);
+  const { due = [], deferred = [] } = Object.groupBy(last?.watched ?? [], ([path]) =>
+    bench.only && !bench.only.includes(path) ? "deferred" : "due",
+  );
+  const noted = new Map(due);
   const rechecked = await inspect(store, [...noted.keys()]);
   for (const [path, sighting] of rechecked) {
     if (!seen.has(path) && sighting.kind === "file" && sighting.stats.ctimeMs !== noted.get(path))
@@ -86,7 +94,7 @@ async function advance(bench: Workbench, last: Baseline | undefined, options: Ca
     index: bench.index,
     repositoryStamp: repository?.stamp,
     forced,
-    watched: toWatch(new Map([...rechecked, ...seen]), new Set(forced), startedAt),
+    watched: [...deferred, ...toWatch(new Map([...rechecked, ...seen]), new Set(forced), startedAt)],
     ...(!found && { tooLarge: (knownLarge && last.tooLarge) || { at: startedAt, limits: verdict } }),
   };
 }

@@ -7,14 +7,22 @@ export interface Workbench {
   store: Store;
   index: string;
   signal: AbortSignal;
+  /** Narrows the search for changed and new files to these paths. */
+  only?: readonly GitPath[];
 }
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const LONGEST_SCAN_MS = 10_000;
 
 /** Indexed files whose metadata changed. Unlike `git status`, this also sees a `chmod 600`. */
-export async function changedFiles({ store, index, signal }: Workbench): Promise<GitPath[]> {
-  return splitRecords(await runGit(["diff-files", "--name-only", "-z"], inStore(store, { index, signal })));
+export async function changedFiles(bench: Workbench): Promise<GitPath[]> {
+  const { store, index, signal } = bench;
+  const args = ["diff-files", "--name-only", "-z", ...pathspec(bench)];
+  return splitRecords(await runGit(args, inStore(store, { index, signal })));
+}
+
+function pathspec({ store, only }: Workbench): string[] {
+  return only ? ["--", ...only.map((path) => `:(literal)${toText(path)}`)] : projectOnly(store);
 }
 
 export async function indexedFiles({ store, index, signal }: Workbench): Promise<GitPath[]> {
@@ -43,10 +51,11 @@ export async function newFiles(bench: Workbench, most: number): Promise<GitPath[
   }
 }
 
-async function listOthers({ store, index, signal }: Workbench, most: number): Promise<GitPath[] | undefined> {
+async function listOthers(bench: Workbench, most: number): Promise<GitPath[] | undefined> {
+  const { store, index, signal } = bench;
   const ownData = pathIn(store, store.dataDir);
   const excludes = ownData ? [`--exclude=/${toText(ownData).replace(/[\\*?[ ]/g, "\\$&")}/`] : [];
-  const args = ["ls-files", "-z", "--others", "--exclude-standard", ...excludes, ...projectOnly(store)];
+  const args = ["ls-files", "-z", "--others", "--exclude-standard", ...excludes, ...pathspec(bench)];
   const paths: GitPath[] = [];
   let rest = "";
   for await (const chunk of streamGit(args, inStore(store, { index, signal }))) {
