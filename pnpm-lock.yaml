@@ -16,14 +16,6 @@ catalogs:
       specifier: ^4.6.7
       version: 4.6.7
 
-patchedDependencies:
-  eventsource-parser@3.1.1:
-    hash: ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503
-    path: tooling/patches/eventsource-parser@3.1.1.patch
-  eventsource@3.0.7:
-    hash: 6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0
-    path: tooling/patches/eventsource@3.0.7.patch
-
 importers:
 
   .:
@@ -2515,8 +2507,8 @@ snapshots:
       '@modelcontextprotocol/core': 2.6.0
       '@opentelemetry/api': 1.9.1
       cross-spawn: 7.1.2
-      eventsource: 3.0.7(patch_hash=6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0)
-      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
+      eventsource: 3.0.7
+      eventsource-parser: 3.1.1
       jose: 6.3.1
       pkce-challenge: 5.0.2
       zod: 4.6.7
@@ -3038,11 +3030,11 @@ snapshots:
     dependencies:
       '@types/estree': 1.0.11
 
-  eventsource-parser@3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503): {}
+  eventsource-parser@3.1.1: {}
 
-  eventsource@3.0.7(patch_hash=6c074365425e17f0967a9806a965838689d6d6d72692d236a25b650434619eb0):
+  eventsource@3.0.7:
     dependencies:
-      eventsource-parser: 3.1.1(patch_hash=ad09d3e9f5742962fe40a6971c00c7dc43e0c9c41cfa59d426704b24877b4503)
+      eventsource-parser: 3.1.1
 
   expect-type@1.4.0: {}
 

@@ -6,6 +6,8 @@ export default defineConfig({
   test: {
     include: ["{apps,packages}/*/test/**/*.test.{ts,tsx}", "tooling/test/**/*.test.ts"],
     setupFiles: ["tooling/config/clean-environment.ts"],
+    // The eventsource packages export a `source` condition too, and Node runs no TypeScript from node_modules.
+    server: { deps: { inline: [/@modelcontextprotocol\/client/, /eventsource/] } },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: "100%",
