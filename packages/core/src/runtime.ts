@@ -5,6 +5,7 @@ import type {
   Feature,
   Gate,
   Journal,
+  Observer,
   Ports,
   Provider,
   SessionContext,
@@ -32,6 +33,8 @@ export interface Runtime {
   streaming?: boolean;
   /** Sees every transport attempt of the session and of its children. */
   onAttempt?(attempt: Attempt): void;
+  /** Asked as each session opens, children included. */
+  observe?(session: SessionContext): Observer | undefined;
 }
 
 /** One session's parts, for as long as one turn or command runs. */

@@ -13,6 +13,7 @@ import { type Budget, createBudget } from "./budget.ts";
 import { createChildren } from "./children.ts";
 import { type Inbox, serveInbox } from "./inbox.ts";
 import { type Log, openLog } from "./log.ts";
+import { observed } from "./observed.ts";
 import type { Runtime } from "./runtime.ts";
 import { abandonTurn, noteOf } from "./turn.ts";
 
@@ -53,6 +54,8 @@ export async function openSession(
     openSession(childRuntime, child, { budget, parent: context }),
   );
   const context = createContext(runtime, log, { info, parent, spawn: (child) => children.spawn(context, child) });
+  const observer = runtime.observe?.(context);
+  if (observer) log.feed.listen((item) => "cursor" in item && observer.entry(item));
   let inbox: Inbox | undefined;
   let closed: Promise<void> | undefined;
 
@@ -60,6 +63,7 @@ export async function openSession(
     await inbox?.close();
     await children.close();
     await Promise.allSettled((runtime.features ?? []).map(async (feature) => feature.close?.(context)));
+    await observer?.close();
     await log.close();
   }
 
@@ -71,7 +75,8 @@ export async function openSession(
     },
     async start({ continueTurn = false } = {}) {
       if (log.state.turn && !continueTurn) await abandonTurn({ log });
-      inbox = serveInbox({ runtime, budget, log, session: context }, children.interrupt);
+      const watched = observer ? observed(runtime, observer) : runtime;
+      inbox = serveInbox({ runtime: watched, budget, log, session: context }, children.interrupt);
       inbox.continueTurn();
       inbox.wake();
     },

@@ -12,6 +12,7 @@ export * from "./id.ts";
 export * from "./journal.ts";
 export * from "./json.ts";
 export * from "./message.ts";
+export * from "./observer.ts";
 export * from "./origin.ts";
 export * from "./outbox.ts";
 export * from "./provider.ts";

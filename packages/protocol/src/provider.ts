@@ -84,12 +84,26 @@ export interface Attempt {
   rawUsage?: Json;
 }
 
+/** A request's body as it was put together, so that it can be stored without being parsed or read whole. */
+export interface BodyParts {
+  /** Its fields and messages, in order. None is ever changed, and a repeated message is usually the same object. */
+  parts: readonly Uint8Array[];
+  /** Cache markers, which move with every request: each `text` goes in `back` bytes before the end of its part. */
+  markers: readonly { part: number; back: number; text: string }[];
+}
+
+/** An attempt that is about to be made. */
+export interface Sending extends Pick<Attempt, "model" | "number">, BodyParts {
+  bytes: number;
+}
+
 export interface RequestContext {
   /** The session that asks. */
   session?: SessionContext;
   signal: AbortSignal;
   /** Takes deltas, a `discard` before an attempt that replaces streamed text, retries and notices. */
   emit(event: Transient): void;
+  onSend?(sending: Sending): void;
   onAttempt?(attempt: Attempt): void;
 }
 

@@ -2,6 +2,7 @@ import type { ModelRequest, RequestContext } from "@cambium/protocol";
 import { asFailure, Failure } from "../failure.ts";
 import type { Exchange } from "../transport/exchange.ts";
 import { type Decoded, loadAdapter, type Sink } from "../wires/adapter.ts";
+import { bodyPartsOf } from "../wires/body.ts";
 import { explain } from "./explain.ts";
 
 /** One request on its way through retries and fallbacks. */
@@ -29,6 +30,7 @@ export async function attempt(
     },
   };
   const number = ++journey.attempts;
+  journey.onSend?.({ model, number, bytes: body.length, ...bodyPartsOf(body) });
   const startedAt = Date.now();
   const outcome = await adapter.send(body, exchange, sink).catch((error) => exchange.failure ?? asFailure(error));
   const error = outcome instanceof Failure ? explain(outcome, model, exchange.connection, false).message : undefined;

@@ -34,13 +34,10 @@ export async function encodeRequest(plan: Plan): Promise<Buffer> {
   // A marker finds an earlier entry only within 20 blocks, so the end of the previous request is marked as well.
   const previous = plan.messages.findLastIndex((message) => message.role === "assistant") - 1;
   const marked = caches ? [runs.findLastIndex((run) => run.length > 0), previous] : [];
-  for (const index of new Set(marked)) {
-    const run = runs[index];
-    const endsWithUser = index !== previous || endsWithUserMessage(plan, index);
-    if (!run?.length || !endsWithUser) continue;
-    const marker = `,"cache_control":${JSON.stringify(cache_control)}${END_OF_USER_MESSAGE}`;
-    runs[index] = Buffer.concat([run.subarray(0, -END_OF_USER_MESSAGE.length), Buffer.from(marker)]);
-  }
+  const text = `,"cache_control":${JSON.stringify(cache_control)}`;
+  const markers = [...new Set(marked)]
+    .filter((index) => runs[index]?.length && (index !== previous || endsWithUserMessage(plan, index)))
+    .map((part) => ({ part, back: END_OF_USER_MESSAGE.length, text }));
 
   const tools = [
     ...plan.tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
@@ -55,7 +52,7 @@ export async function encodeRequest(plan: Plan): Promise<Buffer> {
     tools: tools.length > 0 ? tools : undefined,
     system: isBlank(plan.system) ? undefined : [{ type: "text", text: plan.system, ...(caches && { cache_control }) }],
   } satisfies Partial<Record<keyof MessageCreateParamsStreaming, unknown>>;
-  return toBody(fields, plan.refusedFields, "messages", runs);
+  return toBody(fields, plan.refusedFields, "messages", runs, markers);
 }
 
 function thinkingOf({ thinking, traits, maxTokens = 0 }: Plan): object | undefined {

@@ -1,3 +1,7 @@
+import type { BodyParts } from "@cambium/protocol";
+
+const assembled = new WeakMap<Buffer, BodyParts>();
+
 /** JSON in which half a surrogate pair, which providers reject, reads as U+FFFD. */
 export function toJson(value: unknown): string {
   const json = JSON.stringify(value);
@@ -14,14 +18,39 @@ export function toItems(items: readonly object[]): Buffer {
   return array.subarray(0, -1);
 }
 
-/** A JSON object of `fields`, less those refused, and last the array `name`, made of `runs` from `toItems`. */
-export function toBody(fields: object, refused: ReadonlySet<string>, name: string, runs: readonly Buffer[]): Buffer {
-  const kept = Object.fromEntries(Object.entries(fields).filter(([field]) => !refused.has(field)));
-  const head = Buffer.from(`${toJson(kept).slice(0, -1)},"${name}":`);
-  const body = Buffer.concat([head, ...runs, Buffer.from("]}")]);
-  // There is always a first item, and its comma becomes the array's opening.
-  body.write("[", head.length);
+/**
+ * A JSON object of `fields`, less those refused, and last the array `name`, made of `runs` from `toItems`.
+ * A marker's `part` is the index of its run.
+ */
+export function toBody(
+  fields: object,
+  refused: ReadonlySet<string>,
+  name: string,
+  runs: readonly Buffer[],
+  marks: BodyParts["markers"] = [],
+): Buffer {
+  const head = Object.entries(fields)
+    .filter(([field, value]) => value !== undefined && !refused.has(field))
+    .map(([field, value], index) => Buffer.from(`${index === 0 ? "{" : ","}"${field}":${toJson(value)}`));
+  head.push(Buffer.from(`,"${name}":[`));
+  const parts = head.concat(runs, Buffer.from("]}"));
+  // There is always a first item, and it must lose its comma.
+  const first = runs.findIndex((run) => run.length > 0);
+  parts[head.length + first] = (runs[first] as Buffer).subarray(1);
+
+  const markers = marks.map((mark) => ({ ...mark, part: head.length + mark.part }));
+  const marked = [...parts];
+  for (const { part, back, text } of markers) {
+    const run = parts[part] as Buffer;
+    marked[part] = Buffer.concat([run.subarray(0, -back), Buffer.from(text), run.subarray(-back)]);
+  }
+  const body = Buffer.concat(marked);
+  assembled.set(body, { parts, markers });
   return body;
+}
+
+export function bodyPartsOf(body: Buffer): BodyParts {
+  return assembled.get(body) ?? { parts: [body], markers: [] };
 }
 
 export function isBlank(text: string): boolean {
