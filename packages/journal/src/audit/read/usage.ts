@@ -1,0 +1,87 @@
+import { addUsage, UNKNOWN_USAGE, type Usage } from "@cambium/protocol";
+import { counted, dollars, duration } from "./format.ts";
+import type { Recorded } from "./recorded.ts";
+import { type Request, requestsOf } from "./requests.ts";
+
+const HEADINGS = ["#", "role", "model", "time", "input", "cached", "written", "output", "hit", "cost"];
+const LEFT_ALIGNED = new Set(["role", "model"]);
+/** Providers cache nothing shorter, and in blocks, so a smaller shortfall is no break. */
+const CACHE_GRAIN = 1024;
+
+/** Each turn once. A request's usage is part of its turn's, and a child's turn is part of its parent's. */
+export function totalUsage(audit: Recorded): { turns: number; usage: Usage } {
+  const ends = audit.of("turn_end").filter((end) => end.included_in === undefined);
+  return { turns: ends.length, usage: ends.map((end) => end.usage).reduce(addUsage, UNKNOWN_USAGE) };
+}
+
+/** What each request used, as its provider reported it, and why the cache broke where it did. */
+export function usage(audit: Recorded): string[] {
+  const requests = requestsOf(audit);
+  if (requests.length === 0) return ["No request was made."];
+  const breaks = cacheBreaks(requests);
+  const { turns, usage: total } = totalUsage(audit);
+  const rows = requests.map(({ number, role, start, end, reply }) => [
+    ...[String(number), role, start.model, end ? duration(end.ms) : "-"],
+    ...figures(reply?.usage ?? UNKNOWN_USAGE),
+  ]);
+  const table = aligned([HEADINGS, ...rows, ["", "total", counted(turns, "turn"), "", ...figures(total)]]);
+  for (const request of requests) {
+    const { number, end, reply } = request;
+    const outcome = end?.error ? `failed${end.status ? ` (${end.status})` : ""}` : !end && "no end recorded";
+    const notes = [outcome, reply?.stop === "cut_off" && "cut off", breaks.get(request)].filter(Boolean);
+    if (notes.length > 0) table[number] += `  ${notes.join("; ")}`;
+  }
+
+  const ended = new Set(audit.of("turn_end").map(({ turn }) => turn));
+  const open = audit.of("turn_start").filter(({ session, turn }) => session === undefined && !ended.has(turn));
+  const rate = hitRate(total);
+  const cached = `${rate} (${total.cache_read_tokens} of ${total.input_tokens} input tokens)`;
+  return [
+    ...table,
+    "",
+    `Cache hit rate: ${rate === "-" ? "not reported" : cached}. ${counted(breaks.size, "cache break")}.`,
+    ...(open.length > 0 ? [`Not in the total: ${counted(open.length, "turn")} with no recorded end.`] : []),
+  ];
+}
+
+function cacheBreaks(requests: readonly Request[]): Map<Request, string> {
+  const breaks = new Map<Request, string>();
+  const conversations = new Map<string | undefined, { answered?: Request; changes: Request["changes"] }>();
+  for (const request of requests) {
+    const { answered, changes: earlier = [] } = conversations.get(request.start.session) ?? {};
+    // A failed attempt reads no cache, so its changes are charged to the next one that is answered.
+    const changes = [...earlier, ...request.changes];
+    conversations.set(request.start.session, request.reply ? { answered: request, changes: [] } : { answered, changes });
+    const cause = answered && request.reply && causeOfBreak(answered, request, changes);
+    if (cause) breaks.set(request, `cache break: ${cause}`);
+  }
+  return breaks;
+}
+
+function causeOfBreak(before: Request, request: Request, changes: Request["changes"]): string | undefined {
+  if (changes.length > 0) return changes.map(({ change, entry }) => `${change}, entry ${entry}`).join("; ");
+  if (before.start.model !== request.start.model) return `no entry; the last reply came from ${before.start.model}`;
+  const { input_tokens, cache_read_tokens, cache_write_tokens } = before.reply?.usage ?? UNKNOWN_USAGE;
+  const read = request.reply?.usage.cache_read_tokens ?? null;
+  const held = Math.min(input_tokens ?? 0, (cache_read_tokens ?? 0) + (cache_write_tokens ?? 0));
+  if (read === null || held - read < CACHE_GRAIN) return undefined;
+  return `no entry; the provider missed its cache ${duration(request.start.at - before.start.at)} after #${before.number}`;
+}
+
+function figures(usage: Usage): string[] {
+  const counts = [usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens, usage.output_tokens];
+  return [...counts.map((count) => String(count ?? "-")), hitRate(usage), dollars(usage.cost_usd)];
+}
+
+function hitRate({ input_tokens, cache_read_tokens }: Usage): string {
+  return input_tokens && cache_read_tokens !== null ? `${Math.floor((100 * cache_read_tokens) / input_tokens)}%` : "-";
+}
+
+function aligned(rows: readonly string[][]): string[] {
+  const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell[LEFT_ALIGNED.has(HEADINGS[column] ?? "") ? "padEnd" : "padStart"](widths[column] ?? 0))
+      .join("  "),
+  );
+}
