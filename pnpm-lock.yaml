@@ -75,6 +75,9 @@ importers:
       '@cambium/cli':
         specifier: workspace:^
         version: link:../../packages/cli
+      '@cambium/journal':
+        specifier: workspace:^
+        version: link:../../packages/journal
       '@cambium/protocol':
         specifier: workspace:^
         version: link:../../packages/protocol
@@ -179,6 +182,9 @@ importers:
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@types/better-sqlite3':
         specifier: ^7.6.13

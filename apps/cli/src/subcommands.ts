@@ -31,6 +31,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import("./subcommands/provider.ts"),
   },
 
+  trace: {
+    help: "See what a session did: timeline, prompt, system, tools, usage or errors.",
+    load: () => import("./subcommands/trace.ts"),
+  },
+  audit: { help: "Verify, pin or expire what the audit holds.", load: () => import("./subcommands/audit.ts") },
   trust: {
     help: "Review this project's configuration and let it take effect.",
     words: ["--yes", "--show", "--revoke"],

@@ -1,5 +1,6 @@
 import type { Feature } from "@cambium/protocol";
 import type { Services } from "./services.ts";
+import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as instructions from "./wiring/instructions.ts";
@@ -12,7 +13,7 @@ import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.
-const AREAS = [provider, files, shell, instructions, mcp, context, js, web, undo, terminal];
+const AREAS = [provider, files, shell, instructions, mcp, context, js, web, undo, audit, terminal];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
   const built = await Promise.all(AREAS.map((area) => area.features(services)));

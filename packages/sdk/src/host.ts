@@ -115,6 +115,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
       return options.streaming;
     },
     onAttempt: options.onAttempt,
+    observe: services.audit.observe,
   };
   return { runtime, commands };
 }

@@ -44,7 +44,9 @@ export { readSurroundings, type Surroundings, type SurroundingsOptions } from ".
 export { findTarget, type Target } from "./target.ts";
 export { TOOL_GROUPS } from "./tool-filter.ts";
 export type { TurnResult } from "./turn.ts";
+export { version } from "./version.ts";
 export { accessOptions } from "./wiring/access.ts";
+export { auditDirOf } from "./wiring/audit.ts";
 export { searchConversations } from "./wiring/context.ts";
 export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";
 export { mcpOf } from "./wiring/mcp.ts";

@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import type { Instructions } from "@cambium/instructions";
 import { openJournal } from "@cambium/journal";
+import type { Audit } from "@cambium/journal/audit";
 import type { Policy } from "@cambium/policy";
 import type { Attempt, Feature, Journal, Provider } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { existingDirectory, type Surroundings } from "./surroundings.ts";
 import { access as wireAccess } from "./wiring/access.ts";
+import { audit as wireAudit } from "./wiring/audit.ts";
 import { instructions as wireInstructions } from "./wiring/instructions.ts";
 import type { JsOptions } from "./wiring/js.ts";
 import { policy as wirePolicy } from "./wiring/policy.ts";
@@ -34,6 +36,8 @@ export interface HostOptions {
   journal?: Journal;
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
+  /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */
+  onTrace?: ((line: string) => void) | undefined;
 }
 
 /** The implementations behind the ports, shared by all sessions of a host. */
@@ -45,6 +49,7 @@ export interface Services extends Surroundings {
   runner: Runner;
   policy: Policy;
   instructions: Instructions;
+  audit: Audit;
   /** Every credential known so far. */
   secrets(): string[];
 }
@@ -70,6 +75,7 @@ export async function startServices(surroundings: Surroundings, given: HostOptio
     secrets: () => [...access.secrets(), ...config.secrets],
     journal: options.journal ?? (await journalOf(surroundings)),
   };
-  const policy = wirePolicy(services);
-  return { ...services, policy, instructions: wireInstructions(surroundings, policy, options.system) };
+  const audited = { ...services, audit: wireAudit(services) };
+  const policy = wirePolicy(audited);
+  return { ...audited, policy, instructions: wireInstructions(surroundings, policy, options.system) };
 }

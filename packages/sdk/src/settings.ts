@@ -2,6 +2,7 @@ import { coreSettings } from "@cambium/core";
 import { type SettingsOf, setting } from "@cambium/protocol";
 import * as z from "zod";
 import * as access from "./wiring/access.ts";
+import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as instructions from "./wiring/instructions.ts";
@@ -41,6 +42,7 @@ export const settings = {
   ...web.settings,
   ...undo.settings,
   ...mcp.settings,
+  ...audit.settings,
   ...terminal.settings,
 };
 

@@ -29,7 +29,7 @@ export function toBody(
   runs: readonly Buffer[],
   marks: BodyParts["markers"] = [],
 ): Buffer {
-  const head = Object.entries(fields)
+  const head: Buffer[] = Object.entries(fields)
     .filter(([field, value]) => value !== undefined && !refused.has(field))
     .map(([field, value], index) => Buffer.from(`${index === 0 ? "{" : ","}"${field}":${toJson(value)}`));
   head.push(Buffer.from(`,"${name}":[`));

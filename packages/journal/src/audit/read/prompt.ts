@@ -90,7 +90,8 @@ function spell(value: Json | undefined, mask: Mask): string {
   if (String(value.type).includes("image")) return joined([`[image, ${size(JSON.stringify(value).length)}]`, marker]);
 
   const answers = value.tool_use_id ?? value.tool_call_id ?? value.call_id ?? value.tool_name;
-  const thinking = value.thinking ?? value.reasoning_content ?? (value.type === "reasoning" ? value.summary : undefined);
+  const thinking =
+    value.thinking ?? value.reasoning_content ?? (value.type === "reasoning" ? value.summary : undefined);
   const content = value.text ?? value.content ?? value.output;
   if (value.role === undefined && content === undefined && thinking === undefined)
     return JSON.stringify(mask.json(value));

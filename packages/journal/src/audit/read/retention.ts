@@ -101,7 +101,10 @@ function record(audit: Recorded, version: string, bodies: readonly RecordBody[])
   const file = join(audit.folder, `retention-${randomId(4)}.jsonl`);
   // Pins are ordered by time, so a later one must never share a millisecond with an earlier one.
   const at = Math.max(Date.now(), ...audit.of("payload_pin").map((earlier) => earlier.at + 1));
-  appendLines(file, [opening, ...bodies].map((body) => lineOf({ at }, body)));
+  appendLines(
+    file,
+    [opening, ...bodies].map((body) => lineOf({ at }, body)),
+  );
   sync(file);
 }
 

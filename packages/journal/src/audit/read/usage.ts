@@ -51,7 +51,10 @@ function cacheBreaks(requests: readonly Request[]): Map<Request, string> {
     const { answered, changes: earlier = [] } = conversations.get(request.start.session) ?? {};
     // A failed attempt reads no cache, so its changes are charged to the next one that is answered.
     const changes = [...earlier, ...request.changes];
-    conversations.set(request.start.session, request.reply ? { answered: request, changes: [] } : { answered, changes });
+    conversations.set(
+      request.start.session,
+      request.reply ? { answered: request, changes: [] } : { answered, changes },
+    );
     const cause = answered && request.reply && causeOfBreak(answered, request, changes);
     if (cause) breaks.set(request, `cache break: ${cause}`);
   }
@@ -81,7 +84,9 @@ function aligned(rows: readonly string[][]): string[] {
   const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   return rows.map((row) =>
     row
-      .map((cell, column) => cell[LEFT_ALIGNED.has(HEADINGS[column] ?? "") ? "padEnd" : "padStart"](widths[column] ?? 0))
+      .map((cell, column) =>
+        cell[LEFT_ALIGNED.has(HEADINGS[column] ?? "") ? "padEnd" : "padStart"](widths[column] ?? 0),
+      )
       .join("  "),
   );
 }

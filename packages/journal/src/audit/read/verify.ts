@@ -52,7 +52,11 @@ export function verifyAudit(audit: Recorded): Verdict {
       ...say(states.expired?.length, "request", "expired"),
       ...say(audit.of("turn_start").filter(({ turn }) => !ended.has(turn)).length, "turn", "with no recorded end"),
       ...say(requests.filter(({ end }) => !end).length, "request", "with no recorded end"),
-      ...say(audit.of("delivery_start").filter(({ delivery }) => !delivered.has(delivery)).length, "post", "with no recorded end"),
+      ...say(
+        audit.of("delivery_start").filter(({ delivery }) => !delivered.has(delivery)).length,
+        "post",
+        "with no recorded end",
+      ),
     ],
   };
 }

@@ -1,0 +1,54 @@
+import { parseArgs } from "node:util";
+import { printable } from "@cambium/cli";
+import { counted, listed, rawBody, VIEWS, type View } from "@cambium/journal/audit/read";
+import { loadMask } from "@cambium/sdk";
+import { findAudit } from "../audited.ts";
+import { UsageError } from "../exit.ts";
+import { surroundingsOf } from "../start.ts";
+
+const USAGE = `Usage: cambium trace [VIEW] [SESSION] [--request N|ROLE] [--raw] [--config FILE]
+
+  timeline  One line for each thing that happened (the default)
+  prompt    Every message of one request, as its provider saw it
+  system    That request's system prompt and tools
+  tools     Each call with its arguments, who allowed it, and the start of its result
+  usage     Tokens and cost of each request, the cache hit rate, and the cause of each cache break
+  errors    Failed requests, calls, turns and deliveries
+
+SESSION is a key, an id or the path of an audit folder; by default the latest in this directory.
+prompt and system show the main model's last request. --request (-r) chooses another by its number,
+or the last of a role such as monitor or summary. prompt --raw prints the body itself.
+Credentials are masked in every view.
+`;
+
+export async function run(args: string[]): Promise<number> {
+  const options = {
+    request: { type: "string", short: "r" },
+    raw: { type: "boolean" },
+    config: { type: "string" },
+    help: { type: "boolean", short: "h" },
+  } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  if (values.help) {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  const [name = "timeline", session, request = values.request, extra] = positionals;
+  const views: Record<string, View> = VIEWS;
+  const view = Object.hasOwn(views, name) ? views[name] : undefined;
+  if (!view) throw new UsageError(`Unknown view "${name}". The views are ${Object.keys(views).join(", ")}.`);
+  if (extra !== undefined) throw new UsageError(`Unexpected argument "${extra}". Run "cambium trace --help".`);
+  if (request !== undefined && name !== "prompt" && name !== "system")
+    throw new UsageError("Only the views prompt and system take a request.");
+  if (values.raw && name !== "prompt") throw new UsageError("--raw goes with the view prompt.");
+
+  const surroundings = await surroundingsOf({ config: values.config });
+  const { audit, child } = await findAudit(surroundings, session);
+  const mask = await loadMask(surroundings);
+  const { skipped } = audit;
+  if (skipped.length > 0)
+    process.stderr.write(`cambium: Skipped ${counted(skipped.length, "damaged line")}: ${listed(skipped)}.\n`);
+  if (values.raw) process.stdout.write(rawBody(audit, mask, request ?? child));
+  else process.stdout.write(`${printable(view(audit, mask, request ?? child).join("\n"))}\n`);
+  return 0;
+}

@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { type Audit, type AuditRecord, auditSettings, createAudit, traceCommand } from "@cambium/journal/audit";
+import type { Feature, Json } from "@cambium/protocol";
+import { maskOf } from "../masking.ts";
+import type { Services } from "../services.ts";
+import type { Surroundings } from "../surroundings.ts";
+import { version } from "../version.ts";
+
+export const settings = auditSettings;
+
+/** Where the audit is kept, whether or not it is being recorded. Without a home, only where `audit.dir` says. */
+export function auditDirOf({ config, dirs }: Pick<Surroundings, "config" | "dirs">): string | undefined {
+  return config.values.audit.dir ?? (dirs && join(dirs.data, "audit"));
+}
+
+export function audit(services: Pick<Services, "config" | "dirs" | "env" | "secrets" | "options">): Audit {
+  const { values } = services.config;
+  const { onTrace } = services.options;
+  const mask = maskOf(services);
+
+  function trace(record: AuditRecord): void {
+    const shown = record.kind === "tool_call" ? { ...record, arguments: JSON.parse(String(record.arguments)) } : record;
+    onTrace?.(JSON.stringify(mask.json(shown as Json)));
+  }
+
+  return createAudit({
+    dir: values.audit.enabled ? auditDirOf(services) : undefined,
+    limits: values.audit.limits,
+    version: version(),
+    models: roleModels(values),
+    scrub: mask.text,
+    warn: (text) => process.emitWarning(text),
+    onToolRecord: onTrace && trace,
+  });
+}
+
+/** Every block of settings that names a model of its own, such as `monitor` and `pruner`. */
+function roleModels(values: object, path: readonly string[] = []): Record<string, string> {
+  const models: Record<string, string> = {};
+  for (const [name, block] of Object.entries(values)) {
+    if (typeof block !== "object" || block === null || Array.isArray(block)) continue;
+    const { provider, model } = block;
+    if (typeof model === "string") models[name] = typeof provider === "string" ? `${provider}/${model}` : model;
+    else if (path.length === 0) Object.assign(models, roleModels(block, [name]));
+  }
+  return models;
+}
+
+export function features(services: Services): Feature[] {
+  return [{ commands: [traceCommand(maskOf(services))] }];
+}
