@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { auditedSessions, readAudit, requestsOf, totalUsage, verifyAudit } from "@cambium/journal/audit/read";
 import { createSession } from "@cambium/sdk";
-import { createScratch, parseJsonLines, startModelServer, WIRES, waitFor } from "@cambium/testkit";
+import { createScratch, startModelServer, WIRES, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { ALLOW, bash, stage } from "./start.ts";
 
@@ -83,12 +83,7 @@ test("the views show what happened, name the cause of a cache break, and mask cr
   expect(usage).toMatch(/Cache hit rate: \d+% .* 1 cache break\./);
   expect(last.stdout).toMatch(/^r2 bash \{"command":"exit 3"\}\n +error in /);
   expect(audit.text(audit.of("tool_payload")[0].output)).toContain("\n10000\n");
-  const traced = parseJsonLines(
-    first.stderr
-      .split("\n")
-      .filter((line) => line.startsWith("{"))
-      .join("\n"),
-  );
+  const traced = first.stderr.match(/^\{.*/gm).map((line) => JSON.parse(line));
   expect(traced.filter(({ call }) => call === "r2")).toMatchObject([
     { kind: "tool_call", arguments: { command: "exit 3" } },
     { kind: "policy_decision", verdict: "allow" },

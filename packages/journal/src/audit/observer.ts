@@ -77,7 +77,14 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
         });
         const text = textOf(blocks);
         return [
-          (capture) => ({ kind: "reply", request: answered, label, stop, usage, text: capture.text(text) }),
+          (capture) => ({
+            kind: "reply",
+            request: answered,
+            label,
+            stop,
+            usage,
+            text: capture.text(text) || undefined,
+          }),
           ...calls,
         ];
       }
@@ -146,7 +153,8 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
         name,
         verdict,
         by,
-        reason: reason ? scrub(reason) : undefined,
+        // Why a call may run is said by `by`; the sentence would only repeat its arguments.
+        reason: verdict === "allow" ? undefined : scrub(reason),
         effects: effects && [...new Set(effects.map(({ kind }) => kind))],
         sandboxed: bounds.sandbox && true,
       }));

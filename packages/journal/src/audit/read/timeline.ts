@@ -70,8 +70,8 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         return ["call", `${record.call} ${short(record.name)} ${given}`];
       }
       case "policy_decision": {
-        const reason = record.verdict === "allow" ? "" : because(record.reason);
-        return ["policy", `${record.call ?? record.name} ${record.verdict} by ${short(record.by)}${reason}`];
+        const { call, name, verdict, by, reason } = record;
+        return ["policy", `${call ?? name} ${verdict} by ${short(by)}${because(reason)}`];
       }
       case "tool_event": {
         if (record.event === "answered") return ["answer", `${record.call} ${record.decision} by ${record.by}`];
