@@ -94,7 +94,8 @@ async function conversation({ wire, dialect, provider }, cwd) {
   function replyOf({ calls, requests, reusedIds, ...said }) {
     const works = calls.map(({ tokens, fail, pin }, at) => ({
       ...work(`w${++names}`, tokens, { fail: fail === 9, pin: pin === 19 && "slot" }),
-      ...(reusedIds && { id: `read:${at}` }),
+      // The server derives a Gemini signature from the id, so it would refuse one whose repeated id was made unique.
+      ...(reusedIds && dialect !== "gemini" && { id: `read:${at}` }),
     }));
     const edits = requests.map(({ op, pick }) => edit(op, { ids: [someLabel(pick)], text: "In short.", lines: "1" }));
     return { ...said, calls: [...works, ...edits] };
