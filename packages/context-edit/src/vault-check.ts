@@ -17,7 +17,7 @@ export function inspect(vault: string): string | undefined {
   } catch {
     return `The vault ${vault} has no schema.md. Create one there, or correct context_vault.`;
   }
-  const frontMatter = /^---\n(.*?)\n---/s.exec(schema)?.[1] ?? "";
+  const frontMatter = /^\s*---\s*\n(.*?)\n---/s.exec(schema)?.[1] ?? "";
   if (/^adopted:\s*["']?(true|yes)\b/im.test(frontMatter)) {
     return `The vault ${vault} is adopted read-only. Point context_vault at one that may be written.`;
   }

@@ -153,7 +153,7 @@ async function titleIn(path: string): Promise<string> {
   const lines = buffer.subarray(0, bytesRead);
   // Cut at a line's end, since half a character would make the whole look like another encoding.
   const whole = bytesRead < 4096 ? lines : lines.subarray(0, lines.lastIndexOf("\n") & ~1);
-  const title = /^---\n(?:.*\n)*?title: *(.+)/.exec(decodeTextFile(whole))?.[1]?.trim();
+  const title = /^\s*---[ \t]*\n(?:.*\n)*?title: *(.+)/.exec(decodeTextFile(whole))?.[1]?.trim();
   return title?.replace(/^(["'])(.*)\1$/, "$2").replace(/\\(["\\])/g, "$1") || basename(path, ".md");
 }
 

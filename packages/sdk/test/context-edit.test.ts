@@ -156,10 +156,18 @@ describe("the vault", () => {
 
   test.each([
     [undefined, "has no schema.md"],
-    [Buffer.from("\ufeff---\r\nadopted: true\r\n---\r\n", "utf16le"), "adopted read-only"],
+    [Buffer.from("\ufeff--- \r\nadopted: true \r\n---\r\n", "utf16le"), "adopted read-only"],
   ])("that cannot be used warns and turns editing off", async (schema, problem) => {
     const { turn, notices } = await editing({}, { context_vault: vaultWith(schema) });
     expect(offers(await turn("Go."))).toBe(false);
     expect(notices).toEqual([expect.stringContaining(problem)]);
   });
+});
+
+test("a gateway that takes no note straight after a result is corrected once", async () => {
+  const { turn, server } = await rig({ wire: "chat", config: { context_edit: ALWAYS } });
+  const fault = { type: "status", status: 400, message: "Unexpected role 'user' after role 'tool'" };
+  const last = await turn("Go.", ...steps(1, 100), calls(edit("drop", { ids: ["r1"] })), { fault });
+  expect(server.requests.at(-2).messages.slice(-2)).toMatchObject([{ role: "tool" }, { role: "user" }]);
+  expect(last.messages.slice(-3)).toMatchObject([{ role: "tool" }, { role: "assistant" }, { role: "user" }]);
 });

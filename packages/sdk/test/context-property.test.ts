@@ -44,6 +44,7 @@ const STARTS = [
   ...WIRES.map((wire) => ({ wire })),
   { wire: "chat", dialect: "moonshot", provider: "moonshot" },
   { wire: "chat", dialect: "gemini", provider: "google" },
+  { wire: "chat", dialect: "mistral", family: "mistral-" },
 ];
 
 const oneOf = (list, pick) => list[pick % list.length];
@@ -51,7 +52,7 @@ const labelsOf = ({ messages }) =>
   messages.flatMap((message) => [message.label, ...Object.keys(message.results ?? {})]);
 
 /** One conversation, which the actions move from model to model and from fork to fork. */
-async function conversation({ wire, dialect, provider }, cwd) {
+async function conversation({ wire, dialect, provider, family = "" }, cwd) {
   let script = [];
   const tools = [workTool];
   const server = await startModelServer({
@@ -64,7 +65,7 @@ async function conversation({ wire, dialect, provider }, cwd) {
   const journal = await openJournal();
   const modelOn = (on, model) => ({
     provider: (on === wire && provider) || PROVIDERS[on],
-    model,
+    model: family + model,
     baseUrl: server.baseUrl(on),
   });
   const open = (key, model) =>

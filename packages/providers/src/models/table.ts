@@ -24,6 +24,8 @@ export interface Traits extends Omit<ModelEntry, "id" | "provider"> {
   staleSearches?: boolean;
   /** Call ids must be nine letters or digits. */
   shortIds?: boolean;
+  /** Mistral takes no user message straight after a result, so a short reply goes between them. */
+  replyAfterResults?: boolean;
   /** Rejects `type` beside `anyOf` anywhere in a tool's schema. */
   bareUnions?: boolean;
   /** Rejects a schema that refers to itself. */
@@ -53,7 +55,7 @@ const PROVIDER_HABITS: readonly Row[] = [
 
 /** True of a model whoever serves it. */
 const FAMILIES: readonly Row[] = [
-  { model: /^(mistral|magistral|devstral|codestral|ministral)-/, shortIds: true },
+  { model: /^(mistral|magistral|devstral|codestral|ministral)-/, shortIds: true, replyAfterResults: true },
   { model: /^(gpt-([5-9]|\d\d\b)|o\d)/, sampling: false, reasoning: true, max_tokens_field: "max_completion_tokens" },
   { model: /^(chat)?gpt-[34]/, reasoning: false },
   { model: /^kimi-k3(\.1-pro)?$/, context_window: 1_048_576 },

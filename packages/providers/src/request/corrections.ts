@@ -141,6 +141,7 @@ const CORRECTIONS: readonly Correction[] = [
   renameBudget,
   echoReasoning,
   when(/tool call id.{0,80}length of 9/i, { shortIds: true }, "shortening call ids"),
+  when(/role 'user' after role 'tool'/i, { replyAfterResults: true }, "adding a reply after results"),
   when(/missing a `?thought.signature/i, { signedCalls: true }, "marking calls as unsigned"),
   when(
     /(corrupt|invalid).{0,5}thought.signature|signature is not valid/i,

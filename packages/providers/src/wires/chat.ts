@@ -4,7 +4,7 @@ import { isBlank, toBody, toItems, toJson } from "./body.ts";
 import { completionAsChunks, decodeCompletion } from "./chat-reply.ts";
 import { eventsOf, modelsOf, optionsFor } from "./client.ts";
 import { dataUrl, imagesIn, type Part, textIn } from "./parts.ts";
-import { type Dialect, encodeMessages, proseIn, type WireBlock, type WireCall } from "./transcript.ts";
+import { type Dialect, encodeMessages, proseIn, replyToResults, type WireBlock, type WireCall } from "./transcript.ts";
 
 /** Google's documented stand-in for the signature of a call that has none, such as another model's. */
 const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
@@ -31,7 +31,11 @@ const dialect: Dialect = {
         ? [{ type: "text", text: `Images returned by call ${id}:` }, ...imagesIn(result)]
         : [],
     );
-    return [reply, ...results, ...(images.length > 0 ? dialect.user(images) : [])];
+    return [
+      reply,
+      ...results,
+      ...(images.length > 0 ? [...replyToResults(dialect, plan), ...dialect.user(images)] : []),
+    ];
   },
 };
 

@@ -38,6 +38,8 @@ interface Encoded {
   ids: string[];
   /** Whose words the conversation ends with, up to and including this message. */
   last: "user" | "assistant";
+  /** Whether those words are a message in the `tool` role. */
+  endsWithResult: boolean;
 }
 
 interface Transcript {
@@ -65,6 +67,7 @@ export async function encodeMessages(plan: Plan, dialect: Dialect): Promise<Buff
     traits.images,
     traits.echo_reasoning,
     traits.shortIds,
+    traits.replyAfterResults,
     traits.signedCalls,
     traits.staleSignatures,
     traits.staleSearches,
@@ -102,8 +105,10 @@ function encodeMessage(
   images: ReadonlyMap<BlobId, Uint8Array | undefined>,
 ): Encoded {
   const parts = (content: readonly Content[]): Part[] => partsOf(content, images, plan);
+  const afterResult = transcript.encoded.at(-1)?.endsWithResult ?? false;
   if (message.role === "user") {
-    return { message, run: toItems(dialect.user(parts(message.content))), ids: [], last: "user" };
+    const items = [...(afterResult ? replyToResults(dialect, plan) : []), ...dialect.user(parts(message.content))];
+    return { message, run: toItems(items), ids: [], last: "user", endsWithResult: false };
   }
   const own = sameModel(message.model, plan.model);
   const legal = plan.traits.shortIds ? SHORT_ID : dialect.legalId;
@@ -125,7 +130,16 @@ function encodeMessage(
     ...(blocks.length > 0 ? dialect.step(blocks, plan) : []),
   ];
   const spokeLast = blocks.length > 0 && ids.length === 0;
-  return { message, run: toItems(items), ids, last: spokeLast ? "assistant" : "user" };
+  const final = items.at(-1);
+  const endsWithResult = final ? "role" in final && final.role === "tool" : afterResult;
+  return { message, run: toItems(items), ids, last: spokeLast ? "assistant" : "user", endsWithResult };
+}
+
+/** What must stand between results and a user's message, which for most providers is nothing. */
+export function replyToResults(dialect: Dialect, plan: Plan): object[] {
+  return plan.traits.replyAfterResults
+    ? dialect.step([{ type: "text", text: "I have the results.", data: undefined }], plan)
+    : [];
 }
 
 function dataFor(wire: Wire, data: Json | undefined): JsonObject | undefined {
