@@ -17,7 +17,8 @@ function writeLogs(directory: string): void {
   for (let file = 0; file < FILES; file++) {
     for (let part = 0; part < MEGABYTES_EACH; part++) {
       const hit = part === MEGABYTES_EACH / 2 ? "FATAL bad checksum\n" : "";
-      appendFileSync(join(directory, `${file}.log`), hit + megabyte);
+      // Flushed, so that the first searches do not compete with writing the logs to disk.
+      appendFileSync(join(directory, `${file}.log`), hit + megabyte, { flush: part === MEGABYTES_EACH - 1 });
     }
   }
 }
@@ -64,6 +65,6 @@ console.log(
 );
 console.log(`ratio          ${ratio.toFixed(2)} (target: at most 1.3)`);
 console.log(
-  `the first      ${((ours[0] ?? Number.NaN) / median(bare)).toFixed(2)}, with the process's first step of any kind`,
+  `the first      ${((ours[0] ?? Number.NaN) / (bare[0] ?? Number.NaN)).toFixed(2)}, with the process's first step of any kind`,
 );
 console.log(`peak memory    +${((peaks.at(-1) ?? 0) - (peaks[0] ?? 0)).toFixed(0)} MB over all searches`);

@@ -47,8 +47,6 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
   const grants = createGrants(options.dirs?.data);
   const sandboxes = createSandboxes(options);
   const knownPlaces = new Map<string, Places>();
-  // Kept beside the fact, which a rewind would take back to an earlier and perhaps looser mode.
-  const chosen = new WeakMap<SessionContext, ApprovalMode>();
 
   function places(cwd: string): Places {
     const known = knownPlaces.get(cwd) ?? placesOf(cwd, options);
@@ -66,7 +64,7 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
     // A resumed session keeps the mode that was chosen in it, unless a flag or a file has since named another.
     const resumed = fact?.over === (settings.approval_mode ?? null) && APPROVAL_MODES.find((one) => one === fact.mode);
     const fallback = !options.canAsk && door === "pipe" ? "sandbox" : "ask";
-    return (top && chosen.get(top)) || resumed || settings.approval_mode || fallback;
+    return resumed || settings.approval_mode || fallback;
   }
 
   function courtFor(call: Case): Court {
@@ -98,7 +96,6 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
     async setMode(session, next) {
       const data = { mode: next, over: settings.approval_mode ?? null };
       await topOf(session).append([{ type: "fact", kind: APPROVAL_MODE, data }], { sync: true });
-      chosen.set(topOf(session), next);
     },
     async hear(call) {
       const court = courtFor(call);

@@ -27,7 +27,7 @@ export interface Grants {
 
 export function createGrants(dataDir: string | undefined): Grants {
   const cache = new Map<string, { file: string; version: string; rules: Rule[] }>();
-  // Kept beside the fact, so that a rewind does not bring back what was revoked.
+  // Kept beside the fact, so that two answers that come together do not overwrite each other.
   const live = new WeakMap<SessionContext, Held & { project: string }>();
   const fileOf = (project: string): string =>
     join(dataDir ?? "", "permissions", `${createHash("sha256").update(project).digest("hex").slice(0, 32)}.json`);
