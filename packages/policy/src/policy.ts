@@ -1,4 +1,4 @@
-import { defineCommand, type Feature, type Gate, type SessionContext } from "@cambium/protocol";
+import { type Bounds, defineCommand, type Feature, type Gate, type SessionContext } from "@cambium/protocol";
 import { createAuthority, type Venue } from "./authority.ts";
 import type { Explanation } from "./explain.ts";
 import { createGate } from "./gate.ts";
@@ -18,6 +18,8 @@ export interface Policy {
   explain(call: string, venue: Venue): Promise<Explanation>;
   /** Whether a file is denied, personal or a credential, and so must not be loaded into a prompt unasked. */
   withholds(path: string, cwd: string): boolean;
+  /** The sandbox that a turn's commands run in: none outside `sandbox` mode, or where the machine has none. */
+  sandboxOf(session: SessionContext): Promise<Bounds["sandbox"]>;
   /** Why there is no sandbox on this machine, or `undefined` when there is one. */
   sandboxAbsence(): Promise<string | undefined>;
 }
@@ -60,6 +62,13 @@ export function createPolicy(options: PolicyOptions): Policy {
       const { isCredential, denied, personal } = authority.places(cwd);
       const location = locate(path);
       return isCredential(location) || covering([...denied, ...personal], location) !== undefined;
+    },
+    async sandboxOf(session) {
+      const { settings, turn } = session.state;
+      const venue = { session, cwd: settings.cwd, door: turn?.origin.door };
+      if (authority.mode(venue) !== "sandbox") return undefined;
+      const { sandboxes, places, rules } = authority;
+      return (await sandboxes.confinement(places(venue.cwd), rules(venue), session))?.bounds.sandbox;
     },
     sandboxAbsence: authority.sandboxes.absence,
   };

@@ -3,6 +3,7 @@ import type { Services } from "./services.ts";
 import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
+import * as hooks from "./wiring/hooks.ts";
 import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
@@ -13,7 +14,8 @@ import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
 // In the order in which their hooks run: the model is settled before the context is fitted to it.
-const AREAS = [provider, files, shell, instructions, mcp, context, js, web, undo, audit, terminal];
+// What a `turn_end` hook changes belongs to the turn, so it runs before undo's closing snapshot.
+const AREAS = [provider, files, shell, instructions, mcp, context, js, web, hooks, undo, audit, terminal];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
   const built = await Promise.all(AREAS.map((area) => area.features(services)));

@@ -9,6 +9,7 @@ import { findTarget, type Target } from "./target.ts";
 import { checkToolFilter, selectTools } from "./tool-filter.ts";
 import { commandsOf } from "./wiring/commands.ts";
 import { files } from "./wiring/files.ts";
+import { gateOf } from "./wiring/hooks.ts";
 import { mcpOf } from "./wiring/mcp.ts";
 
 export interface OpenOptions extends Target {
@@ -92,7 +93,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
 }
 
 async function runtimeOf(services: Services): Promise<{ runtime: Runtime; commands: Commands }> {
-  const { journal, provider, policy, runner, options } = services;
+  const { journal, provider, runner, options } = services;
   const config = services.config.values;
   const features = await featuresOf(services);
   const commands = commandsOf(services, features);
@@ -100,7 +101,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
   const runtime: Runtime = {
     journal,
     provider,
-    gate: policy.gate,
+    gate: await gateOf(services),
     settings: { ...config, max_turns: config.max_turns ?? options.defaultMaxTurns },
     system: services.instructions.system,
     tools: () => selectTools(features, config.tools),

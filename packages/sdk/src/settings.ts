@@ -5,6 +5,7 @@ import * as access from "./wiring/access.ts";
 import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
+import * as hooks from "./wiring/hooks.ts";
 import * as instructions from "./wiring/instructions.ts";
 import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
@@ -41,6 +42,7 @@ export const settings = {
   ...js.settings,
   ...web.settings,
   ...undo.settings,
+  ...hooks.settings,
   ...mcp.settings,
   ...audit.settings,
   ...terminal.settings,
