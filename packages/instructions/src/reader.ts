@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { sep } from "node:path";
 import { CambiumError, decodeTextFile, messageOf } from "@cambium/protocol";
 import { isWithin, statOf } from "./paths.ts";
 
@@ -26,8 +26,8 @@ export interface ReaderOptions {
 
 /** Reads files for a prompt. A file that cannot be used is reported, and never stops the rest. */
 export interface Reader {
-  /** The path with its links resolved, if its owner may lead there. */
-  admit(path: string, owner: Owner): string | undefined;
+  /** The path with its links resolved, if its owner may lead there. Give `real` when it is known. */
+  admit(path: string, owner: Owner, real?: string): string | undefined;
   /** The trimmed text, or `undefined` for a file that is missing, empty or unusable. */
   read(path: string, owner: Owner, maxBytes?: number): string | undefined;
   skip(path: string, why: string): undefined;
@@ -39,15 +39,14 @@ export function createReader({ root, trusted, withholds, onProblem }: ReaderOpti
     return undefined;
   }
 
-  function admit(path: string, owner: Owner): string | undefined {
-    const real = realpathSync.native(path);
+  function admit(path: string, owner: Owner, real: string = realpathSync.native(path)): string | undefined {
     if (owner === "user") return real;
     if (!trusted && !isWithin(root, real)) {
       const fix = 'To allow that, give the project a .cambium/config.json and run "cambium trust".';
       return skip(path, `it leads outside the project. ${fix}`);
     }
     // A remote's URL in .git/config often holds a token.
-    const secret = relative(root, real).split(sep).includes(".git") || withholds?.(real);
+    const secret = real.includes(`${sep}.git${sep}`, isWithin(root, real) ? root.length : 0) || withholds?.(real);
     return secret ? skip(path, "it is a credential, a personal file or in denied_paths.") : real;
   }
 
@@ -69,6 +68,9 @@ export function readText(path: string, maxBytes: number = MAX_FILE_BYTES): strin
   // Opening a pipe would wait for ever.
   if (!stats?.isFile()) throw new CambiumError("failed", stats ? "it is not a file." : "it leads to no file.");
   if (stats.size > maxBytes) throw new CambiumError("failed", `it is larger than ${maxBytes / 1024} KiB. Shorten it.`);
+  // Node reads plain UTF-8 in one call, several times faster, which counts with hundreds of skills.
+  const plain = readFileSync(path, "utf8");
+  if (!["\ufffd", "\ufeff", "\0", "\r"].some((sign) => plain.includes(sign))) return plain;
   const text = decodeTextFile(readFileSync(path));
   if (text.includes("\0")) throw new CambiumError("failed", "it is not text.");
   return text;

@@ -4,7 +4,7 @@ import type { Explanation } from "./explain.ts";
 import { createGate } from "./gate.ts";
 import type { ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
-import { covering, locate } from "./places.ts";
+import { covering } from "./places.ts";
 import { createPlanMode } from "./plan.ts";
 import { tasksCommand, updateTasks } from "./tasks.ts";
 
@@ -16,7 +16,7 @@ export interface Policy {
   status(session: SessionContext, door?: string): { mode: ApprovalMode; planning: boolean };
   /** Says which rule decides a call, such as `git push` or `write_file docs/a.md`, without making it. */
   explain(call: string, venue: Venue): Promise<Explanation>;
-  /** Whether a file is denied, personal or a credential, and so must not be loaded into a prompt unasked. */
+  /** Whether a file, its links resolved, is denied, personal or a credential, and so must stay out of a prompt. */
   withholds(path: string, cwd: string): boolean;
   /** The sandbox that a turn's commands run in: none outside `sandbox` mode, or where the machine has none. */
   sandboxOf(session: SessionContext): Promise<Bounds["sandbox"]>;
@@ -60,7 +60,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     explain: async (call, venue) => (await import("./explain.ts")).explain(authority, call, venue),
     withholds(path, cwd) {
       const { isCredential, denied, personal } = authority.places(cwd);
-      const location = locate(path);
+      const location = { written: path, real: path };
       return isCredential(location) || covering([...denied, ...personal], location) !== undefined;
     },
     async sandboxOf(session) {

@@ -71,7 +71,7 @@ export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
     const real = isLink ? follow(path, isSkill, isAlias ? undefined : tree) : path;
     if (real === undefined) return;
     if (!isSkill) walk(real, isAlias ? real : tree, [...names, name]);
-    else if (isLink || reader.admit(path, root.owner)) {
+    else if (isLink || reader.admit(path, root.owner, real)) {
       const id = names.length > 0 ? `${root.id}:${names.join("/")}` : root.id;
       found.push({ id, path: real, folder, tree, specificity: isWithin(top, real) ? top.length : 0 });
     }

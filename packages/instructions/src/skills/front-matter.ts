@@ -38,7 +38,7 @@ export function textField(fields: Fields, key: string): string {
   const [first = "", ...more] = fields.get(key) ?? [];
   const block = /^[>|][+\-\d]{0,2}\s*(#.*)?$/.test(first);
   const value = [...(block ? [] : [first]), ...more].join(" ").trim();
-  return (block ? value : unquoted(value)).replace(/\s+/g, " ").trim();
+  return (block ? value : unquoted(value)).replace(/\s{2,}|[^\S ]/g, " ").trim();
 }
 
 function unquoted(value: string): string {
@@ -55,7 +55,7 @@ function unquoted(value: string): string {
 }
 
 export function flagField(fields: Fields, key: string): boolean {
-  return /^(true|yes|on|1)\b/i.test(textField(fields, key));
+  return fields.has(key) && /^(true|yes|on|1)\b/i.test(textField(fields, key));
 }
 
 export interface Requirements {
@@ -66,7 +66,9 @@ export interface Requirements {
 /** Reads `requires` as a list or a map, in block or flow style. A bare name in capitals is a variable. */
 export function requirementsField(fields: Fields): Requirements {
   const needs: Requirements = { env: [], bins: [] };
-  const text = (fields.get("requires") ?? []).map((line) => line.replace(/(^|\s)#.*/, "")).join(" ");
+  const lines = fields.get("requires");
+  if (!lines) return needs;
+  const text = lines.map((line) => line.replace(/(^|\s)#.*/, "")).join(" ");
   let kind: string | undefined;
   for (const [, word = "", colon] of text.matchAll(/(\w[\w.+-]*)["']?[ \t]*(:)?/g)) {
     if (colon) kind = word.toLowerCase();

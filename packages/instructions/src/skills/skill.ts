@@ -54,6 +54,7 @@ export function shortened(text: string, length: number): string {
 }
 
 export function unmetRequirements({ env: variables, bins }: Requirements, env: Environment): string | undefined {
+  if (variables.length + bins.length === 0) return undefined;
   const onPath = (program: string): boolean =>
     (env.PATH ?? "").split(delimiter).some((folder) => statOf(join(folder, program))?.isFile());
   const missing = [
