@@ -16,11 +16,13 @@ import { inContext, isDryRun, type Site, type SiteOptions, siteOf, topOf } from 
 import { skillCommand } from "./skills/command.ts";
 import { announceSkills } from "./skills/news.ts";
 import { type ChatSkill, chatSkills } from "./skills/switches.ts";
-import { skillTools } from "./skills/tools.ts";
+import { canLoadSkills, skillTools } from "./skills/tools.ts";
 import { loadedFiles, PROMPT_RECORD, promptRecord } from "./snapshot.ts";
 
 export interface InstructionsOptions extends SiteOptions {
   frame(session: SessionContext): Frame;
+  /** Brings what `frame` gives up to date. If it fails, there is a warning and the frame stays as it was. */
+  rereadFrame?(): Promise<void>;
 }
 
 export interface Instructions {
@@ -69,7 +71,8 @@ export function createInstructions(options: InstructionsOptions): Instructions {
       session,
       skills.some(({ unavailable }) => !unavailable),
     );
-    return skills;
+    // A child may have been given only some of its parent's tools.
+    return canLoadSkills(session.tools) ? skills : skills.filter(({ state }) => state !== "listed");
   }
 
   function hasSkills(session: SessionContext): boolean {
@@ -85,17 +88,18 @@ export function createInstructions(options: InstructionsOptions): Instructions {
   }
 
   async function system(session: SessionContext): Promise<string> {
+    await options.rereadFrame?.().catch((error: unknown) => warn(session, messageOf(error)));
     const { state } = session;
     const parts = draft(session);
     const skills = findSkills(session, parts.site);
     const paths = new Set([...(pending.get(session)?.paths ?? []), ...foldersInContext(session)]);
     // The first skill brings its tools, which refreshes the prefix anyway.
-    const firstSkills = hasSkills(session) && !state.tools.some(({ name }) => name === "skill_instructions");
+    const firstSkills = canLoadSkills(session.tools) && !canLoadSkills(state.tools);
     const stands = !firstSkills && standingRecord(session, parts)?.shownBy.every((label) => inContext(session, label));
     pending.set(session, { paths, ...(stands && { skills }) });
     if (stands) return state.system;
     const prompt = await render(session, parts, skills);
-    const bare = parts.sources.length + skills.length === 0 && settings.prompt_template === undefined;
+    const bare = parts.sources.length + skills.length === 0 && parts.frame.template === undefined;
     if (!bare || promptRecord(state)) await session.append(entriesOf(session, prompt));
     return prompt.system;
   }
@@ -127,6 +131,7 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     description: "Read the instruction files, skills and memory again",
     async run(_args, { session, cwd }) {
       const problems = new Set<string>();
+      await options.rereadFrame?.().catch((error: unknown) => problems.add(messageOf(error)));
       const where = siteOf(options, cwd, (problem) => problems.add(problem));
       const prompt = await render(session, draft(session, where), findSkills(session, where));
       const changed = prompt.system !== session.state.system;

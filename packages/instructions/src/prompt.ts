@@ -28,6 +28,8 @@ export interface Frame {
   instructions: string;
   /** The facts of the session, which must not change while it runs in one place. */
   contract: string;
+  /** How the parts are put together, when not in the default way. */
+  template: string | undefined;
 }
 
 /** All that a prompt is made from, but for the skills, whose changes travel as notes. */
@@ -40,7 +42,7 @@ export interface Draft {
 
 export function draftPrompt(site: Site, frame: Frame, session?: SessionContext): Draft {
   const sources = [...loadRules(site), ...loadMemory(site, session)];
-  return { site, frame, sources, basis: digestOf(frame, site.settings.prompt_template, sources) };
+  return { site, frame, sources, basis: digestOf(frame, sources) };
 }
 
 export interface Setting {
@@ -72,7 +74,7 @@ export function renderPrompt(
     history_messages: "" as const,
     runtime_contract: frame.contract,
   };
-  const system = fillTemplate(site.settings.prompt_template, variables, (name) =>
+  const system = fillTemplate(frame.template, variables, (name) =>
     site.reader.skip(`{{${name}}} in prompt_template`, `the variables are ${Object.keys(variables).join(", ")}.`),
   );
   // A template need not use a variable, and what it leaves out was not loaded.

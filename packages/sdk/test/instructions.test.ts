@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { decodeTextFile, exchange, randomId } from "@cambium/protocol";
 import { createScratch, startModelServer } from "@cambium/testkit";
@@ -65,6 +65,22 @@ describe("instructions", () => {
     expect(rules).toContain("Keep {{skills}} and $& as text.");
     expect(system).toBe(`cambium@${Math.floor(context.info.createdAt / 1000)}|Persona.||{{nope}}|Tools: bash|${rules}`);
     expect(extendsPrevious).toBe(true);
+  });
+
+  test("an edited persona or template reaches the next turn, and one that is gone stays as it was", async () => {
+    const config = JSON.stringify({ system_prompt: "persona.md", prompt_template: "template.md" });
+    const { open, scratch } = await stage({
+      ".cambium/config.json": config,
+      "persona.md": "Old",
+      "template.md": "{{agent_instructions}}.",
+    });
+    const { turn } = await open();
+    expect((await turn()).system).toBe("Old.");
+    scratch.write("persona.md", "New");
+    scratch.write("template.md", "{{agent_instructions}}!");
+    expect((await turn()).system).toBe("New!");
+    rmSync(scratch.path("persona.md"));
+    expect((await turn()).system).toBe("New!");
   });
 
   test("/reload takes a change at once and lists each file with its size", async () => {

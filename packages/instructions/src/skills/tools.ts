@@ -26,6 +26,10 @@ export interface SkillHost {
   onSwitched(session: SessionContext): void;
 }
 
+export function canLoadSkills(tools: readonly { name: string }[]): boolean {
+  return tools.some(({ name }) => name === "skill_instructions");
+}
+
 export function skillTools({ siteOf, hasSkills, onSwitched }: SkillHost): Tool[] {
   const instructions = defineTool({
     name: "skill_instructions",

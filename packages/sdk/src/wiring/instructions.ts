@@ -15,17 +15,19 @@ import { createPolicy, type Policy } from "@cambium/policy";
 import type { CommandResult, Feature } from "@cambium/protocol";
 import type { Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
-import { promptFrame, sessionFrame } from "../system-prompt.ts";
+import { type PromptTexts, promptFrame, rereadTexts, sessionFrame } from "../system-prompt.ts";
 import { access } from "./access.ts";
 import { runner } from "./shell.ts";
 
 export const settings = instructionSettings;
 
 export function instructions(surroundings: Surroundings, policy: Policy, system: string | undefined): Instructions {
-  const custom = system ?? surroundings.config.values.system_prompt;
+  const { system_prompt, prompt_template } = surroundings.config.values;
+  const texts: PromptTexts = { system_prompt, prompt_template };
   return createInstructions({
     ...siteOptions(surroundings, policy),
-    frame: (session) => sessionFrame(custom, session),
+    frame: (session) => sessionFrame({ ...texts, system_prompt: system ?? texts.system_prompt }, session),
+    rereadFrame: async () => void Object.assign(texts, await rereadTexts(surroundings)),
   });
 }
 
@@ -75,7 +77,7 @@ export function promptFor(
   onProblem?: (problem: string) => void,
 ): ReturnType<typeof previewPrompt> {
   const { cwd, config } = surroundings;
-  return previewPrompt(siteOptions(surroundings), cwd, promptFrame(config.values.system_prompt, cwd), onProblem);
+  return previewPrompt(siteOptions(surroundings), cwd, promptFrame(config.values, cwd), onProblem);
 }
 
 /** `/skill` outside a session. Git and a skill's tests run with the user's authority, but without Cambium's keys. */
