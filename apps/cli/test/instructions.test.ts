@@ -1,7 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { stage } from "./start.ts";
+import { bash, stage } from "./start.ts";
 
 const skill = (name) => `---\nname: ${name}\ndescription: About ${name}.\n---\nSteps of ${name}.\n`;
 const turn = (text) => ["--session", "k", "-p", text];
@@ -104,4 +105,22 @@ test("cambium skill installs from a git URL without links that leave it, tests, 
   expect(listed.stdout).toBe("cambium-data:pdf: About pdf.\n");
   await run(["skill", "remove", "pdf"]);
   expect(scratch.exists(`${scratch.cambiumHome}/skills/pdf`)).toBe(false);
+});
+
+const confined = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+
+test.skipIf(!confined)("the sandbox runs the scripts of the user's skills, and shows nothing beside them", async () => {
+  const { run, server, scratch } = await stage([], { config: { denied_paths: ["skills/denied"] } });
+  const [own, claude] = [`${scratch.cambiumHome}/skills/a`, `${scratch.home}/.claude/skills/b`];
+  for (const folder of [own, claude]) scratch.write(`${folder}/run.sh`, "echo ran");
+  for (const file of [`${own}/.env`, `${own}/../denied/a`, `${claude}/../../notes`]) scratch.write(file, "hidden-text");
+  scratch.write(
+    "try.sh",
+    `sh ${own}/run.sh; sh ${claude}/run.sh; ls ${own}/../..; touch ${own}/new; cat ${own}/.env ${own}/../denied/a ${claude}/../../notes`,
+  );
+  server.enqueue({ calls: [bash("sh try.sh")] }, "Done.");
+  await run(["-p", "Go."]);
+  expect(server.requests[1].lastText).toContain("ran\nran\nskills\n");
+  expect(server.requests[1].lastText).not.toContain("hidden-text");
+  expect(scratch.exists(`${own}/new`)).toBe(false);
 });

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Bounds, SessionContext } from "@cambium/protocol";
 import { isCredentialAnywhere } from "./credentials.ts";
 import { topOf } from "./lineage.ts";
@@ -27,7 +28,7 @@ export interface Sandboxes {
 
 const NO_SCRATCH = "This session was given no directory for the sandbox's home.";
 
-export function createSandboxes({ env, scratch, settings }: PolicyOptions): Sandboxes {
+export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions): Sandboxes {
   // Each conversation has a private home and temp of its own.
   const bySession = new WeakMap<SessionContext | Places, Map<string, Confinement>>();
   return {
@@ -59,13 +60,22 @@ export function createSandboxes({ env, scratch, settings }: PolicyOptions): Sand
       const roots = [...places.roots, ...directories];
       // A mount cannot tell a read that was announced from one that was not, so personal paths are left out too.
       const unseen = [...places.denied, ...places.personal, ...pathsOf(granted(GOVERNING_TOOL.read ?? "", "deny"))];
+      // A skill's scripts have to be seen to be run.
+      const skillsIn = (folders: readonly string[]): string[] =>
+        folders
+          .map((folder) => join(folder, "skills"))
+          .filter((path) => !unseen.some(({ covers }) => covers(path)) && isAllowed(places, path, false));
+      const agentHomes = dirs
+        ? [env.CLAUDE_CONFIG_DIR || join(places.home, ".claude"), join(places.home, ".agents")]
+        : [];
       const bounds = createSandbox({
         backend,
         env,
         project: places.project,
         directory: () => scratch(top),
         writable: roots.slice(1),
-        readable: settings.sandbox.readable,
+        readable: [...settings.sandbox.readable, ...skillsIn(agentHomes)],
+        exempt: skillsIn(places.own),
         variables: settings.sandbox.variables,
         network,
         hidden: [

@@ -23,6 +23,8 @@ export interface Grants {
   readable?: readonly string[];
   /** Absolute paths that stay out of reach, whatever else is granted. Only the project may lie inside one. */
   hidden?: readonly string[];
+  /** Folders to show read-only although their parent is hidden, as Cambium's data holds the installed skills. */
+  exempt?: readonly string[];
   network?: boolean;
 }
 
@@ -66,7 +68,8 @@ export interface Confinement {
 }
 
 /** Links are resolved here, once, so that a command cannot redirect a grant for the commands after it. */
-export function layOut({ env, project: given, writable = [], readable = [], hidden = [], network }: Grants): Layout {
+export function layOut(grants: Grants): Layout {
+  const { env, project: given, writable = [], readable = [], hidden = [], exempt = [], network } = grants;
   const project = landing(given);
   const home = env.HOME?.startsWith("/") ? resolve(env.HOME) : undefined;
   const secrets = [...hidden, ...SYSTEM_SECRETS.filter(isExposed)].map((path) => landing(path));
@@ -112,7 +115,13 @@ export function layOut({ env, project: given, writable = [], readable = [], hidd
   for (const path of secrets) {
     if (path !== project && accessOf(rules, path) !== "none") rules.set(path, "none");
   }
-  const shown = [...surroundings.slice(0, 1), ...readable].map((path) => landing(path));
+  // Only where nothing above it is mounted, so that no command can have put a link in its place.
+  const opened = exempt.filter((path) => entryAt(path)?.isDirectory() && !insideAny(path, [...rules.keys()]));
+  for (const path of opened) {
+    rules.set(path, "read");
+    for (const secret of secrets) if (inside(secret, path)) rules.set(secret, "none");
+  }
+  const shown = [...surroundings.slice(0, 1), ...readable, ...opened].map((path) => landing(path));
   const documents = [...roots, ...shown.filter((path) => rules.get(path) === "read")];
   return { project, home, roots, documents, repository, rules, guarded, secrets, aliases };
 }
