@@ -110,7 +110,7 @@ test("cambium skill installs from a git URL without links that leave it, tests, 
 const confined = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
 
 test.skipIf(!confined)("the sandbox runs the scripts of the user's skills, and shows nothing beside them", async () => {
-  const { run, server, scratch } = await stage([], { config: { denied_paths: ["skills/denied"] } });
+  const { run, server, scratch } = await stage([], { config: { denied_paths: ["~/cambium/skills/denied"] } });
   const [own, claude] = [`${scratch.cambiumHome}/skills/a`, `${scratch.home}/.claude/skills/b`];
   for (const folder of [own, claude]) scratch.write(`${folder}/run.sh`, "echo ran");
   for (const file of [`${own}/.env`, `${own}/../denied/a`, `${claude}/../../notes`]) scratch.write(file, "hidden-text");
