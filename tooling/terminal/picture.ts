@@ -23,7 +23,7 @@ await using scratch = createScratch({
 const pty = startPty([process.execPath, join(root, "apps/cli/bin/cambium.js")], {
   cwd: scratch.project,
   env: scratch.env({ server, wire: "chat", env: { HOME: scratch.root } }),
-  columns: 92,
+  columns: 80,
   rows: 60,
 });
 try {

@@ -28,7 +28,7 @@ inTerminal("the screen", () => {
     await pty.sees("› my draft");
     pty.resize(40);
     await pty.sees(/line 29 [^\n]*\n {2}\w.*end\n/);
-    pty.resize(120);
+    pty.resize(120, 30);
     await pty.sees(lines[29]);
     server.release();
     await pty.sees(/end\n\n {2}ask mode.*\n› my draft$/);

@@ -129,6 +129,11 @@ inTerminal("a conversation in a terminal", () => {
     await pty.enter("big");
     await pty.sees("Saved to");
     expect(readFileSync(file, "utf8")).toMatch(/\/\/ mine[\s\S]*"model": "bigger"/);
+    await pty.enter("/pruner low");
+    await pty.sees(() => /"mode": "low"/.test(readFileSync(file, "utf8")));
+    // Words that match no choice are a message.
+    await pty.enter("/effort");
+    await pty.sees("Choose:");
     await pty.enter("first words");
     await pty.sees("One.");
     expect(server.requests[0].model).toBe("bigger");

@@ -1,5 +1,6 @@
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
 import { findShell, invocation } from "@cambium/tools/shell";
 import type { Surroundings } from "../surroundings.ts";
@@ -38,7 +39,8 @@ export async function runShell(
   await program.stop();
 
   const omitted = total - head.length - tail.length;
-  const output = `${head}${omitted > 0 ? `\n[${omitted} characters left out]\n` : ""}${tail}`.trimEnd().toWellFormed();
+  const kept = `${head}${omitted > 0 ? `\n[${omitted} characters left out]\n` : ""}${tail}`;
+  const output = stripVTControlCharacters(kept).trimEnd().toWellFormed();
   const failure = exit.error ?? (exit.code === null ? `Ended by ${exit.signal}.` : `Exit code ${exit.code}.`);
   const ending = signal.aborted ? "Interrupted." : exit.code === 0 ? "" : failure;
   const text = [output, ending].filter((part) => part !== "").join("\n") || "(no output)";

@@ -20,6 +20,8 @@ export interface Activity {
   /** Whether time is passing on screen: not when idle, nor while a question waits. */
   readonly moving: boolean;
   take(item: Followed, now: number): void;
+  /** An interrupt has been sent, which a command may take a moment to obey. */
+  stop(): void;
   rows(width: number, now: number): string[];
   /** A line of facts, once for each minute in which the model has said nothing. */
   progress(now: number): string | undefined;
@@ -34,11 +36,13 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
   let inTurn = turn !== null;
   let [startedAt, heardAt] = [openedAt, openedAt];
   let asking = false;
+  let stopping = false;
   let thought: string | undefined;
   let retry: { until: number; text: string } | undefined;
 
   function take(item: Followed, now: number): void {
     if (item.type !== "notice" && item.type !== "fact") retry = undefined;
+    if (item.type === "turn_start" || item.type === "command") stopping = false;
     switch (item.type) {
       case "turn_start":
         [inTurn, startedAt, heardAt, done] = [true, now, now, new Map()];
@@ -95,6 +99,7 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
 
   function headline(width: number, now: number): string {
     const spinner = SPINNER.charAt(Math.floor(now / SPIN_MS) % SPINNER.length);
+    if (stopping) return `${yellow(spinner)} Stopping`;
     if (retry && retry.until > now) {
       const text = `Retrying in ${Math.ceil((retry.until - now) / 1000)}s · ${oneLine(retry.text, 400)}`;
       return yellow(`${spinner} ${clip(text, width - 2)}`);
@@ -110,6 +115,9 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
       return activity.busy && !asking;
     },
     take,
+    stop() {
+      stopping = true;
+    },
     rows(width, now) {
       if (!activity.moving) return [];
       const work = inTurn

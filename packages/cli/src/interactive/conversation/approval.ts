@@ -27,7 +27,7 @@ export async function questionRows(
   if (preview?.diff) body.push(diffRows(preview.diff, room, { whole: true }));
   const rules = remember?.length ? `\nA lasting answer allows: ${remember.join(", ")}` : "";
   const why = paragraph("", exactLinesOf(reason + rules).join("\n"), room, dim);
-  return hang(yellow("┃ "), [...exact(`${name} needs approval`).map(bold), ...body.flat(), ...why], yellow("┃ "));
+  return hang(yellow("┃ "), [...exact(name).map(bold), ...body.flat(), ...why], yellow("┃ "));
 }
 
 /** Resolves to `undefined` when the user would rather stop the turn, or `signal` tells that it was settled elsewhere. */

@@ -1,7 +1,7 @@
-import { type CallBlock, type CommandResult, type Content, type Entry, type Origin, textOf } from "@cambium/protocol";
+import { type CallBlock, type Content, type Entry, type Origin, textOf } from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
 import { oneLine } from "../../printable.ts";
-import { clip, counted, hang, linesOf, paragraph, rowsOf, widthOf } from "../text/cells.ts";
+import { clip, counted, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
 import { diffRows } from "../text/diff.ts";
 import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
 import { duration } from "./status.ts";
@@ -39,7 +39,9 @@ export function attachmentRows(content: readonly Content[], width: number): stri
 }
 
 export function callRow(mark: string, call: Pick<CallBlock, "name" | "arguments">, width: number, after = ""): string {
-  const [name = "", ...rest] = clip(callTitle(call.name, call.arguments, 400), width - 4 - widthOf(after)).split(" ");
+  // A list or an object, such as the task list, is unreadable on one line.
+  const scalars = Object.fromEntries(Object.entries(call.arguments).filter(([, value]) => typeof value !== "object"));
+  const [name = "", ...rest] = clip(callTitle(call.name, scalars, 400), width - 4 - widthOf(after)).split(" ");
   return `  ${mark} ${[bold(name), ...rest].join(" ")}${dim(after)}`;
 }
 
@@ -59,7 +61,7 @@ export function resultRows(
   const remark = outcome === "ok" || outcome === "error" ? "" : ` · ${outcome}`;
   const title = callRow(mark, call ?? { name: result.name, arguments: {} }, width, `${remark} · ${result.call}`);
   if (display?.diff && !diffShown && (outcome === "ok" || outcome === "skipped"))
-    return [title, ...hang("    ", diffRows(display.diff, width - 4))];
+    return [title, ...hang("    ", diffRows(display.diff, width - 4, { named: false }))];
   const lines = linesOf(textOf(content)).filter((line) => line.trim() !== "");
   // A lone line is usually the reason for a failure, which is worth its rows.
   const rows = lines.length === 1 ? paragraph("", clip(lines[0] ?? "", width * 4), width - 4) : lines;
@@ -71,23 +73,6 @@ export function resultRows(
         ? [...rows.slice(0, 2), `… ${counted(rows.length - 4, "more line")}`, ...rows.slice(-2)]
         : [...rows.slice(0, 4), `… ${counted(rows.length - 4, "more line")}`];
   return [title, ...outputRows(preview, width)];
-}
-
-export function commandRows({ text, ok, display }: CommandResult, width: number): string[] {
-  const diff = display?.diff?.trimEnd();
-  const words = (diff ? text.replace(diff, "") : text).trimEnd();
-  const rows = words === "" ? [] : linesOf(words).flatMap((line) => columnRows(line, width - 2));
-  return [
-    ...hang(ok === false ? red("✗ ") : "  ", rows),
-    ...(diff ? hang("  ", diffRows(diff, width - 2, { whole: true })) : []),
-  ];
-}
-
-/** Commands align their text in columns, so a long line goes on under its last one. */
-function columnRows(line: string, width: number): string[] {
-  if (line.length > width * 40) return rowsOf(line, width);
-  const lead = /^.*\s{2}(?=\S)/.exec(line.slice(0, Math.floor(width * 0.6)))?.[0] ?? "";
-  return paragraph(lead, line.slice(lead.length), width);
 }
 
 export function endRows({ status, reason }: Entry<"turn_end">, elapsedMs: number, width: number): string[] {

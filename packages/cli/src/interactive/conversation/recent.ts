@@ -3,7 +3,7 @@ import type { Conversation } from "./backend.ts";
 import { DOOR, typedAs, wordsOf } from "./blocks.ts";
 import { CYCLE_MODE } from "./transcript.ts";
 
-const SHOWN: EntryType[] = ["turn_start", "input", "reply", "result", "turn_end"];
+const SHOWN: EntryType[] = ["command", "turn_start", "input", "reply", "result", "turn_end"];
 const MOST_TURNS = 5;
 const MOST_ENTRIES = 60;
 const HISTORY_SESSIONS = 20;
@@ -12,12 +12,16 @@ const HISTORY_SESSIONS = 20;
 export async function recentEntries({
   context,
 }: Conversation): Promise<{ entries: Entry[]; turns: number; hidden: boolean }> {
-  const all = await Array.fromAsync(context.history(SHOWN));
+  const stored = await Array.fromAsync(context.history(SHOWN));
+  // Of the commands, only those that started a turn are part of the conversation.
+  const turnKeys = new Set(stored.flatMap((entry) => (entry.type === "turn_start" ? [entry.key] : [])));
+  const all = stored.filter((entry) => entry.type !== "command" || turnKeys.has(promptKey(entry.key)));
   const starts = all.flatMap(({ type }, at) => (type === "turn_start" ? [at] : []));
   const earliest = Math.max(0, all.length - MOST_ENTRIES);
   const start =
     starts.length <= MOST_TURNS && earliest === 0 ? 0 : starts.slice(-MOST_TURNS).find((at) => at >= earliest);
-  const from = start ?? all.findIndex(({ type }, at) => at >= earliest && type !== "result");
+  const withCommand = start && all[start - 1]?.type === "command" ? start - 1 : start;
+  const from = withCommand ?? all.findIndex(({ type }, at) => at >= earliest && type !== "result");
   return { entries: all.slice(Math.max(from, 0)), turns: starts.length, hidden: from > 0 };
 }
 

@@ -3,7 +3,8 @@ import type { Terminal } from "../terminal/terminal.ts";
 import { hang } from "../text/cells.ts";
 import { type MarkdownStream, markdownStream } from "../text/markdown.ts";
 import { green } from "../text/style.ts";
-import { attachmentRows, commandRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
+import { attachmentRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
+import { commandRows } from "./command-output.ts";
 
 /** Shift-Tab's command. The status line shows what it did. */
 export const CYCLE_MODE = "/permissions mode next";
@@ -25,7 +26,7 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
   /** What the last rows belong to. Rows of the same thing follow without a gap. */
   let last: string | undefined;
   let shownDiff: string | undefined;
-  let commandPrompt: string | undefined;
+
   let startedAt = 0;
 
   function block(rows: readonly string[], owner?: string): void {
@@ -65,7 +66,7 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
   function takeCommandEnd(end: Entry<"command_end">): void {
     const line = commands.get(end.key);
     commands.delete(end.key);
-    commandPrompt = promptKey(end.key);
+
     if (line !== CYCLE_MODE || end.ok === false) block(commandRows(end, terminal.columns), end.key);
   }
 
@@ -86,8 +87,8 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
         startedAt = item.at;
         return;
       case "input":
-        // The command that wrote this message has just been shown in its place.
-        if (item.key === commandPrompt) return;
+        // The command that wrote this message is shown in its place.
+        if (item.key.endsWith(promptKey(""))) return;
         return block([...inputRows(wordsOf(item.content), item.origin, width), ...attachmentRows(item.content, width)]);
       case "result": {
         const rows = resultRows(item, calls.get(item.call), width, item.display?.diff === shownDiff);

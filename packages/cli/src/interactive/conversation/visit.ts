@@ -55,8 +55,11 @@ export async function visit(
     if (text !== "") terminal.restoreDraft(text);
   }
 
-  // What waits goes back to the draft first, or it would start the moment the turn stops.
-  const interrupt = (): void => act(() => takeBack().finally(() => outgoing.submit({ type: "cancel" })));
+  function interrupt(): void {
+    activity.stop();
+    // What waits goes back to the draft first, or it would start the moment the turn stops.
+    act(() => takeBack().finally(() => outgoing.submit({ type: "cancel" })));
+  }
 
   async function ask(question: Question): Promise<void> {
     transcript.block(await questionRows(question, terminal.columns));

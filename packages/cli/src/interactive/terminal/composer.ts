@@ -57,7 +57,9 @@ export function createComposer(host: ComposerHost): Composer {
         host.redraw();
       });
     }
-    const suggestions = [...commandSuggestions(draft, client?.commands ?? []), ...fileSuggestions(draft, files ?? [])];
+    // Listing the commands looks for Markdown files.
+    const commands = draft.text.startsWith("/") ? (client?.commands ?? []) : [];
+    const suggestions = [...commandSuggestions(draft, commands), ...fileSuggestions(draft, files ?? [])];
     menu = { suggestions, selected: 0 };
   }
 

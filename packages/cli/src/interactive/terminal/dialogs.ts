@@ -31,7 +31,12 @@ export function matches({ options }: Choice, query: string): number[] {
   return [...new Set([...numbered, ...found])];
 }
 
-export function picker(choice: Choice, settle: (at: number | undefined) => void): Dialog {
+/** `unmatched` gets a search that was entered although it found nothing, which was probably meant as a message. */
+export function picker(
+  choice: Choice,
+  settle: (at: number | undefined) => void,
+  unmatched?: (text: string) => void,
+): Dialog {
   const { title, options } = choice;
   const searchable = options.every(({ key }) => key === undefined);
   const search = createEditor();
@@ -47,7 +52,7 @@ export function picker(choice: Choice, settle: (at: number | undefined) => void)
   }
 
   function type(key: Key): void {
-    search.press(key.name === "paste" ? { name: "text", text: oneLine(key.text, 200) } : key);
+    search.press(key.name === "paste" ? { name: "text", text: oneLine(key.text, 20_000) } : key);
     found = matches(choice, search.draft.text);
     selected = 0;
   }
@@ -76,7 +81,11 @@ export function picker(choice: Choice, settle: (at: number | undefined) => void)
       if (DISMISS.includes(name)) settle(undefined);
       else if (step) selected = Math.max(0, Math.min(found.length - 1, selected + step));
       else if (name === "enter" && found.length > 0) settle(found[selected]);
-      else if (!searchable) {
+      else if (name === "enter" && unmatched) {
+        settle(undefined);
+        unmatched(search.draft.text);
+        return false;
+      } else if (!searchable) {
         const at = options.findIndex(
           (option, at) => name === "text" && [option.key, String(at + 1)].includes(text.toLowerCase()),
         );

@@ -30,6 +30,7 @@ export function openFullTerminal(streams: Streams): Terminal {
   let screen: Screen | undefined;
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
+  let pressed = false;
   let typedAt = Number.NEGATIVE_INFINITY;
   let lastKey = "";
 
@@ -59,6 +60,7 @@ export function openFullTerminal(streams: Streams): Terminal {
   }
 
   function draw(): void {
+    pressed = false;
     clearTimeout(timer);
     timer = undefined;
     // Asked first, so that a pause which ends during this frame still gets another.
@@ -72,13 +74,14 @@ export function openFullTerminal(streams: Streams): Terminal {
 
   function read(chunk: string): void {
     decoder.write(chunk);
+    if (pressed) draw();
   }
 
   function take(): void {
     if (closing.signal.aborted) return;
     stdin.setRawMode(true).setEncoding("utf8").on("data", read).resume();
     stdout.write(PASTE_MARKERS.on);
-    screen = openScreen(streams, view(), draw);
+    screen = openScreen(streams, view);
     if (finished.length > 0) draw();
   }
 
@@ -90,7 +93,7 @@ export function openFullTerminal(streams: Streams): Terminal {
     timer = undefined;
     // Reports go off before raw mode does, or the shell would be handed one as typing.
     stdout.write(PASTE_MARKERS.off);
-    open.draw(finished.splice(0).map(styled), { rows: [], cursor: { x: 0, y: 0 } });
+    open.draw(finished.splice(0).map(styled), { rows: [""], cursor: { x: 0, y: 0 } });
     open.close();
     stdin.off("data", read).pause().setRawMode(isRaw);
   }
@@ -125,6 +128,7 @@ export function openFullTerminal(streams: Streams): Terminal {
       if (chord === "ctrl+x ctrl+e" || (key.name === "ctrl+g" && !composer.searching)) void editDraft();
       else composer.press(key);
     }
+    pressed = true;
     clearTimeout(timer);
     timer = setTimeout(draw);
   }
@@ -165,7 +169,7 @@ export function openFullTerminal(streams: Streams): Terminal {
     },
     redraw,
     bell: () => void stdout.write("\x07"),
-    choose: (choice) => open((settle) => picker(choice, settle), choice.signal),
+    choose: (choice) => open((settle) => picker(choice, settle, client && terminal.restoreDraft), choice.signal),
     ask: (field) => open((settle) => textField(field, settle), field.signal),
     restoreDraft(text) {
       composer.text = composer.text === "" ? text : `${text}\n${composer.text}`;

@@ -1,4 +1,5 @@
-import { Box, render, Static, Text, useCursor } from "ink";
+import { Writable } from "node:stream";
+import { Box, render, Static, Text, useCursor, useStdout } from "ink";
 import { createElement, type ReactElement } from "react";
 import { widthOf } from "../text/cells.ts";
 import type { Environment } from "../text/style.ts";
@@ -11,11 +12,21 @@ export interface Screen {
   close(): void;
 }
 
-const NOTHING: View = { rows: [], cursor: { x: 0, y: 0 } };
+/** Ink lays out every row that it is given, which for a long listing takes seconds. */
+const MOST_LAID_OUT = 100;
+
+interface FrameProps {
+  batch: number;
+  finished: string[];
+  view: View;
+  /** Is given Ink's way to write above the frame. */
+  bypass: { write?(text: string): void };
+}
 
 // No JSX, so that Node can run this package from its source.
-function Frame({ batch, finished, view }: { batch: number; finished: string[]; view: View }): ReactElement {
-  useCursor().setCursorPosition(view.rows.length > 0 ? view.cursor : undefined);
+function Frame({ batch, finished, view, bypass }: FrameProps): ReactElement {
+  bypass.write = useStdout().write;
+  useCursor().setCursorPosition(view.cursor);
   const line = (row: string, key: number): ReactElement => createElement(Text, { key }, row || " ");
   return createElement(
     Box,
@@ -26,41 +37,90 @@ function Frame({ batch, finished, view }: { batch: number; finished: string[]; v
   );
 }
 
-export function openScreen({ stdin, stdout, env }: Streams, first: View, onResize: () => void): Screen {
-  let props = { batch: 0, finished: [] as string[], view: first };
-  let columns = stdout.columns;
+/** Erases from some rows up to the end. Begun in the screen's first cell, that would make tmux save it all. */
+const erase = (up: number): string => `${up > 0 ? `\x1b[${up}A` : ""}\x1b[2G\x1b[J\x1b[2K\r`;
 
-  // Ink erases as many rows as it drew, but by now a narrower terminal has rewrapped them into more.
-  function beforeResize(): void {
-    const extra = stdout.columns < columns ? rowsGained(props.view, Math.max(1, stdout.columns), env) : 0;
-    if (extra > 0) stdout.write(`\x1b[${extra}A`);
-    columns = stdout.columns;
-  }
+interface Mounted extends Screen {
+  readonly view: View;
+  readonly columns: number;
+  /** Ends Ink without letting it write again. */
+  abandon(): void;
+}
 
-  stdout.on("resize", beforeResize);
+/** Ink, for as long as the terminal keeps its size. */
+function mount({ stdin, stdout }: Streams, first: View): Mounted {
+  const { columns, rows } = stdout;
+  let props: FrameProps = { batch: 0, finished: [], view: first, bypass: {} };
+  let drawn = first;
+  let abandoned = false;
+  const output = new Writable({
+    decodeStrings: false,
+    write(text: string, _encoding, done) {
+      if (!abandoned) stdout.write(text.replaceAll("\x1b[1G\x1b[J", erase(0)));
+      done();
+    },
+  });
   const ink = render(createElement(Frame, props), {
     stdin,
-    stdout,
+    stdout: Object.assign(output, { isTTY: true, columns: columns || 80, rows: rows || 24 }),
     interactive: true,
     incrementalRendering: true,
     // The caller paces the drawing, so that a key never waits for a frame's turn.
     maxFps: 1000,
+    onRender() {
+      drawn = props.view;
+    },
   });
-  stdout.on("resize", onResize);
 
   function draw(finished: readonly string[], view: View): void {
-    props = finished.length > 0 ? { batch: props.batch + 1, finished: [...finished], view } : { ...props, view };
+    props = { ...props, view };
     stdout.cork();
+    if (finished.length > MOST_LAID_OUT) props.bypass.write?.(`${finished.join("\n")}\n`);
+    else if (finished.length > 0) props = { ...props, batch: props.batch + 1, finished: [...finished] };
     ink.rerender(createElement(Frame, props));
     stdout.uncork();
   }
 
   return {
+    get view() {
+      return drawn;
+    },
+    columns,
     draw,
     close() {
-      stdout.off("resize", beforeResize).off("resize", onResize);
-      draw([], NOTHING);
+      // Ink leaves its last frame standing, with the cursor under it.
       ink.unmount();
+      stdout.write(erase(drawn.rows.length));
+    },
+    abandon() {
+      abandoned = true;
+      ink.unmount();
+    },
+  };
+}
+
+export function openScreen(streams: Streams, view: () => View): Screen {
+  const { stdout, env } = streams;
+  let mounted = mount(streams, view());
+
+  // Left to itself, Ink erases only as many rows as it drew, though the terminal has rewrapped them into more.
+  function resized(): void {
+    const { view: shown, columns } = mounted;
+    const extra = stdout.columns < columns ? rowsGained(shown, Math.max(1, stdout.columns), env) : 0;
+
+    mounted.abandon();
+    stdout.cork();
+    stdout.write(erase(shown.cursor.y + extra));
+    mounted = mount(streams, view());
+    stdout.uncork();
+  }
+
+  stdout.on("resize", resized);
+  return {
+    draw: (finished, next) => mounted.draw(finished, next),
+    close() {
+      stdout.off("resize", resized);
+      mounted.close();
     },
   };
 }

@@ -9,10 +9,13 @@ interface DiffLine {
 
 const MOST_LINES = 40;
 
-/** A unified diff with line numbers. `whole` is for an approval, where nothing may be left out. */
-export function diffRows(diff: string, width: number, { whole = false } = {}): string[] {
+/**
+ * A unified diff with line numbers. `whole` is for an approval, where nothing may be left out.
+ * Unless `named`, a lone file's name is left out.
+ */
+export function diffRows(diff: string, width: number, { whole = false, named = true } = {}): string[] {
   const text = diff.replace(/\n$/, "");
-  const lines = parse(whole ? exactLinesOf(text.replaceAll("\r\n", "\n")) : linesOf(text));
+  const lines = parse(whole ? exactLinesOf(text.replaceAll("\r\n", "\n")) : linesOf(text), named);
   const shown = whole ? lines : lines.slice(0, MOST_LINES);
   const digits = String(shown.reduce((most, { number = 0 }) => Math.max(most, number), 0)).length;
   const room = width - digits - 1;
@@ -23,7 +26,7 @@ export function diffRows(diff: string, width: number, { whole = false } = {}): s
   return shown.length < lines.length ? [...rows, dim(`… ${counted(lines.length - shown.length, "more line")}`)] : rows;
 }
 
-function parse(lines: readonly string[]): DiffLine[] {
+function parse(lines: readonly string[], named: boolean): DiffLine[] {
   const parsed: DiffLine[] = [];
   const names: DiffLine[] = [];
   // A hunk's counts are what tell a removed line that reads "-- x" from the next file's header.
@@ -51,5 +54,5 @@ function parse(lines: readonly string[]): DiffLine[] {
       parsed.push(name);
     } else if (!/^(diff --git|index |={10})/.test(text)) parsed.push({ text, paint: dim });
   }
-  return parsed;
+  return named || names.length > 1 ? parsed : parsed.filter((line) => line !== names[0]);
 }
