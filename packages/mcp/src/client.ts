@@ -4,18 +4,8 @@ import { definitionsOf } from "./definitions.ts";
 import { findAndCall } from "./find-and-call.ts";
 import type { McpOptions, Sources } from "./options.ts";
 import { createPool, type Pool } from "./pool.ts";
-import type { ServerStatus } from "./server.ts";
+import type { McpStatus } from "./status.ts";
 import { waitAtMost } from "./waiting.ts";
-
-export type McpStatus = {
-  servers: (ServerStatus & { tools: string[]; problems: string[] })[];
-  /** What is wrong with the files that name the servers. */
-  problems: string[];
-  /** What waits for `cambium trust`. */
-  withheld: string[];
-  reloads: number;
-  failedReloads: number;
-};
 
 export type Reload = { ok: boolean; reason: string; durationMs: number; problems: string[] };
 

@@ -1,13 +1,13 @@
 import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
-import type { McpClient, McpStatus } from "./client.ts";
+import type { McpClient } from "./client.ts";
 import { RELOAD_FACT } from "./feature.ts";
 import type { Browser } from "./options.ts";
 import type { Server } from "./server.ts";
+import { describeStatus, type McpStatus, NO_SERVERS } from "./status.ts";
 import { unlessAborted } from "./waiting.ts";
 
 const STATUS_WAIT_MS = 10_000;
 const SIGN_IN_MS = 300_000;
-const NO_SERVERS = "No MCP server is configured. Name one in mcp_servers, or in the project's .mcp.json.";
 
 export async function runCommand(
   client: McpClient,
@@ -58,16 +58,6 @@ export async function runCommand(
     default:
       throw new CambiumError("failed", `/mcp has no "${action}". It takes tools, reload, restart, login and logout.`);
   }
-}
-
-export function describeStatus({ servers, problems, withheld }: McpStatus): string {
-  const lines = servers.flatMap(({ name, state, tools, target, error, retryInMs, problems: leftOut }) => {
-    const count = state === "ready" ? `, ${tools.length} ${tools.length === 1 ? "tool" : "tools"}` : "";
-    const retry = retryInMs > 0 && state !== "needs sign-in" ? `, next try in ${Math.ceil(retryInMs / 1000)} s` : "";
-    const details = [...(error ? [error.replace(`MCP server ${name}: `, "")] : []), ...leftOut];
-    return [`${name}: ${state}${count}${retry} (${target})`, ...details.map((text) => text.replace(/^/gm, "  "))];
-  });
-  return [...lines, ...problems, ...withheld].join("\n") || NO_SERVERS;
 }
 
 function serverNamed({ pool }: McpClient, name: string): Server {

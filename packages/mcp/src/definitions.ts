@@ -42,7 +42,7 @@ export function definitionsOf({ settings, cwd, file }: Sources): { definitions: 
     if (!isJsonObject(block)) complain([], "expected servers by name");
     for (const [name, raw] of Object.entries(isJsonObject(block) ? block : {})) {
       const { data: entry, error } = serverSchema.safeParse(raw);
-      if (entry) byName.set(name, { name, entry, base: dirname(file.file) });
+      if (entry && file.trusted) byName.set(name, { name, entry, base: dirname(file.file) });
       for (const issue of error?.issues.slice(0, 1) ?? [])
         complain([name, ...issue.path], issue.message.replace(/^Invalid \w+: /, ""));
     }
@@ -113,5 +113,11 @@ export function targetOf({ entry, base }: Definition, { env, onSecret }: Pick<Mc
   // `fetch` would refuse these with a message that quotes the value.
   const broken = Object.keys(headers).find((name) => /[^\t\x20-\x7e\x80-\xff]/.test(headers[name]?.trim() ?? ""));
   if (broken) throw new CambiumError("config", `Its header ${broken} holds a line break or another illegal character.`);
-  return { url: url.href, sse: entry.type === "sse", headers, oauth: fillAll(Object.entries(entry.oauth ?? {})) };
+  const { clientId, callbackPort, ...own } = entry.oauth ?? {};
+  const oauth = {
+    ...(clientId && { client_id: clientId }),
+    ...(callbackPort && { redirect_uri: `http://localhost:${callbackPort}/callback` }),
+    ...own,
+  };
+  return { url: url.href, sse: entry.type === "sse", headers, oauth: fillAll(Object.entries(oauth)) };
 }

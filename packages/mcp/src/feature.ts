@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { defineCommand, type Feature } from "@cambium/protocol";
-import type { McpClient, McpStatus, Reload } from "./client.ts";
+import type { McpClient, Reload } from "./client.ts";
 import type { McpOptions, Sources } from "./options.ts";
+import type { McpStatus } from "./status.ts";
 
 /** A fact in the journal for each reload, with its reason, duration and outcome. */
 export const RELOAD_FACT = "mcp_reload";

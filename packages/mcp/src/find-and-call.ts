@@ -10,7 +10,7 @@ const IN_FULL = 5;
 const FULL_CHARS = 12_000;
 const BY_NAME = 150;
 const INSTRUCTION_CHARS = 2000;
-/** How long a search that already has something to show waits for servers whose tools are still unknown. */
+/** How long a search that already has something to show waits for servers that are still starting. */
 const STRAGGLER_MS = 3000;
 
 /** Two tools whose descriptions never change, whatever the servers offer. */

@@ -1,4 +1,5 @@
-export type { McpStatus, Reload } from "./client.ts";
+export type { Reload } from "./client.ts";
 export { createMcp, type Mcp } from "./feature.ts";
 export type { Browser, McpOptions, Shelf, Sources } from "./options.ts";
 export { type McpSettings, mcpSettings } from "./settings.ts";
+export type { McpStatus } from "./status.ts";

@@ -1,13 +1,13 @@
 import type { Exec, JsonObject } from "@cambium/protocol";
 import type { McpSettings } from "./settings.ts";
 
-/** Where servers are named. Only what the user wrote or trusts belongs in it. */
+/** Where servers are named. The settings must be the user's own, or trusted. */
 export interface Sources {
   settings: McpSettings;
   /** The folder that the servers of `mcp_servers` start in. */
   cwd: string;
-  /** A `.mcp.json`: its content, or why it could not be read. Its servers start in its folder. */
-  file?: { file: string; content?: JsonObject; problem?: string } | undefined;
+  /** A `.mcp.json`: its content, or why it could not be read. Its servers start in its folder, if it is trusted. */
+  file?: { file: string; trusted: boolean; content?: JsonObject; problem?: string } | undefined;
   /** What was left out for lack of trust. */
   withheld?: readonly string[];
   /** The files whose change calls for a reload. */

@@ -9,21 +9,9 @@ import type { McpOptions, Shelf } from "./options.ts";
 import { launch, type ServerProcess } from "./process.ts";
 import type { McpSettings } from "./settings.ts";
 import { readRecord } from "./shelf.ts";
+import type { ServerState, ServerStatus } from "./status.ts";
 import { unlessAborted } from "./waiting.ts";
 import type { Account } from "./wire/sign-in.ts";
-
-export type ServerState = "idle" | "starting" | "ready" | "needs sign-in" | "failed" | "circuit open";
-
-export type ServerStatus = {
-  name: string;
-  state: ServerState;
-  /** The command or the address, with its variables not filled in. */
-  target: string;
-  error: string | null;
-  retryInMs: number;
-  calls: number;
-  failedCalls: number;
-};
 
 /** One configured server, through all of its connections. */
 export interface Server {

@@ -26,6 +26,9 @@ export const serverSchema = z
         client_metadata_url: z.string().optional(),
         redirect_uri: z.string().optional(),
         scope: z.string().optional(),
+        // As Claude Code spells them in .mcp.json.
+        clientId: z.string().optional(),
+        callbackPort: z.int().min(1).max(65_535).optional(),
       })
       .optional(),
     enabled: z.boolean().optional(),

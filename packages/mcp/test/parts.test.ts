@@ -9,7 +9,11 @@ import { PNG } from "./fixtures/behaviour.js";
 
 const settings = (values = {}) => z.object(mcpSettings).parse(values);
 const read = (content, values = {}) =>
-  definitionsOf({ settings: settings(values), cwd: "/here", file: { file: "/project/.mcp.json", content } });
+  definitionsOf({
+    settings: settings(values),
+    cwd: "/here",
+    file: { file: "/project/.mcp.json", trusted: true, content },
+  });
 
 test("both spellings are read, and the configuration wins by name", () => {
   const { definitions, problems } = read(
@@ -46,6 +50,10 @@ test("braced variables are filled in once, and a bare dollar stays", () => {
     cwd: "/project",
   });
   expect(secrets).toEqual([options.env.KEY]);
+  expect(target({ url: "http://a", oauth: { clientId: "me", callbackPort: 8123 } }).oauth).toEqual({
+    client_id: "me",
+    redirect_uri: "http://localhost:8123/callback",
+  });
   expect(() => target({ command: braced("input:token") })).toThrow("has no value");
   expect(() => target({ url: "file:///a" })).toThrow("must start with http");
   expect(() => target({ url: "http://a", headers: { A: "b\r\nC: d" } })).toThrow("header A holds a line break");

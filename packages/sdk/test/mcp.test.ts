@@ -233,6 +233,12 @@ describe("an HTTP server", () => {
     await session.command("/mcp logout s");
     expect((await session.command("/mcp")).text).toContain("s: needs sign-in");
   });
+
+  test("whose metadata names a foreign issuer is not signed in to", async () => {
+    const server = await httpServer({ oauth: true, issuer: "http://other.invalid" });
+    const { session } = await open({ s: { url: server.url } });
+    expect((await session.command("/mcp login s")).text).toContain("Issuer mismatch");
+  });
 });
 
 describe("a change to .mcp.json", () => {
@@ -246,6 +252,8 @@ describe("a change to .mcp.json", () => {
     scratch.write(".mcp.json", '{"mcpServers": {');
     expect(await play(callOf("mcp__s__old"))).toContain("old got");
     expect(notices.at(-1)).toMatch(/\.mcp\.json, line 1.*stay as they were/);
+    scratch.write(".mcp.json", JSON.stringify({ mcpServers: { s: { url: second.url, command: "both" } } }));
+    expect(await play(callOf("mcp__s__old"))).toContain("old got");
 
     scratch.write(".mcp.json", fileOf(second.url));
     expect(await play(callOf("mcp__s__new"))).toContain("Unknown tool");
@@ -254,7 +262,7 @@ describe("a change to .mcp.json", () => {
 
     await trust();
     expect(await play(callOf("mcp__s__new"))).toContain("new got");
-    expect(await mcpOf(session.host).status()).toMatchObject({ reloads: 3, failedReloads: 1 });
+    expect(await mcpOf(session.host).status()).toMatchObject({ reloads: 4, failedReloads: 2 });
   });
 
   test("brings a session its first server in the very next turn", async () => {

@@ -1,11 +1,14 @@
 import { hash, randomUUID } from "node:crypto";
 import { CambiumError, isJsonObject, messageOf } from "@cambium/protocol";
 import {
+  type AuthOptions,
   type AuthProvider,
+  type AuthResult,
   auth,
   computeScopeUnion,
   extractWWWAuthenticateParams,
   type FetchLike,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
@@ -80,7 +83,10 @@ export function createCredentials(account: Account): Credentials | undefined {
         if (record.tokens && record.tokens.access_token !== refused) return "AUTHORIZED";
         const unattended = target.oauth.grant === "client_credentials";
         if (!unattended && !record.tokens?.refresh_token) return "REDIRECT";
-        return auth(providerFor(target, record, unattended ? undefined : UNUSED_REDIRECT), optionsFor(target, record));
+        return authorize(
+          providerFor(target, record, unattended ? undefined : UNUSED_REDIRECT),
+          optionsFor(target, record),
+        );
       }).catch((error: unknown) => {
         throw new LinkError("broken", `Getting a token failed: ${messageOf(error)}.`);
       });
@@ -119,12 +125,16 @@ export async function signIn(
         browser.open(url.href);
       },
     };
-    await auth(provider, optionsFor(target, record));
+    await authorize(provider, optionsFor(target, record));
     const answer = new URLSearchParams(await unlessAborted(callback.answer, signal));
     const authorizationCode = answer.get("code");
     if (!authorizationCode)
       throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
-    await auth(provider, { ...optionsFor(target, record), authorizationCode, iss: answer.get("iss") ?? undefined });
+    await authorize(provider, {
+      ...optionsFor(target, record),
+      authorizationCode,
+      iss: answer.get("iss") ?? undefined,
+    });
     await change(account, async (kept) => Object.assign(kept, record));
   } catch (cause) {
     throw new CambiumError("failed", `The sign-in failed: ${messageOf(cause).replace(/\.$/, "")}.`, { cause });
@@ -137,7 +147,26 @@ export function signOut(account: Account): Promise<void> {
   return account.shelf.lock(keyOf(account), () => account.shelf.write(keyOf(account), "{}"));
 }
 
-function optionsFor({ url, oauth }: RemoteTarget, { scope, metadataUrl }: SignIn): Parameters<typeof auth>[1] {
+/**
+ * Under the 2025-03-26 revision a server publishes its authorization metadata at its own root, even when the issuer
+ * has a path. That one mismatch is let through: the issuer must still be on the server's own origin.
+ */
+async function authorize(provider: OAuthClientProvider, options: AuthOptions): Promise<AuthResult> {
+  try {
+    return await auth(provider, options);
+  } catch (error) {
+    if (!(error instanceof IssuerMismatchError) || error.kind !== "metadata") throw error;
+    const { origin } = new URL(options.serverUrl);
+    const saveDiscoveryState = (state: OAuthDiscoveryState): void | Promise<void> => {
+      const issuer = URL.parse(state.authorizationServerMetadata?.issuer ?? "");
+      if (state.resourceMetadata || issuer?.origin !== origin) throw error;
+      return provider.saveDiscoveryState?.(state);
+    };
+    return auth({ ...provider, saveDiscoveryState }, { ...options, skipIssuerMetadataValidation: true });
+  }
+}
+
+function optionsFor({ url, oauth }: RemoteTarget, { scope, metadataUrl }: SignIn): AuthOptions {
   const resourceMetadataUrl = metadataUrl ? new URL(metadataUrl) : undefined;
   return { serverUrl: url, scope: computeScopeUnion(oauth.scope, scope), resourceMetadataUrl, fetchFn };
 }

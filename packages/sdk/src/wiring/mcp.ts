@@ -52,13 +52,11 @@ async function sourcesOf(config: Surroundings["config"], cwd: string): Promise<S
   const { values, mcpFile, project, withheld, sources } = config;
   const own = values.mcp_config_path;
   const fromProject = project !== undefined && sources.get("mcp_servers") === project.file;
-  // A file that does not parse starts nothing, so it can be reported before it is trusted.
-  const usable = mcpFile?.trusted || mcpFile?.problem ? mcpFile : undefined;
   const waiting = new Map([...withheld].filter(([key]) => key === "mcp_servers"));
   return {
     settings: values,
     cwd: fromProject ? project.root : cwd,
-    file: own ? await readMcpFile(own, () => true) : usable,
+    file: own ? await readMcpFile(own, () => true) : mcpFile,
     withheld: trustWarnings({ project, withheld: waiting, mcpFile }),
     watched: [...config.watched(), ...(own ? [own] : [])],
   };
