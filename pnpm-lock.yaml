@@ -174,6 +174,15 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/jobs:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/journal:
     dependencies:
       '@cambium/protocol':
@@ -293,6 +302,9 @@ importers:
       '@cambium/instructions':
         specifier: workspace:^
         version: link:../instructions
+      '@cambium/jobs':
+        specifier: workspace:^
+        version: link:../jobs
       '@cambium/journal':
         specifier: workspace:^
         version: link:../journal

@@ -7,6 +7,7 @@ import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as hooks from "./wiring/hooks.ts";
 import * as instructions from "./wiring/instructions.ts";
+import * as jobs from "./wiring/jobs.ts";
 import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
 import * as policy from "./wiring/policy.ts";
@@ -45,6 +46,7 @@ export const settings = {
   ...hooks.settings,
   ...mcp.settings,
   ...audit.settings,
+  ...jobs.settings,
   ...terminal.settings,
 };
 
