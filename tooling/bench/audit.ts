@@ -76,7 +76,7 @@ async function runSteps(scratch: Scratch, steps: number, tool: "bash" | "read_fi
   return arrivals;
 }
 
-const UNFOLDED = { context_window: 100_000_000, pruner: { mode: "off" } };
+const UNFOLDED = { context_window: 100_000_000, context_compact_bytes: 1e9, pruner: { mode: "off" } };
 
 if (wanted("step")) {
   const steps = 500;

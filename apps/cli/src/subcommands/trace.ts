@@ -6,7 +6,7 @@ import { findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";
 
-const USAGE = `Usage: cambium trace [VIEW] [SESSION] [--request N|ROLE] [--raw] [--config FILE]
+const USAGE = `Usage: cambium trace [VIEW] [SESSION] [N|ROLE] [--raw] [--config FILE]
 
   timeline  One line for each thing that happened (the default)
   prompt    Every message of one request, as its provider saw it
@@ -16,10 +16,13 @@ const USAGE = `Usage: cambium trace [VIEW] [SESSION] [--request N|ROLE] [--raw] 
   errors    Failed requests, calls, turns and deliveries
 
 SESSION is a key, an id or the path of an audit folder; by default the latest in this directory.
-prompt and system show the main model's last request. --request (-r) chooses another by its number,
-or the last of a role such as monitor or summary. prompt --raw prints the body itself.
+prompt and system show the main model's last request. N (or --request N) chooses another by its number,
+and ROLE the last of that role, such as monitor or summary. prompt --raw prints the body itself.
 Credentials are masked in every view.
 `;
+
+/** What reads as a request where a session could stand. To reach a session with such a key, give the request too. */
+const REQUEST = /^(#?\d{1,6}|monitor|explorer|summary|pruner|subagent|memory)$/;
 
 export async function run(args: string[]): Promise<number> {
   const options = {
@@ -33,12 +36,15 @@ export async function run(args: string[]): Promise<number> {
     process.stdout.write(USAGE);
     return 0;
   }
-  const [name = "timeline", session, request = values.request, extra] = positionals;
+  const [name = "timeline", ...rest] = positionals;
+  const ofOneRequest = name === "prompt" || name === "system";
+  const requestAlone = ofOneRequest && rest.length === 1 && !values.request && REQUEST.test(rest[0] ?? "");
+  const [session, request = values.request, extra] = requestAlone ? [undefined, ...rest] : rest;
   const views: Record<string, View> = VIEWS;
   const view = Object.hasOwn(views, name) ? views[name] : undefined;
   if (!view) throw new UsageError(`Unknown view "${name}". The views are ${Object.keys(views).join(", ")}.`);
   if (extra !== undefined) throw new UsageError(`Unexpected argument "${extra}". Run "cambium trace --help".`);
-  if (request !== undefined && name !== "prompt" && name !== "system")
+  if (request !== undefined && !ofOneRequest)
     throw new UsageError("Only the views prompt and system take a request.");
   if (values.raw && name !== "prompt") throw new UsageError("--raw goes with the view prompt.");
 

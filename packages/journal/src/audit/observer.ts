@@ -25,7 +25,8 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
   let turn = session.state.turn?.id;
   let asked = session.state.question?.call;
   let request: string | undefined;
-  let inFlight = false;
+  // Apart from `request`, because an interrupted attempt is reported after its partial reply.
+  let inFlight: string | undefined;
 
   const metaAt = (at: number): RecordMeta => ({ at, session: parent && info.id, turn });
   const add = (draft: Draft, at = Date.now()): void => sink.add(metaAt(at), draft);
@@ -160,15 +161,14 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
       }));
     },
     sending(sending) {
-      start(sending);
-      inFlight = true;
+      inFlight = start(sending);
     },
     attempt(attempt) {
       const { model, number, url, durationMs: ms, status, error, rawUsage } = attempt;
       // A provider of the user's own may report an attempt only when it ends, and its body only whole.
       const whole = (body: Buffer): Sending => ({ model, number, parts: [body], markers: [], bytes: body.length });
-      const id = (inFlight && request) || start(whole(Buffer.from(attempt.body)), attempt.startedAt);
-      inFlight = false;
+      const id = inFlight ?? start(whole(Buffer.from(attempt.body)), attempt.startedAt);
+      inFlight = undefined;
       add(() => ({
         kind: error ? "request_error" : "request_end",
         request: id,

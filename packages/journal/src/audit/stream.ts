@@ -55,7 +55,7 @@ export function openStream({ file, limits, opening, notice }: StreamOptions): Si
   let payloads: Payloads | undefined;
 
   function write(batch: typeof queue, at: number): void {
-    if (!opened || gap) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    if (!opened) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     payloads ??= capturing(join(dirname(file), PAYLOAD_FILE), limits);
     const lines = [...(opened ? [] : [opening()]), ...(gap ? [gap] : [])].map((body) => lineOf({ at }, body));
     for (const [meta, draft] of batch) {
@@ -85,7 +85,9 @@ export function openStream({ file, limits, opening, notice }: StreamOptions): Si
       gap ??= { kind: "gap", missed: 0, from, to: from, error };
       gap.missed += batch.length;
       gap.to = batch.at(-1)?.[0].at ?? gap.to;
+      // What is on disk is no longer known: the files may be gone altogether.
       payloads = undefined;
+      opened = false;
     }
   }
 
