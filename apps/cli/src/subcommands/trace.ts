@@ -44,8 +44,7 @@ export async function run(args: string[]): Promise<number> {
   const view = Object.hasOwn(views, name) ? views[name] : undefined;
   if (!view) throw new UsageError(`Unknown view "${name}". The views are ${Object.keys(views).join(", ")}.`);
   if (extra !== undefined) throw new UsageError(`Unexpected argument "${extra}". Run "cambium trace --help".`);
-  if (request !== undefined && !ofOneRequest)
-    throw new UsageError("Only the views prompt and system take a request.");
+  if (request !== undefined && !ofOneRequest) throw new UsageError("Only the views prompt and system take a request.");
   if (values.raw && name !== "prompt") throw new UsageError("--raw goes with the view prompt.");
 
   const surroundings = await surroundingsOf({ config: values.config });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { deflateRawSync } from "node:zlib";
+import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Frame } from "./records.ts";
 
 /** Reading one payload inflates its whole frame. */
@@ -27,7 +27,7 @@ export function framesOf(payloads: Iterable<Payload>): string[] {
   return groups.map((group) => {
     const frame: Frame = {
       payloads: group.map(([id, { length }]) => [id, length]),
-      deflate: deflateRawSync(Buffer.concat(group.map(([, bytes]) => bytes)), { level: 3 }).toString("base64"),
+      deflate: deflateRawSync(Buffer.concat(group.map(([, bytes]) => bytes))).toString("base64"),
     };
     return JSON.stringify(frame);
   });
@@ -43,4 +43,23 @@ export function contentsOf(line: Buffer): Frame["payloads"] | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The payloads of a frame, not yet checked against their hashes. One that cannot be inflated has none. */
+export function unpack(line: Buffer, contents: Frame["payloads"]): Map<string, Buffer> {
+  const unpacked = new Map<string, Buffer>();
+  try {
+    const data = line.toString("latin1", line.indexOf(DATA_FIELD) + DATA_FIELD.length, line.length - 2);
+    // One buffer of the right size: a view of a long session inflates thousands of small frames.
+    const chunkSize = contents.reduce((sum, [, bytes]) => sum + bytes, constants.Z_MIN_CHUNK);
+    const joined = inflateRawSync(Buffer.from(data, "base64"), { chunkSize });
+    let offset = 0;
+    for (const [id, bytes] of contents) {
+      unpacked.set(id, joined.subarray(offset, offset + bytes));
+      offset += bytes;
+    }
+  } catch {
+    // Its payloads are then reported as missing, by whoever needs them.
+  }
+  return unpacked;
 }

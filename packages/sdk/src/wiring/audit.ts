@@ -34,14 +34,13 @@ export function audit(services: Pick<Services, "config" | "dirs" | "env" | "secr
   });
 }
 
-/** Every block of settings that names a model of its own, such as `monitor` and `pruner`. */
-function roleModels(values: object, path: readonly string[] = []): Record<string, string> {
+/** From every block of settings that names a model of its own, such as `pruner`. */
+function roleModels(values: object): Record<string, string> {
   const models: Record<string, string> = {};
   for (const [name, block] of Object.entries(values)) {
-    if (typeof block !== "object" || block === null || Array.isArray(block)) continue;
-    const { provider, model } = block;
-    if (typeof model === "string") models[name] = typeof provider === "string" ? `${provider}/${model}` : model;
-    else if (path.length === 0) Object.assign(models, roleModels(block, [name]));
+    if (typeof block?.model !== "string") continue;
+    const role = name === "supervisor" ? "monitor" : name;
+    models[role] = block.provider ? `${block.provider}/${block.model}` : block.model;
   }
   return models;
 }

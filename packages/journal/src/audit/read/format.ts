@@ -27,6 +27,16 @@ export function maskedArguments(json: string, mask: Mask): string {
   }
 }
 
+/** For texts that come again and again, such as the names of tools and rules. */
+export function remembering(mask: Mask["text"]): Mask["text"] {
+  const masked = new Map<string, string>();
+  return (text) => {
+    const shown = masked.get(text) ?? mask(text);
+    masked.set(text, shown);
+    return shown;
+  };
+}
+
 const pad = (value: number, width = 2): string => String(value).padStart(width, "0");
 
 export function day(at: number): string {

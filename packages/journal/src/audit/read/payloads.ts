@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
-import { contentsOf, type Payload, sha256 } from "../frames.ts";
+import { contentsOf, type Payload, sha256, unpack } from "../frames.ts";
 import { readLines } from "../lines.ts";
 import type { Frame } from "../records.ts";
 
@@ -10,6 +9,7 @@ interface Place {
   line: number;
   offset: number;
   length: number;
+  contents: Frame["payloads"];
 }
 
 /** The reading side of a session's payloads. Whatever it returns has been checked against its hash. */
@@ -26,21 +26,24 @@ export interface Payloads {
 export function readPayloads(file: string): Payloads {
   const sizes = new Map<string, number>();
   const places = new Map<string, Place>();
-  const counts = new Map<Place, number>();
+  const all: Place[] = [];
   const skipped: number[] = [];
   const cache = new Map<Place, Map<string, Buffer>>();
   for (const { number, offset, bytes } of readLines(file)) {
     const contents = contentsOf(bytes);
-    const place = { line: number, offset, length: bytes.length };
-    if (contents) counts.set(place, contents.length);
-    else skipped.push(number);
-    for (const [id, size] of contents ?? []) {
+    if (!contents) {
+      skipped.push(number);
+      continue;
+    }
+    const place = { line: number, offset, length: bytes.length, contents };
+    all.push(place);
+    for (const [id, size] of contents) {
       sizes.set(id, size);
       places.set(id, place);
     }
   }
 
-  function inflate({ offset, length }: Place): Map<string, Buffer> {
+  function inflate({ offset, length, contents }: Place): Map<string, Buffer> {
     const line = Buffer.allocUnsafe(length);
     const fd = openSync(file, "r");
     try {
@@ -48,7 +51,7 @@ export function readPayloads(file: string): Payloads {
     } finally {
       closeSync(fd);
     }
-    return unpack(line);
+    return unpack(line, contents);
   }
 
   return {
@@ -64,26 +67,10 @@ export function readPayloads(file: string): Payloads {
       return bytes && sha256(bytes) === id ? bytes : undefined;
     },
     *frames() {
-      for (const [place, count] of counts) {
+      for (const place of all) {
         const intact = [...inflate(place)].filter(([id, bytes]) => sha256(bytes) === id);
-        yield { line: place.line, intact, whole: intact.length === count };
+        yield { line: place.line, intact, whole: intact.length === place.contents.length };
       }
     },
   };
-}
-
-function unpack(line: Buffer): Map<string, Buffer> {
-  const unpacked = new Map<string, Buffer>();
-  try {
-    const { payloads, deflate }: Frame = JSON.parse(line.toString("latin1"));
-    const joined = inflateRawSync(Buffer.from(deflate, "base64"));
-    let offset = 0;
-    for (const [id, bytes] of payloads) {
-      unpacked.set(id, joined.subarray(offset, offset + bytes));
-      offset += bytes;
-    }
-  } catch {
-    // Its payloads are then reported as missing, by whoever needs them.
-  }
-  return unpacked;
 }

@@ -1,5 +1,5 @@
 import type { AuditRecord, Captured } from "../records.ts";
-import { clock, counted, day, duration, type Mask, maskedArguments, preview, size, tokens } from "./format.ts";
+import { clock, counted, day, duration, type Mask, maskedArguments, preview, remembering, size, tokens } from "./format.ts";
 import { type Recorded, whyOmitted } from "./recorded.ts";
 import { requestsOf, rolesOf } from "./requests.ts";
 
@@ -36,6 +36,7 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
   const names = new Map(audit.of("tool_call").map(({ session, call, name }) => [`${session} ${call}`, name]));
   const numbered = (request: string | undefined): string => `#${numbers.get(request ?? "") ?? "?"}`;
   const short = (text: Captured, width = WIDTH): string => preview(audit.text(text), width, mask.text);
+  const named = remembering((name) => short(name));
   const because = (reason: string | undefined): string => (reason ? `: ${short(reason, 800)}` : "");
 
   function describe(record: AuditRecord): [string, string] | undefined {
@@ -67,17 +68,17 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
       }
       case "tool_call": {
         const given = preview(maskedArguments(audit.text(record.arguments), mask), WIDTH, (text) => text);
-        return ["call", `${record.call} ${short(record.name)} ${given}`];
+        return ["call", `${record.call} ${named(record.name)} ${given}`];
       }
       case "policy_decision": {
         const { call, name, verdict, by, reason } = record;
-        return ["policy", `${call ?? name} ${verdict} by ${short(by)}${because(reason)}`];
+        return ["policy", `${call ?? name} ${verdict} by ${named(by)}${because(reason)}`];
       }
       case "tool_event": {
         if (record.event === "answered") return ["answer", `${record.call} ${record.decision} by ${record.by}`];
         if (record.event !== "finished") return undefined;
         const { call, outcome, ms, output } = record;
-        const name = short(names.get(`${record.session} ${call}`) ?? "");
+        const name = named(names.get(`${record.session} ${call}`) ?? "");
         const bytes = typeof output === "string" ? Buffer.byteLength(output) : output.bytes;
         const detail = outcome === "ok" ? `, ${size(bytes)}` : `: ${short(output, explain)}`;
         return ["result", `${call} ${name} ${outcome}${ms === undefined ? "" : ` in ${duration(ms)}`}${detail}`];

@@ -1,5 +1,5 @@
 import type { AuditRecord } from "../records.ts";
-import { duration, type Mask, maskedArguments, preview } from "./format.ts";
+import { duration, type Mask, maskedArguments, preview, remembering } from "./format.ts";
 import type { Recorded } from "./recorded.ts";
 import { rolesOf } from "./requests.ts";
 
@@ -15,17 +15,18 @@ interface Execution {
 /** What the agent did, in order: each call's whole arguments, who decided, and the start of its result. */
 export function tools(audit: Recorded, mask: Mask): string[] {
   const roleOf = rolesOf(audit);
+  const named = remembering(mask.text);
   const lines = executionsOf(audit).flatMap(({ call, allowedBy, decision, end }) => {
     const who = call.session === undefined ? "" : `[${roleOf(call.session)}] `;
     const facts = [
       `${end?.outcome ?? "no outcome recorded"}${end?.ms === undefined ? "" : ` in ${duration(end.ms)}`}`,
-      allowedBy ? `allowed by ${allowedBy}` : decision && `${decision.verdict} by ${decision.by}`,
+      allowedBy ? `allowed by ${named(allowedBy)}` : decision && `${decision.verdict} by ${named(decision.by)}`,
       decision?.sandboxed && allowedBy && "sandboxed",
     ];
     const output = end ? preview(audit.text(end.output), RESULT_WIDTH, mask.text) : "";
     return [
-      `${who}${call.call} ${mask.text(call.name)} ${maskedArguments(audit.text(call.arguments), mask)}`,
-      `    ${mask.text(facts.filter(Boolean).join(", "))}${output && `: ${output}`}`,
+      `${who}${call.call} ${named(call.name)} ${maskedArguments(audit.text(call.arguments), mask)}`,
+      `    ${facts.filter(Boolean).join(", ")}${output && `: ${output}`}`,
     ];
   });
   return lines.length > 0 ? lines : ["No tool was called."];

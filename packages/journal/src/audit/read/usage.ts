@@ -26,10 +26,8 @@ export function usage(audit: Recorded): string[] {
   ]);
   const table = aligned([HEADINGS, ...rows, ["", "total", counted(turns, "turn"), "", ...figures(total)]]);
   for (const request of requests) {
-    const { number, end, reply } = request;
-    const outcome = end?.error ? `failed${end.status ? ` (${end.status})` : ""}` : !end && "no end recorded";
-    const notes = [outcome, reply?.stop === "cut_off" && "cut off", breaks.get(request)].filter(Boolean);
-    if (notes.length > 0) table[number] += `  ${notes.join("; ")}`;
+    const notes = [mishapOf(request), breaks.get(request)].filter(Boolean);
+    if (notes.length > 0) table[request.number] += `  ${notes.join("; ")}`;
   }
 
   const ended = new Set(audit.of("turn_end").map(({ turn }) => turn));
@@ -42,6 +40,13 @@ export function usage(audit: Recorded): string[] {
     `Cache hit rate: ${rate === "-" ? "not reported" : cached}. ${counted(breaks.size, "cache break")}.`,
     ...(open.length > 0 ? [`Not in the total: ${counted(open.length, "turn")} with no recorded end.`] : []),
   ];
+}
+
+function mishapOf({ end, reply }: Request): string | undefined {
+  if (!end) return "no end recorded";
+  if (end.error === "interrupted") return end.error;
+  if (end.error) return end.status && end.status >= 400 ? `failed (${end.status})` : "failed";
+  return reply?.stop === "cut_off" ? "cut off" : undefined;
 }
 
 function cacheBreaks(requests: readonly Request[]): Map<Request, string> {
