@@ -77,5 +77,7 @@ function checked(flags: Flags): Flags {
     throw new UsageError(`--${fork ? "fork" : "attach"} needs --session or --resume.`);
   if (attach && (fork || prompt === undefined))
     throw new UsageError("--attach needs --prompt, and does not go with --fork.");
+  if (attach && flags.trace)
+    throw new UsageError("--trace does not go with --attach: the calls run in another process.");
   return flags;
 }

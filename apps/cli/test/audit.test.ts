@@ -58,7 +58,10 @@ test.each(WIRES)("every request of a session with edits is rebuilt exactly on th
 test("the views show what happened, name the cause of a cache break, and mask credentials", async () => {
   const secret = "ghp_0123456789abcdefghijABCDEFGHIJ012345";
   const script = [{ calls: [bash(`echo ${secret}; seq 20000`), bash("exit 3")] }, "Done.", "Still here."];
-  const { scratch, server, run } = await stage(script, { wire: "anthropic", config: { supervisor: { model: "small" } } });
+  const { scratch, server, run } = await stage(script, {
+    wire: "anthropic",
+    config: { supervisor: { model: "small" } },
+  });
   const first = await run(["--session", "k", "--trace", ...ALLOW, "-p", `Use ${secret}`]);
   await run(["--session", "k", "--model", "other", "-p", "Again"]);
   const names = ["timeline", "prompt", "system", "tools", "usage", "errors"];
@@ -70,7 +73,9 @@ test("the views show what happened, name the cause of a cache break, and mask cr
     expect(code).toBe(0);
     expect(stdout + stderr).not.toContain(secret.slice(0, 12));
   }
-  expect(timeline).toMatch(/open +cambium \d.*main anthropic\/.*, monitor small;.*\n.*turn +started by user through pipe/);
+  expect(timeline).toMatch(
+    /open +cambium \d.*main anthropic\/.*, monitor small;.*\n.*turn +started by user through pipe/,
+  );
   expect(prompt).toContain("── user\nUse ghp_[masked]");
   expect(system).toContain(server.requests[0].system);
   expect(system).toContain("── tool bash");

@@ -1,5 +1,16 @@
 import type { AuditRecord, Captured } from "../records.ts";
-import { clock, counted, day, duration, type Mask, maskedArguments, preview, remembering, size, tokens } from "./format.ts";
+import {
+  clock,
+  counted,
+  day,
+  duration,
+  type Mask,
+  maskedArguments,
+  preview,
+  remembering,
+  size,
+  tokens,
+} from "./format.ts";
 import { type Recorded, whyOmitted } from "./recorded.ts";
 import { requestsOf, rolesOf } from "./requests.ts";
 
