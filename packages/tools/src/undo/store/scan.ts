@@ -17,7 +17,9 @@ const LONGEST_SCAN_MS = 10_000;
 /** Indexed files whose metadata changed. Unlike `git status`, this also sees a `chmod 600`. */
 export async function changedFiles(bench: Workbench): Promise<GitPath[]> {
   const { store, index, signal } = bench;
-  const args = ["diff-files", "--name-only", "-z", ...pathspec(bench)];
+  // Threads that match every entry against a few paths cost more than they save.
+  const threads = bench.only ? ["-c", "core.preloadIndex=false"] : [];
+  const args = [...threads, "diff-files", "--name-only", "-z", ...pathspec(bench)];
   return splitRecords(await runGit(args, inStore(store, { index, signal })));
 }
 
