@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connectSession, journalOf } from "@cambium/sdk";
 import { SAMPLE_FIX } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { ALLOW, bash } from "./start.ts";
@@ -185,6 +186,26 @@ inTerminal("a conversation in a terminal", () => {
     third.write("y");
     await third.sees("Made.");
     expect(scratch.exists("made")).toBe(true);
+  });
+
+  test("drops a question that another door answers, and holds !command to the rules and to Esc", async () => {
+    const { open, scratch } = await terminalStage([{ calls: [bash("touch made")] }, "Made."]);
+    const pty = await open(["--session", "k"]);
+    await pty.enter("go");
+    await pty.sees("Allow bash?");
+    const journal = await journalOf({ dirs: { data: scratch.cambiumHome } });
+    const { id } = await journal.find("k");
+    const { question } = (await journal.after(id, 0)).find(({ type }) => type === "question");
+    const origin = { door: "matrix", sender: "@me:example.org", role: "admin" };
+    await connectSession(journal, id).submit({ type: "answer", question, decision: "once", key: "a", origin });
+    await journal.close();
+    await pty.sees(/Made\.\n\n.*\n› Ask/);
+    await pty.enter("!echo $((1+1))x; sleep 60");
+    await pty.sees("│ 2x");
+    pty.write(KEYS.esc);
+    await pty.sees(/2x\n\s*Interrupted\./);
+    await pty.enter("!cat ~/.ssh/config");
+    await pty.sees("/shell was refused");
   });
 
   test("shows the task list, a retry's countdown and a full context", async () => {

@@ -6,6 +6,7 @@ import { dim, red, wantsColour, yellow } from "../text/style.ts";
 import { createComposer } from "./composer.ts";
 import { type Dialog, picker, textField } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
+import { awaitPrompt } from "./prompting.ts";
 import { openScreen, type Screen } from "./screen.ts";
 import type { Client, Streams, Terminal, View } from "./terminal.ts";
 
@@ -24,7 +25,7 @@ export function openFullTerminal(streams: Streams): Terminal {
   const { isRaw, readableFlowing } = stdin;
   // A program that calls chat(), such as a REPL, may be reading the keyboard itself.
   const otherReaders = stdin.listeners("data") as ((chunk: string) => void)[];
-  let dialogs: Dialog[] = [];
+  const dialogs: Dialog[] = [];
   let finished: string[] = [];
   let client: Client | undefined;
   let screen: Screen | undefined;
@@ -133,27 +134,6 @@ export function openFullTerminal(streams: Streams): Terminal {
     timer = setTimeout(draw);
   }
 
-  function open<Value>(
-    make: (settle: (value: Value | undefined) => void) => Dialog,
-    signal?: AbortSignal,
-  ): Promise<Value | undefined> {
-    const ended = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
-    if (ended.aborted) return Promise.resolve(undefined);
-    return new Promise((resolve) => {
-      const dismiss = (): void => settle(undefined);
-      const dialog = make(settle);
-      function settle(value: Value | undefined): void {
-        dialogs = dialogs.filter((other) => other !== dialog);
-        ended.removeEventListener("abort", dismiss);
-        redraw();
-        resolve(value);
-      }
-      ended.addEventListener("abort", dismiss);
-      dialogs.push(dialog);
-      draw();
-    });
-  }
-
   const terminal: Terminal = {
     get columns() {
       return stdout.columns || 80;
@@ -169,8 +149,14 @@ export function openFullTerminal(streams: Streams): Terminal {
     },
     redraw,
     bell: () => void stdout.write("\x07"),
-    choose: (choice) => open((settle) => picker(choice, settle, client && terminal.restoreDraft), choice.signal),
-    ask: (field) => open((settle) => textField(field, settle), field.signal),
+    choose: (choice) =>
+      awaitPrompt(
+        dialogs,
+        (settle) => picker(choice, settle, client && terminal.restoreDraft),
+        [closing.signal, choice.signal],
+        draw,
+      ),
+    ask: (field) => awaitPrompt(dialogs, (settle) => textField(field, settle), [closing.signal, field.signal], draw),
     restoreDraft(text) {
       composer.text = composer.text === "" ? text : `${text}\n${composer.text}`;
       redraw();

@@ -4,6 +4,7 @@ import { oneLine, printable } from "../../printable.ts";
 import { wantsColour } from "../text/style.ts";
 import { matches } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
+import { awaitPrompt } from "./prompting.ts";
 import type { Client, Streams, Terminal } from "./terminal.ts";
 
 /** Lines that come closer together than this were pasted. */
@@ -45,19 +46,12 @@ export function openLineTerminal(streams: Streams): Terminal {
   }
 
   function nextLine(signal?: AbortSignal): Promise<string | undefined> {
-    const ended = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
-    if (ended.aborted) return Promise.resolve(undefined);
-    return new Promise((resolve) => {
-      const dismiss = (): void => settle(undefined);
-      function settle(line: string | undefined): void {
-        waiting.splice(waiting.indexOf(settle), 1);
-        ended.removeEventListener("abort", dismiss);
-        resolve(line);
-      }
-      ended.addEventListener("abort", dismiss);
-      waiting.push(settle);
-      prompt();
-    });
+    return awaitPrompt<(line: string) => void, string>(
+      waiting,
+      (settle) => settle,
+      [closing.signal, signal],
+      terminal.redraw,
+    );
   }
 
   const reader = createInterface({ input: stdin, terminal: false }).on("line", (line) => {
