@@ -130,23 +130,32 @@ async function fill(key: string): Promise<void> {
   await context.append(Array.from({ length: ENTRIES / 4 }, turn).flat());
 }
 
-async function echo(title: string, key: string): Promise<void> {
-  const pty = start(PROGRAM, "--session", key);
-  await pty.sees("ask mode");
-  await pty.enter("go");
-  await pty.sees("narrow screen");
-  const times: number[] = [];
+/** Both sessions stream at once and take keys in turn, so that a change in the machine's load reaches both. */
+async function echo(keys: Record<string, string>): Promise<void> {
+  const sessions = Object.entries(keys).map(([title, key]) => ({
+    title,
+    pty: start(PROGRAM, "--session", key),
+    times: [] as number[],
+  }));
+  for (const { pty } of sessions) {
+    await pty.sees("ask mode");
+    await pty.enter("go");
+    await pty.sees("narrow screen");
+  }
   for (let n = 0; n < KEYS; n++) {
     const letter = String.fromCodePoint(0x100 + n);
-    const [echoed, pressed] = [arrival(pty, letter), performance.now()];
-    pty.write(letter);
-    times.push((await echoed) - pressed);
-    await delay(40 + (n % 7) * 5);
+    for (const { pty, times } of sessions) {
+      const [echoed, pressed] = [arrival(pty, letter), performance.now()];
+      pty.write(letter);
+      times.push((await echoed) - pressed);
+      await delay(20 + (n % 7) * 5);
+    }
   }
-  await pty.stop();
-  console.log(
-    `Echo while streaming, ${title}: median ${quantile(times, 0.5).toFixed(1)} ms, 95th percentile ${quantile(times, 0.95).toFixed(1)} ms; target 30.`,
-  );
+  for (const { title, pty, times } of sessions) {
+    await pty.stop();
+    const [median, slow] = [0.5, 0.95].map((at) => quantile(times, at).toFixed(1));
+    console.log(`Echo while streaming, ${title}: median ${median} ms, 95th percentile ${slow} ms; target 30.`);
+  }
 }
 
 async function idle(): Promise<void> {
@@ -170,9 +179,8 @@ async function idle(): Promise<void> {
 
 execFileSync(process.execPath, [join(root, "apps/cli/bundle.ts")]);
 await startUp();
-await echo("new session", "new");
 await fill("long");
-await echo(`${ENTRIES} entries`, "long");
+await echo({ "new session": "new", [`${ENTRIES} entries`]: "long" });
 await idle();
 server.close();
 server.closeAllConnections();
