@@ -46,6 +46,10 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     words: ["--port", "--tools", "--cwd"],
     load: () => import("./subcommands/serve.ts"),
   },
+  acp: {
+    help: "Work inside an editor, over the Agent Client Protocol.",
+    load: () => import("./subcommands/acp.ts"),
+  },
   doctor: {
     help: "Check the set-up and say how to fix it, or explain which rule decides a call.",
     words: ["explain"],

@@ -6,7 +6,7 @@ import type { Work } from "./runtime.ts";
 import { abandonTurn, type MessageSubmission, noteOf, startTurn } from "./turn.ts";
 
 /** The doors whose user sits at this machine. */
-const LOCAL_DOORS = ["terminal", "pipe", "sdk"];
+const LOCAL_DOORS = ["terminal", "pipe", "sdk", "editor"];
 
 /** Acts on a session's inbox: one turn or command at a time, with answers and cancels never waiting behind it. */
 export interface Inbox {

@@ -31,6 +31,7 @@ export {
 } from "@cambium/protocol";
 export { backendOf, type ChatOptions, chat } from "./chat.ts";
 export { diagnose } from "./doctor/diagnose.ts";
+export { type EditorOptions, serveEditor } from "./editor.ts";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { loadMask, maskOf } from "./masking.ts";

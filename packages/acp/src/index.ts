@@ -1,0 +1,2 @@
+export { type Streams, serveAcp } from "./agent.ts";
+export type { Backend, Conversation, Opening, Status } from "./backend.ts";
