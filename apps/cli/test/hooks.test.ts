@@ -16,11 +16,12 @@ test("a hook refuses a call with its reason, reads the call as JSON and sees no 
   const { run, scratch, server } = await stage(steps(write(hostile, "x"), bash("echo unmatched")), {
     config: { hooks: { before_tool: [{ name: "guard", tools: ["write_*", "Edit"], command }] } },
   });
-  const ran = await run([...GO, ...ALLOW], { env: { LLM_API_KEY: "dummy-key-123" } });
+  const ran = await run([...GO, ...ALLOW, "--trace"], { env: { LLM_API_KEY: "dummy-key-123" } });
 
   expect(server.requests[1].lastText).toContain('Refused: The hook "guard" exited with code 1:\nNot that file');
   expect(resultsOf(ran).map(({ outcome }) => outcome)).toEqual(["refused", "ok"]);
   expect(ran.result.refused).toBe(1);
+  expect(ran.stderr).toContain('"hook guard"');
   expect(JSON.parse(scratch.read("seen.json"))).toMatchObject({
     event: "before_tool",
     tool: "write_file",

@@ -3,6 +3,7 @@ import {
   type AgentCapabilities,
   type AgentContext,
   agent,
+  MessageTooLargeError,
   methods,
   ndJsonStream,
   PROTOCOL_VERSION,
@@ -125,4 +126,9 @@ export async function serveAcp(backend: Backend, { input, output, signal }: Stre
   if (signal?.aborted) connection.close();
   await connection.closed;
   await inOrder(() => Promise.allSettled([...threads.keys()].map(close)));
+  const { reason } = connection.signal;
+  if (reason instanceof MessageTooLargeError) {
+    const limit = `${reason.maxMessageBytes / 2 ** 20} MB`;
+    throw new CambiumError("failed", `The editor sent a message of more than ${limit}. Attach less to a prompt.`);
+  }
 }

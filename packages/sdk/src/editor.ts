@@ -22,7 +22,7 @@ export interface EditorOptions extends Streams {
 }
 
 const SHOWN = ["input", "reply", "result", "command", "command_end", "turn_end"] as const;
-const EDITOR_ENVIRONMENT = "An editor may not pass on your shell's variables; cambium auth login stores a key for it.";
+const EDITOR_ENVIRONMENT = "An editor may not pass on your shell's variables.";
 
 /** Speaks the Agent Client Protocol until the editor goes away. */
 export async function serveEditor(options: EditorOptions): Promise<void> {
