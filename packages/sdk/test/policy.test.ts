@@ -325,7 +325,7 @@ test("the task list is kept in deny mode, pinned, shown by /tasks, and unchanged
   ];
   const blank = [{ text: " ", status: "done" }];
   expect(await run([call("update_tasks", { tasks }), call("update_tasks", { tasks: blank })])).toEqual(["ok", "error"]);
-  expect((await entries(session, "result"))[0]?.pinned).toBe(true);
+  expect((await entries(session, "result"))[0]?.pinned).toBe("tasks");
   expect((await session.command("/tasks")).text).toBe("[x] Read it\n[>] Fix it");
   expect((await session.command("/tasks clear")).data).toEqual({ tasks: [] });
 });
