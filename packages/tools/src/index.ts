@@ -1,5 +1,5 @@
+export { checkImage } from "./files/check-image.ts";
 export { FILE_EDIT, type FileEdit } from "./files/file-edit.ts";
-export { imageFormat, imageOutput } from "./files/image.ts";
 export { createFiles } from "./files/port.ts";
 export { fileTools } from "./files/tools.ts";
 export { gitTools } from "./git/tools.ts";
