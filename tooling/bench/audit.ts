@@ -10,7 +10,7 @@ import { createScratch, type Scratch } from "@cambium/testkit";
 const ROOT = join(import.meta.dirname, "../..");
 const CAMBIUM = join(ROOT, "apps/cli/bin/cambium.js");
 const RESULT_CHARS = 2048;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 const wanted = (name: string): boolean => process.argv.length === 2 || process.argv.includes(name);
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -81,12 +81,12 @@ const UNFOLDED = { context_window: 100_000_000, context_compact_bytes: 1e9, prun
 if (wanted("step")) {
   const steps = 500;
   const runs = { on: [] as Arrival[][], off: [] as Arrival[][] };
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const side of round % 2 ? (["on", "off"] as const) : (["off", "on"] as const)) {
-      await using scratch = project(steps, { ...UNFOLDED, audit: { enabled: side === "on" } });
-      runs[side].push(await runSteps(scratch, steps, "bash"));
-    }
+  async function measure(side: "on" | "off"): Promise<void> {
+    await using scratch = project(steps, { ...UNFOLDED, audit: { enabled: side === "on" } });
+    runs[side].push(await runSteps(scratch, steps, "bash"));
   }
+  // Side by side, so that whatever else the machine is doing slows both alike.
+  for (let round = 0; round < ROUNDS; round++) await Promise.all([measure("on"), measure("off")]);
   // Means within a run, because the audit writes several steps at once and a median step would pay nothing.
   for (const [from, to] of [
     [0, 500],
