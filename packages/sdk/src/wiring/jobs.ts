@@ -1,8 +1,40 @@
+import { inheritedEditPolicy } from "@cambium/context-edit";
+import { createJobs, type Jobs, jobSettings } from "@cambium/jobs";
 import type { Feature } from "@cambium/protocol";
 import type { Services } from "../services.ts";
 
-export const settings = {};
+export const settings = jobSettings;
 
-export function features(_services: Services): Feature[] {
-  return [];
+const desks = new WeakMap<Services["runner"], Jobs>();
+
+/** A host's jobs, if it can have any. */
+export function jobsOf({ runner }: Pick<Services, "runner">): Jobs | undefined {
+  return desks.get(runner);
+}
+
+export function features(services: Services): Feature[] {
+  const { config, dirs, env, journal, budget, policy, access, options, runner } = services;
+  const own = options.features ?? [];
+  // Another process can reach none of these, and without the program's guards a job could do more than its parent.
+  const bound = options.journal || options.provider || options.guard || own.some(({ aroundCall }) => aroundCall);
+  if (!dirs || bound) return [];
+  const jobs: Jobs = createJobs({
+    settings: config.values.jobs,
+    maxTurns: config.values.max_turns,
+    journal,
+    env,
+    budget,
+    toolsOf(session) {
+      const left = [jobs.feature, ...own].flatMap(({ tools = [] }) => tools.map(({ name }) => name));
+      // A tool without a group is there by a setting, which the worker has too.
+      return session.tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
+    },
+    editPolicyOf: (session) => inheritedEditPolicy(session, config.values),
+    standingOf: (session, { door }) => policy.status(session, door),
+    isDryRun: ({ state }) => state.settings.dryRun ?? config.values.dry_run,
+    select: (flags, saved) => access.select({ flags, saved }),
+    launch: async (id, session, standing) => (await import("../jobs/launch.ts")).launch(services, id, session, standing),
+  });
+  desks.set(runner, jobs);
+  return [jobs.feature];
 }

@@ -1,0 +1,114 @@
+import { parseArgs } from "node:util";
+import { printable } from "@cambium/cli";
+import type { Answer, Journal } from "@cambium/protocol";
+import { journalOf, loadLedger, loadMask, readSurroundings } from "@cambium/sdk";
+import { confirm } from "../confirm.ts";
+import { EXIT_CODES, UsageError } from "../exit.ts";
+import { parseFlags } from "../flags.ts";
+import { ORIGIN } from "../headless.ts";
+
+const USAGE = `Usage: cambium jobs [COMMAND] [--json]
+
+  list [--all]              The jobs in this directory, or everywhere
+  show ID                   One job, with its report, review and usage
+  wait ID                   The same, once it has ended. The exit code says how.
+  cancel ID
+  review                    Show the requests that wait, and in a terminal answer them
+  approve REQUEST [--job]   --job allows its like for the rest of the job
+  deny REQUEST [REASON]
+  resume ID [FLAGS]         Continue an incomplete job and wait for it, with the flags of --prompt
+`;
+
+const LOOKED_AT = 200;
+const ledger = await loadLedger();
+type Job = Awaited<ReturnType<typeof ledger.requireJob>>;
+
+export async function run(args: string[]): Promise<number> {
+  if (args[0] === "resume") return resume(args.slice(1));
+  const flag = { type: "boolean" } as const;
+  const options = { json: flag, all: flag, job: flag, help: { ...flag, short: "h" } };
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const [verb = "list", id, ...rest] = positionals;
+  if (values.help) {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  const named = ["show", "wait", "cancel", "approve", "deny"].includes(verb);
+  if (named ? !id || (rest.length > 0 && verb !== "deny") : id || !["list", "review"].includes(verb))
+    throw new UsageError(USAGE.trimEnd());
+
+  const surroundings = await readSurroundings({ home: true });
+  const [journal, mask] = await Promise.all([journalOf(surroundings), loadMask(surroundings)]);
+  const say = (text: string, data: Parameters<typeof mask.json>[0]): number => {
+    process.stdout.write(`${values.json ? JSON.stringify(mask.json(data)) : printable(mask.text(text))}\n`);
+    return 0;
+  };
+  const latest = async (wanted: (job: Job) => boolean): Promise<Job[]> => {
+    const jobs = (await ledger.readJobs(journal, { limit: LOOKED_AT })).filter(wanted);
+    return Promise.all(jobs.map((job) => ledger.settle(journal, job)));
+  };
+  const asking = (): Promise<Job[]> => latest(({ question }) => question !== undefined);
+  try {
+    if (verb === "review") return await review(journal, await asking());
+    if (verb === "list") {
+      const jobs = await latest(({ spec }) => values.all === true || spec.project === surroundings.cwd);
+      const data = await Promise.all(jobs.map(async (job) => ledger.jobData(job, await ledger.chainOf(journal, job))));
+      return say(jobs.map(ledger.jobLine).join("\n") || `There are no jobs${values.all ? "" : " here"}.`, data);
+    }
+    if (verb === "approve" || verb === "deny") {
+      const decision = verb === "deny" ? "deny" : values.job ? "session" : "once";
+      const answer: Answer = { question: id ?? "", decision, reason: rest.join(" ") };
+      const job = await ledger.answerJob(journal, await asking(), answer, ORIGIN);
+      const did = verb === "deny" ? "Refused" : "Approved";
+      return say(`${did} ${job.question?.name} for job ${job.id}.`, { id: job.id, decision });
+    }
+    let job = await ledger.settle(journal, await ledger.requireJob(journal, id ?? ""));
+    if (verb === "cancel") job = await ledger.cancelJob(journal, job, ORIGIN);
+    if (verb === "wait") job = await ledger.awaitJob(journal, job);
+    const { text, data } = await ledger.accountOf(journal, job);
+    say(text, data);
+    return verb === "wait" ? exitCodeOf(job) : 0;
+  } finally {
+    await journal.close();
+  }
+}
+
+function exitCodeOf({ state }: Job): number {
+  return state === "done" || state === "incomplete" || state === "cancelled" ? EXIT_CODES[state] : EXIT_CODES.failed;
+}
+
+/** A person at this machine sees each call whole, credentials included. Anything else gets no credential. */
+async function review(journal: Journal, jobs: readonly Job[]): Promise<number> {
+  const person = process.stdin.isTTY && process.stdout.isTTY;
+  const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
+  if (!jobs.some(({ question }) => question)) say("No job waits for approval.");
+  for (const { id, question } of jobs) {
+    if (!question) continue;
+    if (question.localOnly && !person) {
+      say(`Job ${id} has a request that holds a credential. Run this in a terminal to see it.`);
+      continue;
+    }
+    say([ledger.describeQuestion(id, question), question.preview?.diff ?? ""].join("\n").trimEnd());
+    if (!person) continue;
+    const decision = (await confirm("Allow it once?")) ? "once" : "deny";
+    const now = await ledger.requireJob(journal, id);
+    await ledger.answerJob(journal, [now], { question: question.question, decision }, ORIGIN);
+  }
+  return 0;
+}
+
+/** A job needs a program to belong to, so this is `/job resume` in the job's conversation. */
+async function resume([id, ...args]: string[]): Promise<number> {
+  if (!id || id.startsWith("-")) throw new UsageError(USAGE.trimEnd());
+  const flags = parseFlags(args);
+  const journal = await journalOf(await readSurroundings({ home: true, configFile: flags.config }));
+  try {
+    const { parent, state } = await ledger.requireJob(journal, id);
+    const { runOneShot } = await import("../one-shot.ts");
+    const code = await runOneShot({ session: parent, ...flags, prompt: `/job resume ${id}` });
+    const next = await ledger.readJob(journal, state === "queued" ? id : ledger.continuationKey(id));
+    return code !== 0 || !next ? code : exitCodeOf(await ledger.awaitJob(journal, next));
+  } finally {
+    await journal.close();
+  }
+}

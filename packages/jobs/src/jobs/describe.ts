@@ -1,0 +1,78 @@
+import { addUsage, type JsonObject, type Question, type Usage } from "@cambium/protocol";
+import type { Job, Review } from "./job.ts";
+
+const VERDICTS: Record<Review["verdict"], string> = {
+  approve: "approved",
+  request_changes: "changes requested",
+  none: "no verdict",
+};
+
+export function firstLine(text: string, length: number): string {
+  const whole = [...text.trim().replace(/\s+/g, " ").slice(0, 2 * length + 1)];
+  return whole.length > length ? `${whole.slice(0, length - 1).join("")}…` : whole.join("");
+}
+
+function stateOf({ state, question, review, outcome, finished }: Job): string {
+  if (question) return "running, and waits for approval";
+  if (review) return `${state}, review: ${VERDICTS[review.verdict]}`;
+  return outcome && !finished ? `${state}, in review` : state;
+}
+
+function usageText({ input_tokens, output_tokens, cost_usd }: Usage): string {
+  if (input_tokens === null && output_tokens === null) return "no usage reported";
+  const cost = cost_usd === null ? "" : `, $${cost_usd.toFixed(4)}`;
+  return `${input_tokens ?? "?"} tokens in, ${output_tokens ?? "?"} out${cost}`;
+}
+
+export function chainUsage(chain: readonly Job[]): Usage {
+  return chain.map(({ usage }) => usage).reduce(addUsage);
+}
+
+export function jobLine(job: Job): string {
+  return `${job.id}  ${stateOf(job)}  ${firstLine(job.spec.task, 60)}`;
+}
+
+/** A model's words are set off, so that none of them can pass for the ledger's. */
+function quoted(heading: string, text: string): string[] {
+  return text.trim() === "" ? [] : [heading, text.trim().replace(/^/gm, "> ")];
+}
+
+/** The same account for the model, the terminal and the command line. */
+export function describeJob(job: Job, chain: readonly Job[] = [job], next?: string): string {
+  const { id, spec, outcome, review, calls, refused } = job;
+  const counts = `${calls} ${calls === 1 ? "call" : "calls"}${refused > 0 ? ` (${refused} refused)` : ""}`;
+  const resumable = next ? `It was continued as job ${next}.` : `To continue it: /job resume ${id}`;
+  return [
+    `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
+    `Task: ${firstLine(spec.task, 200)}`,
+    ...(spec.branch ? [`Worktree: ${spec.cwd} (branch ${spec.branch})`] : []),
+    ...(job.state === "queued" ? [] : [`Used: ${counts}, ${usageText(job.usage)}`]),
+    ...(chain.length > 1 ? [`Over ${chain.length} attempts: ${usageText(chainUsage(chain))}`] : []),
+    ...quoted(job.state === "done" ? "Report:" : "Last progress:", outcome?.text ?? job.progress),
+    ...quoted("Review:", review?.text ?? ""),
+    ...(outcome?.resume ? [resumable] : []),
+  ].join("\n");
+}
+
+/** All of the call, never shortened: this is what a person approves. */
+export function describeQuestion(id: string, { question, name, arguments: args, reason, remember }: Question): string {
+  const shown = Object.entries(args).map(
+    ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  return [
+    `Job ${id} asks to run ${name} (request ${question}). ${reason}`,
+    ...shown.map((text) => text.replace(/^/gm, "> ")),
+    ...(remember?.length ? [`An answer for the rest of the job allows: ${remember.join(", ")}`] : []),
+  ].join("\n");
+}
+
+/** The form that programs read. */
+export function jobData(job: Job, chain: readonly Job[] = [job]): JsonObject {
+  const { id, parent, state, finished, spec, outcome, review, usage, question } = job;
+  const data = {
+    ...{ id, session: parent, state, finished, task: spec.task, cwd: spec.cwd, branch: spec.branch },
+    ...{ text: outcome?.text ?? job.progress, reason: outcome?.reason, resumable: outcome?.resume !== undefined },
+    ...{ continues: spec.continues, review, request: question?.question, usage, chain_usage: chainUsage(chain) },
+  };
+  return JSON.parse(JSON.stringify(data));
+}

@@ -1,0 +1,99 @@
+import { defineCommand, defineTool, type Feature, type SessionContext, type Usage } from "@cambium/protocol";
+import * as z from "zod";
+import type { Desk } from "./desk.ts";
+import type { JobsOptions } from "./options.ts";
+
+export interface Jobs {
+  feature: Feature;
+  /** Resolves once no job of this program is queued or running, to what each one that it started has used. */
+  idle(): Promise<Usage[]>;
+  /** Cancels the jobs that run, leaves the queued ones queued, and ends their processes. */
+  close(): Promise<void>;
+}
+
+/** Only the definitions are here. The rest is loaded when a conversation first uses one. */
+export function createJobs(options: JobsOptions): Jobs {
+  let loading: Promise<Desk> | undefined;
+  const desk = (): Promise<Desk> => {
+    loading ??= import("./desk.ts").then(({ openDesk }) => openDesk(options));
+    return loading;
+  };
+  const requests = (): Promise<typeof import("./requests.ts")> => import("./requests.ts");
+
+  const common = {
+    groups: ["chat"],
+    offered: ({ info }: SessionContext) => info.kind === "main",
+    // Asking for a job changes nothing. Each of its calls passes the gate by itself.
+    effects: () => [],
+  };
+  const byId = z.object({ id: z.string() });
+
+  const tools = [
+    defineTool({
+      ...common,
+      name: "delegate",
+      description: "Run a self-contained task as a background job. A note reports its end.",
+      input: z.object({
+        task: z.string().regex(/\S/, "must not be empty").meta({ pattern: undefined }),
+        review: z.boolean().optional(),
+        attach_context: z.boolean().optional(),
+      }),
+      run: async (input, context) => (await requests()).delegate(await desk(), input, context),
+    }),
+    defineTool({
+      ...common,
+      name: "job_status",
+      description: "Show jobs. wait: until it ends.",
+      input: z.object({ id: z.string().optional(), wait: z.boolean().optional() }),
+      run: async (input, context) => (await requests()).status(await desk(), input, context),
+    }),
+    defineTool({
+      ...common,
+      name: "job_cancel",
+      description: "Stop a job.",
+      input: byId,
+      run: async ({ id }, context) => (await requests()).cancel(await desk(), id, context),
+    }),
+    defineTool({
+      ...common,
+      name: "job_resume",
+      description: "Continue an incomplete job, if the user asks.",
+      input: byId,
+      run: async ({ id }, context) => (await requests()).resume(await desk(), id, context),
+    }),
+  ];
+
+  const commands = [
+    defineCommand({
+      name: "jobs",
+      description: "List this conversation's delegated jobs",
+      immediate: true,
+      run: async (_args, context) => (await import("./commands.ts")).listJobs(await desk(), context),
+    }),
+    defineCommand({
+      name: "job",
+      usage: "[ID | start|cancel|resume|approve|deny …]",
+      description: [
+        "Show, start, cancel or resume a job, or answer its request",
+        "start [--review] TASK",
+        "cancel ID",
+        "resume ID                 continue an incomplete job, or start one that was left queued",
+        "approve REQUEST [--job]   --job allows its like for the rest of the job",
+        "deny REQUEST [REASON]",
+      ].join("\n"),
+      immediate: true,
+      run: async (args, context) => (await import("./commands.ts")).runJobCommand(await desk(), args, context),
+    }),
+  ];
+
+  return {
+    feature: {
+      tools,
+      commands,
+      beforeRequest: async ({ session }) => (await loading)?.workers.attend(session),
+      close: async (session) => (await loading)?.workers.leave(session),
+    },
+    idle: async () => (await loading)?.workers.idle() ?? [],
+    close: async () => (await loading)?.workers.close(),
+  };
+}

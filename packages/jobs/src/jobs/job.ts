@@ -1,0 +1,92 @@
+import type { BlobId, Cursor, EntryId, ModelRef, Origin, Question, TurnStatus, Usage } from "@cambium/protocol";
+import type { EditChoice } from "./settings.ts";
+
+/** All that is settled when a job is asked for. It is the first fact of the job's session. */
+export interface JobSpec {
+  id: string;
+  task: string;
+  /** The end of the conversation, where the job was to see it. */
+  background?: string;
+  review: boolean;
+  /** Who asked. The job has their authority. */
+  origin: Origin;
+  /** The directory of the conversation, and the one that the job works in. They differ in a worktree. */
+  project: string;
+  cwd: string;
+  branch?: string;
+  model: ModelRef;
+  effort?: string;
+  tools: string[];
+  limits: { max_turns: number; max_cost?: number; max_total_tokens?: number };
+  contextEdit: EditChoice;
+  /** The incomplete attempt that this one goes on from. */
+  continues?: string;
+}
+
+/** Where an incomplete attempt stopped. */
+export interface ResumePoint {
+  entry: EntryId;
+  /** The `run_js` variables that could be saved, and the names of those that could not. */
+  variables?: { blob: BlobId; kept: string[]; omitted: string[] };
+}
+
+export interface Outcome {
+  state: TurnStatus | "indeterminate";
+  /** The report, or the last progress. */
+  text: string;
+  reason?: string;
+  usage: Usage;
+  resume?: ResumePoint;
+}
+
+export interface Review {
+  /** `none`: the reviewer stopped without giving one. */
+  verdict: "approve" | "request_changes" | "none";
+  text: string;
+  usage: Usage;
+}
+
+export type JobState = "queued" | "running" | Outcome["state"];
+
+/** A job as its session's entries describe it. */
+export interface Job {
+  id: string;
+  /** The id of the conversation that asked for it. */
+  parent: string;
+  createdAt: number;
+  spec: JobSpec;
+  state: JobState;
+  outcome?: Outcome;
+  review?: Review;
+  /** Nothing more will happen: it has its outcome, and any review that is due. */
+  finished: boolean;
+  /** Of this attempt so far, with its review. */
+  usage: Usage;
+  calls: number;
+  refused: number;
+  /** The doer's latest prose. */
+  progress: string;
+  question?: Question;
+  /** It has read personal files, so its text may go only to a local model. */
+  personal: boolean;
+  cursor: Cursor;
+}
+
+/** The facts that make up the ledger, by kind. */
+export interface LedgerFacts {
+  job: JobSpec;
+  /** Committed before the first request. From here on the job is never run again. */
+  job_start: true;
+  job_outcome: Outcome;
+  job_review: Review;
+}
+
+/** The kind of the fact by which a conversation's doors learn what its jobs do. */
+export const JOB_UPDATE = "job_update";
+
+export interface JobUpdate {
+  id: string;
+  state: JobState;
+  /** Answer it in the job's own inbox, or with `/job approve`. The next update of this job supersedes it. */
+  question?: Question;
+}

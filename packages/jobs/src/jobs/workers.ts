@@ -1,0 +1,168 @@
+import type { ChildProcess } from "node:child_process";
+import { CambiumError, type EntryBody, messageOf, type SessionContext, type Usage } from "@cambium/protocol";
+import { accountOf } from "./control.ts";
+import { describeQuestion, firstLine } from "./describe.ts";
+import { JOB_UPDATE, type Job, type JobUpdate } from "./job.ts";
+import { advanceJob, ledgerFact, report, requireJob, settle, unlessOwned } from "./ledger.ts";
+import type { FromWorker, Standing, ToWorker } from "./link.ts";
+import type { JobsOptions } from "./options.ts";
+
+/** How long a worker that is told to stop has before it is killed. */
+const STOP_MS = 8000;
+
+/** The processes that this program has started for its jobs. */
+export interface Workers {
+  readonly count: number;
+  /** Resolves once the worker holds the job's lock. */
+  start(job: Job, session: SessionContext): Promise<void>;
+  /** Settles when the job's process has ended, if this program started one. */
+  ended(id: string): Promise<void> | undefined;
+  /** A job outlives the opening of its conversation. These say where its news can go meanwhile. */
+  attend(session: SessionContext): void;
+  leave(session: SessionContext): void;
+  idle(): Promise<Usage[]>;
+  close(): Promise<void>;
+}
+
+export function createWorkers(options: JobsOptions): Workers {
+  const { journal, budget } = options;
+  const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void> }>();
+  const open = new Map<string, SessionContext>();
+  const used: Usage[] = [];
+
+  /** A fact for every door, and a notice for those that only show text. */
+  async function announce(before: Job, job: Job): Promise<void> {
+    const session = open.get(job.parent);
+    if (!session) return;
+    const { id, state, question } = job;
+    const tell = (level: "info" | "warning", text: string): void => session.emit({ type: "notice", level, text });
+    if (state !== before.state || question?.question !== before.question?.question) {
+      const update: JobUpdate = { id, state, question };
+      await session.append([{ type: "fact", kind: JOB_UPDATE, data: JSON.parse(JSON.stringify(update)) }]);
+    }
+    if (question && question.question !== before.question?.question) {
+      const how = `To answer: /job, or /job approve ${question.question}, or /job deny ${question.question}`;
+      tell("warning", `${describeQuestion(id, question)}\n${how}`);
+    } else if (job.outcome && !before.outcome && !job.finished) tell("info", `Job ${id} is done, and goes to review.`);
+    else if (state === "running" && before.state === "queued") tell("info", `Job ${id} has started.`);
+  }
+
+  async function conclude(job: Job): Promise<void> {
+    used.push(job.usage);
+    const session = open.get(job.parent);
+    if (!session) return;
+    const spend: EntryBody = { type: "spend", cause: `job ${job.id}`, usage: job.usage };
+    if (job.finished) await session.append([spend]);
+    const well = job.state === "done" && (job.review?.verdict ?? "approve") === "approve";
+    session.emit({ type: "notice", level: well ? "info" : "warning", text: (await accountOf(journal, job)).text });
+  }
+
+  /** Passes on what the job's session gains, until its process has ended and the ledger is true. */
+  async function follow(first: Job, exit: Promise<string | undefined>): Promise<void> {
+    let job = first;
+    let said = "";
+    let woken = Promise.withResolvers<void>();
+    const unwatch = journal.watch(job.id, "entries", () => woken.resolve());
+    const catchUp = async (): Promise<void> => {
+      woken = Promise.withResolvers();
+      for (const entry of await journal.after(job.id, job.cursor)) {
+        const before = job;
+        job = advanceJob(job, entry);
+        await announce(before, job);
+        // Prose that calls follow is progress. The last is the report, which comes with the outcome.
+        if (entry.type !== "call_start" || job.progress === said) continue;
+        said = job.progress;
+        open.get(job.parent)?.emit({ type: "notice", level: "info", text: `Job ${job.id}: ${firstLine(said, 160)}` });
+      }
+    };
+    let exited = false;
+    void exit.then(() => {
+      exited = true;
+      woken.resolve();
+    });
+    try {
+      for (await catchUp(); !exited; await catchUp()) await woken.promise;
+      await catchUp();
+    } finally {
+      unwatch();
+    }
+    const failure = await exit;
+    if (job.state === "queued" && failure) await failUnstarted(job, failure);
+    // The worker may have died between its outcome and its report.
+    if ((await settle(journal, job)).finished) await report(journal, job.id);
+    await catchUp();
+    await conclude(job);
+  }
+
+  async function failUnstarted({ id }: Job, reason: string): Promise<void> {
+    await unlessOwned(journal, id, async (owner) => {
+      const { state, usage } = await requireJob(journal, id);
+      if (state !== "queued") return;
+      await owner.append([ledgerFact("job_outcome", { state: "failed", text: "", reason, usage })], { sync: true });
+      await report(journal, id);
+    });
+  }
+
+  /** Resolves at the worker's end, to its complaint if it gave up by itself. */
+  function serve(child: ChildProcess, standing: () => Standing, onReady: () => void): Promise<string | undefined> {
+    let complaint = "";
+    child.stderr?.on("data", (chunk: Buffer) => {
+      complaint = (complaint + chunk).slice(-1000);
+    });
+    child.on("message", (message: FromWorker) => {
+      if (message.type === "ready") onReady();
+      else if (message.type === "charge") budget.charge(message.tokens, message.costUsd);
+      else send(child, { type: "checked", standing: standing(), exhausted: budget.exhausted() });
+    });
+    return new Promise((resolve) => {
+      child.on("error", (error) => resolve(`Its process could not start: ${messageOf(error)}`));
+      child.on("close", (code) => resolve(code ? complaint.trim() || `Its process exited with ${code}.` : undefined));
+    });
+  }
+
+  async function idle(): Promise<Usage[]> {
+    while (live.size > 0) await Promise.all([...live.values()].map(({ ended }) => ended));
+    return used;
+  }
+
+  return {
+    get count() {
+      return live.size;
+    },
+    async start(job, session) {
+      open.set(session.info.id, session);
+      const standing = (): Standing => options.standingOf(open.get(job.parent) ?? session, job.spec.origin);
+      const ready = Promise.withResolvers<boolean>();
+      const child = options.launch(job.id, session, standing());
+      const exit = child.then(
+        (started) => serve(started, standing, () => ready.resolve(true)),
+        (error: unknown) => messageOf(error),
+      );
+      const ended = follow(job, exit)
+        .catch((error: unknown) => session.emit({ type: "notice", level: "warning", text: messageOf(error) }))
+        .finally(() => live.delete(job.id));
+      live.set(job.id, { child, ended });
+      if (await Promise.race([ready.promise, ended])) return;
+      throw new CambiumError("failed", `Job ${job.id} did not start. ${(await exit) ?? "Its process ended."}`);
+    },
+    ended: (id) => live.get(id)?.ended,
+    attend: (session) => void (session.info.kind === "main" && open.set(session.info.id, session)),
+    leave: (session) => void open.delete(session.info.id),
+    idle,
+    async close() {
+      const children = await Promise.all([...live.values()].map(({ child }) => child.catch(() => undefined)));
+      // The latest first, so that a queued job has been told before the checkout comes free.
+      for (const child of children.toReversed()) if (child) send(child, { type: "stop" });
+      const late = setTimeout(() => {
+        for (const child of children) child?.kill("SIGKILL");
+      }, STOP_MS);
+      await idle();
+      clearTimeout(late);
+    },
+  };
+}
+
+/** A send fails only when the worker is gone, which its exit reports. */
+function send(child: ChildProcess, message: ToWorker): void {
+  child.send(message, () => {});
+}

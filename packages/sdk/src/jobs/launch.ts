@@ -1,0 +1,42 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { getCompileCacheDir } from "node:module";
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Standing } from "@cambium/jobs";
+import type { ModelRef, SessionContext } from "@cambium/protocol";
+import type { HostOptions, Services } from "../services.ts";
+import type { Surroundings } from "../surroundings.ts";
+
+/** A worker's first message. It reads no configuration of its own, so nothing that a job writes can loosen it. */
+export interface Brief extends Pick<Surroundings, "cwd" | "dirs"> {
+  id: string;
+  config: Omit<Surroundings["config"], "watched" | "reload">;
+  options: Pick<HostOptions, "model" | "canAsk" | "addDirs" | "system">;
+  /** The conversation's model, which settles whose the configured key and endpoint are. */
+  model: ModelRef;
+  standing: Standing;
+}
+
+/** Keys travel in the environment and on the pipe: never in a file or on the command line. */
+export function launch(services: Services, id: string, session: SessionContext, standing: Standing): ChildProcess {
+  const { cwd, dirs, env } = services;
+  const { watched: _watched, reload: _reload, ...config } = services.config;
+  const { model, canAsk, addDirs, system } = services.options;
+  const extension = extname(import.meta.url);
+  const entry = fileURLToPath(new URL(`./job.worker${extension}`, import.meta.url));
+  const conditions = extension === ".ts" ? ["--conditions=source"] : [];
+  const child = spawn(process.execPath, [...conditions, entry, ...(getCompileCacheDir() ? ["--cache"] : [])], {
+    cwd,
+    env,
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    serialization: "advanced",
+    // Ctrl-C is for the conversation. The worker ends when its pipe does.
+    detached: true,
+    windowsHide: true,
+  });
+  const options = { model, canAsk, addDirs, system };
+  const brief: Brief = { id, cwd, dirs, config, options, model: session.state.settings.model, standing };
+  // A process that could not start has no pipe, and says why through its `error` event.
+  if (child.connected) child.send(brief, () => {});
+  return child;
+}

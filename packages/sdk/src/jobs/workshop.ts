@@ -1,0 +1,181 @@
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { createBudget, type OwnedSession } from "@cambium/core";
+import type { JobSpec } from "@cambium/jobs";
+import { type Link, openLink, requireJob, runAttempt, type Workshop } from "@cambium/jobs/worker";
+import { fileLocks } from "@cambium/journal";
+import { APPROVAL_MODE, type ApprovalMode, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
+import { type EntryBody, type Journal, resolvePath, type SessionContext } from "@cambium/protocol";
+import type { SavedVariables } from "@cambium/tools/js";
+import { changesOf } from "@cambium/tools/undo";
+import { createHost, type Host } from "../host.ts";
+import { type HostOptions, journalOf } from "../services.ts";
+import type { Config } from "../settings.ts";
+import type { Surroundings } from "../surroundings.ts";
+import { runner } from "../wiring/shell.ts";
+import type { Brief } from "./launch.ts";
+
+const READING = ["read_file", "grep_files", "list_files", "recall"];
+
+/** A worker's process from its first message to its end. */
+export async function runWorker(brief: Brief): Promise<void> {
+  const limits: { max_cost?: number; max_total_tokens?: number } = {};
+  let own = createBudget(limits);
+  const link = openLink(process, { charge: (...spent) => own.charge(...spent), exhausted: () => own.exhausted() });
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const)
+    process.on(signal, () => link.halt({ by: "person", sender: `The signal ${signal}` }));
+  const journal = await journalOf(brief);
+  const job = await requireJob(journal, brief.id);
+  own = createBudget(job.spec.limits);
+  const closers: (() => Promise<void>)[] = [];
+  try {
+    await runAttempt(workshopOf(brief, journal, link, closers), job);
+  } finally {
+    await Promise.all(closers.map((close) => close()));
+    await journal.close();
+  }
+}
+
+function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => Promise<void>)[]): Workshop {
+  const { values } = brief.config;
+  const dataDir = brief.dirs?.data ?? "";
+  let doer: SessionContext | undefined;
+
+  /** Before each request and each call, the session takes on the conversation's standing and its limits. */
+  async function hostFor(
+    surroundings: Surroundings,
+    options: HostOptions,
+    modeFor: (parents: string) => string,
+  ): Promise<Host> {
+    async function keepUp(session: SessionContext): Promise<void> {
+      if (session.parent) return keepUp(session.parent);
+      const standing = await link.check();
+      const [now, mode] = [host.policy.status(session), modeFor(standing.mode)];
+      const over = surroundings.config.values.approval_mode ?? null;
+      const facts: EntryBody[] = [];
+      if (now.mode !== mode) facts.push({ type: "fact", kind: APPROVAL_MODE, data: { mode, over } });
+      if (now.planning !== standing.planning)
+        facts.push({ type: "fact", kind: PLAN_MODE, data: { on: standing.planning } });
+      if (facts.length > 0) await session.append(facts);
+    }
+    const host = await createHost(surroundings, {
+      ...options,
+      journal,
+      budget: link.budget,
+      plan: brief.standing.planning,
+      features: [...(options.features ?? []), { beforeRequest: ({ session }) => keepUp(session) }],
+      guard: (gate) => ({
+        ...gate,
+        async decide(request) {
+          if (request.call) await keepUp(request.session);
+          return gate.decide(request);
+        },
+      }),
+    });
+    closers.push(host.close);
+    await host.access.select({ flags: brief.options.model, saved: brief.model });
+    return host;
+  }
+
+  return {
+    journal,
+    link,
+    settings: values.jobs,
+    lock: (file) => fileLocks(dirname(file))(basename(file)),
+    lockFolder: join(dataDir, "locks"),
+    scratch() {
+      const keeper = runner(surroundingsAt(brief, brief.cwd, brief.cwd, {}), () => []);
+      closers.push(keeper.close);
+      return keeper.scratch();
+    },
+
+    async openDoer(spec, feature, initial) {
+      let saved: SavedVariables | Error | undefined;
+      const surroundings = surroundingsAt(brief, spec.project, spec.cwd, {
+        ...limitsOf(spec, values),
+        tools: spec.tools,
+        approval_mode: brief.standing.mode as ApprovalMode,
+        context_edit: { ...values.context_edit, ...spec.contextEdit, retain_turns: 0 },
+        undo: { ...values.undo, snapshots: values.undo.snapshots || spec.review },
+      });
+      const variables = { initial, onIncomplete: (outcome: typeof saved) => void (saved = outcome) };
+      const options = { ...brief.options, features: [feature], js: { variables } };
+      const host = await hostFor(surroundings, options, (mode) => mode);
+      const session = await host.open({ key: spec.id, asSaved: true });
+      const { context } = session;
+      doer = context;
+      // A continuation shares the history of the last attempt, and must not share what was allowed in it.
+      if (context.state.facts[SESSION_GRANTS]) await context.append([{ type: "fact", kind: SESSION_GRANTS, data: {} }]);
+      await session.start();
+      const withholds = (path: string): boolean => host.policy.withholds(path, spec.cwd);
+      return Object.assign(session, {
+        variables() {
+          if (saved instanceof Error) throw saved;
+          return saved;
+        },
+        stopPrograms: host.runner.close,
+        changes: () => changesOf(context, { dataDir, env: process.env }, withholds),
+        withholds,
+        async obstacle() {
+          const { mode, planning } = await link.check();
+          if (planning || mode === "deny") return planning ? "plan mode is on" : "the approval mode is deny";
+          return host.policy.sandboxAbsence();
+        },
+      });
+    },
+
+    async openReviewer(spec, { cwd, canRun, system, feature }): Promise<OwnedSession> {
+      const { provider, model, max_turns } = values.jobs.reviewer;
+      const surroundings = surroundingsAt(brief, spec.project, cwd, {
+        ...limitsOf(spec, values),
+        max_turns,
+        tools: spec.tools.filter((name) => READING.includes(name) || (canRun && name === "bash")),
+        approval_mode: "deny",
+        sandbox: { ...values.sandbox, writable: [] },
+        undo: { ...values.undo, snapshots: false },
+        mcp_servers: {},
+        mcp_config_path: undefined,
+      });
+      surroundings.config.mcpFile = undefined;
+      const modeFor = (mode: string): string => (canRun && mode !== "deny" ? "sandbox" : "deny");
+      const host = await hostFor(surroundings, { system, features: [feature] }, modeFor);
+      const chosen = await host.access.select({ flags: { provider, model }, saved: spec.model });
+      const { id } = await journal.create({ kind: "review", cwd, parent: { session: spec.id, call: null } });
+      const personal = doer?.state.facts[PERSONAL_DATA];
+      const owner = await journal.own(id);
+      await owner.append([
+        { type: "settings", change: { model: chosen, cwd } },
+        ...(personal ? [{ type: "fact" as const, kind: PERSONAL_DATA, data: personal }] : []),
+      ]);
+      await owner.release();
+      const session = await host.open({ key: id, asSaved: true });
+      await session.start();
+      return session;
+    },
+  };
+}
+
+/** The link keeps the limits. A cost limit is named here too, so that a model without a price is refused. */
+function limitsOf({ limits }: JobSpec, values: Config): Partial<Config> {
+  return { max_turns: limits.max_turns, max_cost: limits.max_cost ?? values.max_cost };
+}
+
+/** The program's configuration, for a session in `cwd`, which may be a worktree or a copy of `project`. */
+function surroundingsAt(brief: Brief, project: string, cwd: string, changes: Partial<Config>): Surroundings {
+  const { values } = brief.config;
+  /** What is protected in the project is protected both there and in its twin. */
+  const inBoth = (patterns: readonly string[]): string[] =>
+    patterns.flatMap((pattern) => {
+      if (cwd === project || pattern.startsWith("~")) return [pattern];
+      const within = relative(project, resolvePath(project, pattern));
+      if (!isAbsolute(pattern)) return [pattern, join(project, pattern)];
+      return within.startsWith("..") ? [pattern] : [pattern, join(cwd, within)];
+    });
+  const paths = { denied_paths: inBoth(values.denied_paths), personal_paths: inBoth(values.personal_paths) };
+  const config: Surroundings["config"] = {
+    ...brief.config,
+    values: { ...values, ...paths, ...changes },
+    watched: () => [],
+    reload: async () => config,
+  };
+  return { cwd, env: process.env, dirs: brief.dirs, config };
+}
