@@ -1,5 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import type { Renderer } from "@cambium/cli";
 import {
+  addUsage,
   CambiumError,
   type Cursor,
   eventsOf,
@@ -15,8 +17,9 @@ import {
   type Session,
   type Submission,
   UNKNOWN_USAGE,
+  type Usage,
 } from "@cambium/protocol";
-import { type Host, type Mask, maskItem, maskOf, type OpenOptions } from "@cambium/sdk";
+import { type Host, jobsOf, type Mask, maskItem, maskOf, type OpenOptions, type OwnedSession } from "@cambium/sdk";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export const ORIGIN: Origin = { door: "pipe", sender: "user", role: "admin" };
@@ -41,8 +44,12 @@ export async function runOwned(
   const submission: Submission = { ...input, key: randomId(), origin: ORIGIN };
   await session.start();
   // Closing interrupts the turn and records its end. A prompt that has not started must not run on the next resume.
-  const interrupt = (): void =>
-    void host.journal.withdraw(session.id, submission.key).then(session.close, session.close);
+  let interrupted = false;
+  const close = (): Promise<unknown> => Promise.all([jobsOf(host)?.close(), session.close()]);
+  function interrupt(): void {
+    interrupted = true;
+    void host.journal.withdraw(session.id, submission.key).then(close, close);
+  }
   for (const signal of SIGNALS) process.on(signal, interrupt);
   const result = await renderExchange(
     session,
@@ -58,7 +65,28 @@ export async function runOwned(
     render({ type: "notice", level: "info", text: `To go on there: cambium --session ${next.id}` });
   // Other processes may have handed this one input of their own, and are waiting for it.
   await session.idle();
-  return result;
+  const used = await awaitJobs(host, session, render);
+  if (used.length === 0) return result;
+  const usage = used.reduce(addUsage, result.usage);
+  return { ...result, usage, ...(interrupted ? { status: "cancelled", reason: "Interrupted." } : {}) };
+}
+
+/** Jobs end with this process, so it stays until they have, and shows their news. Resolves to what they used. */
+async function awaitJobs(host: Host, session: OwnedSession, render: Renderer): Promise<Usage[]> {
+  const jobs = jobsOf(host);
+  if (!jobs?.active) return [];
+  const stop = new AbortController();
+  const showing = (async () => {
+    for await (const item of session.follow(session.cursor, stop.signal))
+      if (item.type === "notice") render(maskItem(item, maskOf(host)));
+  })();
+  render({ type: "notice", level: "info", text: "Waiting for the jobs to end. An interrupt cancels them." });
+  const used = await jobs.idle();
+  // The last news is still on its way through the follower.
+  await setImmediate();
+  stop.abort();
+  await showing;
+  return used;
 }
 
 /** Renders what happens until an input has been dealt with, and returns its result. */

@@ -36,6 +36,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import("./subcommands/trace.ts"),
   },
   audit: { help: "Verify, pin or expire what the audit holds.", load: () => import("./subcommands/audit.ts") },
+  jobs: {
+    help: "List, show, await, cancel or resume delegated jobs, or answer their requests.",
+    words: ["list", "show", "wait", "cancel", "review", "approve", "deny", "resume"],
+    load: () => import("./subcommands/jobs.ts"),
+  },
   trust: {
     help: "Review this project's configuration and let it take effect.",
     words: ["--yes", "--show", "--revoke"],

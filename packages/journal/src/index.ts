@@ -1,2 +1,3 @@
 export { openJournal } from "./journal.ts";
+export { fileLocks } from "./locks.ts";
 export { restoreJournal } from "./restore.ts";

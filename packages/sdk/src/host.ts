@@ -1,5 +1,5 @@
 import type { Commands } from "@cambium/commands";
-import { createBudget, type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
+import { type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
 import type { Command, ModelRef, SessionInfo } from "@cambium/protocol";
 import { featuresOf } from "./features.ts";
 import { settingsOnResume } from "./moving.ts";
@@ -10,6 +10,7 @@ import { checkToolFilter, selectTools } from "./tool-filter.ts";
 import { commandsOf } from "./wiring/commands.ts";
 import { files } from "./wiring/files.ts";
 import { gateOf } from "./wiring/hooks.ts";
+import { jobsOf } from "./wiring/jobs.ts";
 import { mcpOf } from "./wiring/mcp.ts";
 
 export interface OpenOptions extends Target {
@@ -31,10 +32,12 @@ export interface Host extends Services {
 
 export async function createHost(surroundings: Surroundings, options: HostOptions = {}): Promise<Host> {
   const services = await startServices(surroundings, options);
-  const { journal, cwd } = services;
+  const { journal, cwd, budget } = services;
   const sessions = new Set<OwnedSession>();
 
   async function close(): Promise<void> {
+    // First, so that each conversation can still record how its jobs ended.
+    await jobsOf(services)?.close();
     await Promise.all([...sessions].map((session) => session.close()));
     await mcpOf(services)?.close();
     await services.runner.close();
@@ -45,7 +48,6 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     await close();
     throw error;
   });
-  const budget = createBudget(runtime.settings);
 
   async function chooseModel(saved: ModelRef | undefined, { unchecked, asSaved }: OpenOptions): Promise<ModelRef> {
     const model = options.provider
@@ -98,10 +100,11 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
   const features = await featuresOf(services);
   const commands = commandsOf(services, features);
   checkToolFilter(features, config.tools);
+  const gate = await gateOf(services);
   const runtime: Runtime = {
     journal,
     provider,
-    gate: await gateOf(services),
+    gate: options.guard?.(gate) ?? gate,
     settings: { ...config, max_turns: config.max_turns ?? options.defaultMaxTurns },
     system: services.instructions.system,
     tools: () => selectTools(features, config.tools),

@@ -50,4 +50,5 @@ export { accessOptions } from "./wiring/access.ts";
 export { auditDirOf } from "./wiring/audit.ts";
 export { searchConversations } from "./wiring/context.ts";
 export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";
+export { jobsOf, loadLedger } from "./wiring/jobs.ts";
 export { mcpOf } from "./wiring/mcp.ts";

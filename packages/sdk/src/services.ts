@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { type Budget, createBudget } from "@cambium/core";
 import type { Instructions } from "@cambium/instructions";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy } from "@cambium/policy";
-import type { Attempt, Feature, Journal, Provider } from "@cambium/protocol";
+import type { Attempt, Feature, Gate, Journal, Provider } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { existingDirectory, type Surroundings } from "./surroundings.ts";
@@ -34,6 +35,10 @@ export interface HostOptions {
   /** In place of the built-in ones. The caller closes a journal that it supplies. */
   provider?: Provider;
   journal?: Journal;
+  /** In place of the configured limits on cost and tokens. */
+  budget?: Budget;
+  /** Wraps the gate. */
+  guard?(gate: Gate): Gate;
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
   /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */
@@ -46,6 +51,7 @@ export interface Services extends Surroundings {
   access: Access;
   provider: Provider;
   journal: Journal;
+  budget: Budget;
   runner: Runner;
   policy: Policy;
   instructions: Instructions;
@@ -70,6 +76,7 @@ export async function startServices(surroundings: Surroundings, given: HostOptio
     ...surroundings,
     options,
     access,
+    budget: options.budget ?? createBudget(config.values),
     provider: options.provider ?? wireProvider(surroundings, access),
     runner: wireRunner(surroundings, () => [...access.secretVariables(), ...config.secretVariables]),
     secrets: () => [...access.secrets(), ...config.secrets],

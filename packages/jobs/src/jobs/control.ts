@@ -37,7 +37,9 @@ export async function cancelJob(journal: Journal, job: Job, origin: Origin, sign
         const { state, usage } = await requireJob(journal, job.id);
         if (state !== "queued") return;
         const reason = `${origin.sender} cancelled it.`;
-        await owner.append([ledgerFact("job_outcome", { state: "cancelled", text: "", reason, usage })], { sync: true });
+        await owner.append([ledgerFact("job_outcome", { state: "cancelled", text: "", reason, usage })], {
+          sync: true,
+        });
         await report(journal, job.id);
       });
       last = await requireJob(journal, job.id);

@@ -8,7 +8,12 @@ const VERDICTS: Record<Review["verdict"], string> = {
 };
 
 export function firstLine(text: string, length: number): string {
-  const whole = [...text.trim().replace(/\s+/g, " ").slice(0, 2 * length + 1)];
+  const whole = [
+    ...text
+      .trim()
+      .replace(/\s+/g, " ")
+      .slice(0, 2 * length + 1),
+  ];
   return whole.length > length ? `${whole.slice(0, length - 1).join("")}…` : whole.join("");
 }
 

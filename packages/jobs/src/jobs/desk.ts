@@ -150,7 +150,10 @@ export function openDesk(options: JobsOptions): Desk {
     if (job.state !== "queued" || workers.ended(job.id) || (await hasWorker(journal, job)))
       return { job, started: false };
     if (job.parent !== session.info.id)
-      throw new CambiumError("failed", `Job ${job.id} is queued in another conversation: cambium jobs resume ${job.id}`);
+      throw new CambiumError(
+        "failed",
+        `Job ${job.id} is queued in another conversation: cambium jobs resume ${job.id}`,
+      );
     requireRoom(asker);
     await workers.start(job, session);
     return { job, started: true };

@@ -5,7 +5,9 @@ import type { JobsOptions } from "./options.ts";
 
 export interface Jobs {
   feature: Feature;
-  /** Resolves once no job of this program is queued or running, to what each one that it started has used. */
+  /** Whether a job of this program is queued or running. */
+  readonly active: boolean;
+  /** Resolves once none is, to the usage of those that ended meanwhile. */
   idle(): Promise<Usage[]>;
   /** Cancels the jobs that run, leaves the queued ones queued, and ends their processes. */
   close(): Promise<void>;
@@ -13,11 +15,12 @@ export interface Jobs {
 
 /** Only the definitions are here. The rest is loaded when a conversation first uses one. */
 export function createJobs(options: JobsOptions): Jobs {
-  let loading: Promise<Desk> | undefined;
-  const desk = (): Promise<Desk> => {
-    loading ??= import("./desk.ts").then(({ openDesk }) => openDesk(options));
-    return loading;
-  };
+  let loaded: Desk | undefined;
+  async function desk(): Promise<Desk> {
+    const { openDesk } = await import("./desk.ts");
+    loaded ??= openDesk(options);
+    return loaded;
+  }
   const requests = (): Promise<typeof import("./requests.ts")> => import("./requests.ts");
 
   const common = {
@@ -90,10 +93,13 @@ export function createJobs(options: JobsOptions): Jobs {
     feature: {
       tools,
       commands,
-      beforeRequest: async ({ session }) => (await loading)?.workers.attend(session),
-      close: async (session) => (await loading)?.workers.leave(session),
+      beforeRequest: async ({ session }) => loaded?.workers.attend(session),
+      close: async (session) => loaded?.workers.leave(session),
     },
-    idle: async () => (await loading)?.workers.idle() ?? [],
-    close: async () => (await loading)?.workers.close(),
+    get active() {
+      return Boolean(loaded?.workers.count);
+    },
+    idle: async () => loaded?.workers.idle() ?? [],
+    close: async () => loaded?.workers.close(),
   };
 }

@@ -41,7 +41,13 @@ export async function readJob(journal: Journal, id: string): Promise<Job | undef
     else if (entry.type === "fact" && entry.kind === "job") {
       const nothingYet = { finished: false, usage: UNKNOWN_USAGE, calls: 0, refused: 0, progress: "", personal: false };
       const identity = { id: info.id, parent: info.parent.session, createdAt: info.createdAt };
-      job = { ...identity, ...nothingYet, spec: entry.data as unknown as JobSpec, state: "queued", cursor: entry.cursor };
+      job = {
+        ...identity,
+        ...nothingYet,
+        spec: entry.data as unknown as JobSpec,
+        state: "queued",
+        cursor: entry.cursor,
+      };
     }
   }
   return job;

@@ -8,9 +8,7 @@ export interface Standing {
 
 /** The pipe between a program and its worker carries limits only. All that is said goes through the journal. */
 export type FromWorker =
-  | { type: "ready" }
-  | { type: "charge"; tokens: number; costUsd: number | null }
-  | { type: "check" };
+  { type: "ready" } | { type: "charge"; tokens: number; costUsd: number | null } | { type: "check" };
 
 export type ToWorker = { type: "checked"; standing: Standing; exhausted: string | undefined } | { type: "stop" };
 

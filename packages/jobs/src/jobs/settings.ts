@@ -37,7 +37,8 @@ export const jobSettings = {
       model: setting(z.string().optional(), { description: "The model for reviews, if not the job's." }),
       max_turns: setting(count.default(30), { description: "Model replies in one review.", project: onlyLower }),
       copy_limit_mb: setting(count.default(2000), {
-        description: "The largest checkout that is copied for a reviewer to run tests in. Past it, a review only reads.",
+        description:
+          "The largest checkout that is copied for a reviewer to run tests in. Past it, a review only reads.",
         project: onlyLower,
       }),
     }),

@@ -121,8 +121,9 @@ export function createWorkers(options: JobsOptions): Workers {
   }
 
   async function idle(): Promise<Usage[]> {
+    used.length = 0;
     while (live.size > 0) await Promise.all([...live.values()].map(({ ended }) => ended));
-    return used;
+    return [...used];
   }
 
   return {
@@ -156,7 +157,7 @@ export function createWorkers(options: JobsOptions): Workers {
       const late = setTimeout(() => {
         for (const child of children) child?.kill("SIGKILL");
       }, STOP_MS);
-      await idle();
+      await Promise.all([...live.values()].map(({ ended }) => ended));
       clearTimeout(late);
     },
   };

@@ -45,7 +45,10 @@ export interface Workshop {
   /** A private directory that goes with the process, however that ends. */
   scratch(): string;
   openDoer(spec: JobSpec, feature: Feature, variables: Variables | undefined): Promise<Doer>;
-  openReviewer(spec: JobSpec, options: { cwd: string; canRun: boolean; system: string; feature: Feature }): Promise<Seat>;
+  openReviewer(
+    spec: JobSpec,
+    options: { cwd: string; canRun: boolean; system: string; feature: Feature },
+  ): Promise<Seat>;
 }
 
 /** One turn, which a halt interrupts. */

@@ -18,14 +18,11 @@ const READING = ["read_file", "grep_files", "list_files", "recall"];
 
 /** A worker's process from its first message to its end. */
 export async function runWorker(brief: Brief): Promise<void> {
-  const limits: { max_cost?: number; max_total_tokens?: number } = {};
-  let own = createBudget(limits);
-  const link = openLink(process, { charge: (...spent) => own.charge(...spent), exhausted: () => own.exhausted() });
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const)
-    process.on(signal, () => link.halt({ by: "person", sender: `The signal ${signal}` }));
   const journal = await journalOf(brief);
   const job = await requireJob(journal, brief.id);
-  own = createBudget(job.spec.limits);
+  const link = openLink(process, createBudget(job.spec.limits));
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const)
+    process.on(signal, () => link.halt({ by: "person", sender: `The signal ${signal}` }));
   const closers: (() => Promise<void>)[] = [];
   try {
     await runAttempt(workshopOf(brief, journal, link, closers), job);
@@ -97,8 +94,10 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         context_edit: { ...values.context_edit, ...spec.contextEdit, retain_turns: 0 },
         undo: { ...values.undo, snapshots: values.undo.snapshots || spec.review },
       });
-      const variables = { initial, onIncomplete: (outcome: typeof saved) => void (saved = outcome) };
-      const options = { ...brief.options, features: [feature], js: { variables } };
+      function onIncomplete(outcome: typeof saved): void {
+        saved = outcome;
+      }
+      const options = { ...brief.options, features: [feature], js: { variables: { initial, onIncomplete } } };
       const host = await hostFor(surroundings, options, (mode) => mode);
       const session = await host.open({ key: spec.id, asSaved: true });
       const { context } = session;

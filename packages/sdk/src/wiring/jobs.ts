@@ -12,6 +12,11 @@ export function jobsOf({ runner }: Pick<Services, "runner">): Jobs | undefined {
   return desks.get(runner);
 }
 
+/** Reading, answering and cancelling jobs, from any process. */
+export function loadLedger(): Promise<typeof import("@cambium/jobs/ledger")> {
+  return import("@cambium/jobs/ledger");
+}
+
 export function features(services: Services): Feature[] {
   const { config, dirs, env, journal, budget, policy, access, options, runner } = services;
   const own = options.features ?? [];
@@ -33,7 +38,8 @@ export function features(services: Services): Feature[] {
     standingOf: (session, { door }) => policy.status(session, door),
     isDryRun: ({ state }) => state.settings.dryRun ?? config.values.dry_run,
     select: (flags, saved) => access.select({ flags, saved }),
-    launch: async (id, session, standing) => (await import("../jobs/launch.ts")).launch(services, id, session, standing),
+    launch: async (id, session, standing) =>
+      (await import("../jobs/launch.ts")).launch(services, id, session, standing),
   });
   desks.set(runner, jobs);
   return [jobs.feature];

@@ -4,7 +4,7 @@ import { locate, readRoots } from "./packages/locate.ts";
 import type { JsOptions } from "./settings.ts";
 import { createWorkspaces, type Workspaces } from "./workspaces.ts";
 
-export { type JsHost, type JsOptions, type JsSettings, jsSettings } from "./settings.ts";
+export { type JsHost, type JsOptions, type JsSettings, jsSettings, type SavedVariables } from "./settings.ts";
 
 /** `run_js`, `js_help` and the tools made from `skill_packages`. No code runs before a call has passed the gate. */
 export async function createJavaScript(options: JsOptions): Promise<Feature> {
@@ -18,6 +18,10 @@ export async function createJavaScript(options: JsOptions): Promise<Feature> {
     async beforeRequest({ session }) {
       for (const text of problems.splice(0)) session.emit({ type: "notice", level: "warning", text });
       await workspaces.introduce(session);
+    },
+    async afterTurn({ status }, session) {
+      if (status !== "incomplete" || session.parent) return;
+      options.variables?.onIncomplete(await workspaces.save(session).catch((error: Error) => error));
     },
     close: workspaces.close,
   };

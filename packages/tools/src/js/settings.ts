@@ -75,7 +75,16 @@ export const jsSettings = {
 export type JsSettings = SettingsOf<typeof jsSettings>;
 
 /** What only an embedding program can supply. */
+/** The variables that can move to another process, and the names of those that cannot. */
+export interface SavedVariables {
+  bytes: Uint8Array;
+  kept: string[];
+  omitted: string[];
+}
+
 export interface JsHost {
+  /** For a host of one session, whose work another process goes on with when a limit stops it. */
+  variables?: { initial?: SavedVariables; onIncomplete(saved: SavedVariables | Error | undefined): void };
   /** Variables that `run_js` shares with the caller, by reference. They imply `run_js_mode: "in_process"`. */
   objects?: Record<string, unknown>;
   /** Seconds left, asked before every run. It can only shorten a deadline, and zero refuses the run. */

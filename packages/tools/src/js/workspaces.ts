@@ -6,7 +6,7 @@ import {
   type ToolContext,
   type ToolOutput,
 } from "@cambium/protocol";
-import type { JsOptions } from "./settings.ts";
+import type { JsOptions, SavedVariables } from "./settings.ts";
 import type { Run, Workspace } from "./workspace.ts";
 
 export interface RunInput {
@@ -21,6 +21,7 @@ export interface Workspaces {
   run(input: RunInput, context: ToolContext): Promise<ToolOutput>;
   /** Tells the model what it cannot know: that its variables are gone, or what an embedder shares. */
   introduce(session: SessionContext): Promise<void>;
+  save(session: SessionContext): Promise<SavedVariables | undefined>;
   close(session: SessionContext): Promise<void>;
 }
 
@@ -42,6 +43,8 @@ export function createWorkspaces(options: JsOptions): Workspaces {
   }
   const live = new Map<string, Live>();
   const queues = new Map<string, Promise<unknown>>();
+  /** They wait for the first call, since only a call that has passed the gate may start a workspace. */
+  let carried = options.variables?.initial;
 
   async function start({ cwd, exec }: ToolContext, local: boolean): Promise<Workspace> {
     return local
@@ -66,6 +69,11 @@ export function createWorkspaces(options: JsOptions): Workspaces {
     await held?.workspace.close();
     const workspace = await start(context, inProcess);
     live.set(session.info.id, { workspace, place });
+    if (carried && !session.parent) {
+      const variables = carried;
+      carried = undefined;
+      await (await import("./carried.ts")).restore(workspace, variables);
+    }
     return {
       workspace,
       ...(lost && { warning: `The workspace was restarted because ${lost}. Earlier variables are gone.` }),
@@ -111,7 +119,7 @@ export function createWorkspaces(options: JsOptions): Workspaces {
     },
     async introduce(session) {
       const { facts } = session.state;
-      if (facts[IN_USE] === true && !live.has(session.info.id)) {
+      if (facts[IN_USE] === true && !live.has(session.info.id) && !carried) {
         await tell(
           session,
           "The run_js workspace did not survive the restart: its variables and handles are gone.",
@@ -125,6 +133,10 @@ export function createWorkspaces(options: JsOptions): Workspaces {
       const { describeVariables } = await import("./runtime/summary.ts");
       const listing = describeVariables(Object.keys(objects), (name) => objects[name], settings.workspace);
       await tell(session, `The host program shares these variables with run_js:\n${listing}`, SHARED, names);
+    },
+    async save({ info }) {
+      const workspace = live.get(info.id)?.workspace;
+      return workspace && !workspace.lost ? (await import("./carried.ts")).save(workspace) : carried;
     },
     close,
   };

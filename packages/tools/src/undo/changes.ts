@@ -1,5 +1,4 @@
-import type { SessionContext } from "@cambium/protocol";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, type SessionContext } from "@cambium/protocol";
 import { runGit, splitRecords, toText } from "./store/git.ts";
 import { findStore, inStore, onDisk, type StoreHome } from "./store/layout.ts";
 import { treeOf } from "./store/snapshot.ts";

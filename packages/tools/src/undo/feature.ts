@@ -90,6 +90,15 @@ export async function pendingEdits(session: SessionContext): Promise<FileEdit[]>
   return standingEdits(await readTimeline(session)).map(({ data }) => data);
 }
 
+/** The patch of all that a session changed, without the files that `withholds` names. */
+export async function changesOf(
+  session: SessionContext,
+  home: StoreHome,
+  withholds: (path: string) => boolean,
+): Promise<string> {
+  return (await import("./changes.ts")).changesOf(session, home, withholds);
+}
+
 /** Removes a session's snapshots, and all file content that no other session's snapshots hold. */
 export async function purgeSnapshots(home: StoreHome, session: string): Promise<void> {
   await (await import("./store/cleanup.ts")).purgeSnapshots(home, session);

@@ -1,3 +1,3 @@
-export { pendingEdits, purgeSnapshots, type UndoOptions, undoFeature } from "./feature.ts";
+export { changesOf, pendingEdits, purgeSnapshots, type UndoOptions, undoFeature } from "./feature.ts";
 export type { Lasting } from "./lasting.ts";
 export { type UndoSettings, undoSettings } from "./settings.ts";

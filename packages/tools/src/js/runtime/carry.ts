@@ -5,7 +5,10 @@ const MAX_BYTES = 32_000_000;
 const HANDLE = /^\$r\d+$/;
 
 /** The kinds of object that come back as they were. An instance of a class would come back without its methods. */
-const PLAIN: ReadonlySet<unknown> = new Set([null, ...[Object, Array, Map, Set, Date, RegExp].map((kind) => kind.prototype)]);
+const PLAIN: ReadonlySet<unknown> = new Set([
+  null,
+  ...[Object, Array, Map, Set, Date, RegExp].map((kind) => kind.prototype),
+]);
 
 function isData(value: unknown, seen: Set<unknown>): boolean {
   if (typeof value === "function" || typeof value === "symbol") return false;

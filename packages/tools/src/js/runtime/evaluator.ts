@@ -95,6 +95,11 @@ export function createEvaluator(
 
   async function evaluate(attempt: Attempt): Promise<Outcome> {
     const { cell } = attempt;
+    if (cell.carry) {
+      const { restoreVariables, saveVariables } = await import("./carry.ts");
+      if (cell.carry === "restore") restoreVariables(scope, cell.code);
+      return { ok: true, text: cell.carry === "save" ? saveVariables(scope) : "" };
+    }
     let start: () => Promise<unknown>;
     let rewritten: Rewritten;
     printed = false;

@@ -22,6 +22,8 @@ export interface Cell {
   room: number;
   /** Whether the workspace outlives the call, so that variables and handles are worth mentioning. */
   lasting: boolean;
+  /** Runs nothing, and answers with the variables or takes them from `code`. */
+  carry?: "save" | "restore";
 }
 
 export interface Outcome {
