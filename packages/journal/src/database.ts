@@ -17,6 +17,8 @@ export interface Database {
   all<Row>(sql: string, ...values: Value[]): Row[];
   /** Returns the number of rows changed. */
   run(sql: string, ...values: Value[]): number;
+  /** For a statement that must not be prepared ahead, such as a pragma that sets something. */
+  exec(sql: string): void;
   read<T>(work: () => T): Promise<T>;
   /** One transaction, holding the write lock from its start: a read that turned into a write would not wait for it. */
   write<T>(work: () => T, options?: { sync?: boolean }): Promise<T>;
@@ -47,6 +49,7 @@ export async function openDatabase(file: string, migrations: readonly string[]):
     get: <Row>(sql: string, ...values: Value[]) => statement(sql).get(...values) as Row | undefined,
     all: <Row>(sql: string, ...values: Value[]) => statement(sql).all(...values) as Row[],
     run: (sql, ...values) => statement(sql).run(...values).changes,
+    exec: (sql) => void db.exec(sql),
     read,
     write: <T>(work: () => T, { sync = false } = {}) =>
       read(() => {

@@ -4,8 +4,8 @@ import { requireSession } from "./sessions.ts";
 
 export function insertSubmission(db: Database, session: string, submission: Submission): boolean {
   requireSession(db, session);
-  const sql = "INSERT OR IGNORE INTO inbox (session, key, body) VALUES (?, ?, ?)";
-  return db.run(sql, session, submission.key, JSON.stringify(submission)) > 0;
+  const sql = "INSERT OR IGNORE INTO inbox (session, key, at, body) VALUES (?, ?, ?, ?)";
+  return db.run(sql, session, submission.key, Date.now(), JSON.stringify(submission)) > 0;
 }
 
 export function waitingSubmissions(db: Database, session: string): Submission[] {

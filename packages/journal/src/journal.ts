@@ -18,8 +18,10 @@ import { createOwnership } from "./ownership.ts";
 import { MIGRATIONS } from "./schema.ts";
 import { search } from "./search.ts";
 import { createIndexer } from "./search-index.ts";
-import { createSession, findSession, listSessions, requireSession } from "./sessions.ts";
+import { createSession, findNamed, listSessions, renameSession, requireSession } from "./sessions.ts";
 import { createWake, type Wake } from "./wake.ts";
+
+const removal = (): Promise<typeof import("./removal/index.ts")> => import("./removal/index.ts");
 
 /** Opens the journal in a file, creating or upgrading it as needed. Without a file it lives in memory. */
 export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
@@ -32,7 +34,8 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
 
   return {
     create: (session) => db.write(() => createSession(db, session)),
-    find: (keyOrId) => db.read(() => findSession(db, "key", keyOrId) ?? findSession(db, "id", keyOrId)),
+    find: (keyOrId) => db.read(() => findNamed(db, keyOrId)),
+    rename: (session, key) => db.write(() => renameSession(db, session, key), { sync: true }),
     list: (filter) => db.read(() => listSessions(db, filter)),
     own: (session) =>
       db.read(() => {
@@ -74,7 +77,8 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
 
     async putBlob(bytes) {
       const id = hash("sha256", bytes);
-      await db.write(() => db.run("INSERT OR IGNORE INTO blobs (id, bytes) VALUES (?, ?)", id, bytes));
+      const sql = "INSERT INTO blobs (id, at, bytes) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at";
+      await db.write(() => db.run(sql, id, Date.now(), bytes));
       return id;
     },
     getBlob: (id) =>
@@ -84,6 +88,11 @@ export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
         return row.bytes;
       }),
     outbox: createOutbox(db),
+
+    family: async (session) => (await removal()).familyOf(db, session),
+    idle: async (since) => (await removal()).idleSessions(db, since),
+    remove: async (sessions, first) => (await removal()).removeSessions(db, lock, sessions, first),
+    scrub: async () => (await removal()).scrub(db, file),
 
     async close() {
       if (!open) return;

@@ -18,6 +18,10 @@ export const MIGRATIONS: readonly string[] = [
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL
   ) STRICT;
+  CREATE INDEX sessions_by_parent ON sessions (parent_session) WHERE parent_session IS NOT NULL;
+
+  -- Sessions whose rows are gone and whose text may still lie in free pages and backups.
+  CREATE TABLE unscrubbed (session TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
   -- AUTOINCREMENT, so that a cursor is never given twice, even after a purge.
   CREATE TABLE entries (
@@ -43,6 +47,7 @@ export const MIGRATIONS: readonly string[] = [
     position INTEGER PRIMARY KEY,
     session TEXT NOT NULL,
     key TEXT NOT NULL,
+    at INTEGER NOT NULL,
     body TEXT,
     UNIQUE (session, key)
   ) STRICT;
@@ -71,10 +76,12 @@ export const MIGRATIONS: readonly string[] = [
     cursor INTEGER NOT NULL,
     label TEXT NOT NULL
   ) STRICT;
+  CREATE INDEX passages_by_session ON passages (session);
   CREATE TABLE search_progress (cursor INTEGER NOT NULL) STRICT;
   INSERT INTO search_progress VALUES (0);
 
-  CREATE TABLE blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+  -- A blob is stored just before the entry that names it. Until then only \`at\` says that it is wanted.
+  CREATE TABLE blobs (id TEXT PRIMARY KEY, at INTEGER NOT NULL, bytes BLOB NOT NULL) STRICT;
   CREATE TABLE checkpoints (session TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
   `,
 ];

@@ -88,10 +88,13 @@ export function spaced(text: string): string {
   return text.replace(UNSPACED_SCRIPTS, " $& ");
 }
 
-/** For a purge, inside its transaction. A deletion only hides words until the index is rewritten, so this rewrites it. */
-export function unindexSessions(db: Database, sessions: readonly string[]): void {
-  const theirs = "FROM passages WHERE session IN (SELECT value FROM json_each(?))";
-  db.run(`DELETE FROM search WHERE rowid IN (SELECT id ${theirs})`, JSON.stringify(sessions));
-  if (db.run(`DELETE ${theirs}`, JSON.stringify(sessions)) > 0)
-    db.run("INSERT INTO search (search) VALUES ('optimize')");
+/** Inside a transaction. This only hides the words, until the index is rewritten. */
+export function unindexSession(db: Database, session: string, after: Cursor): void {
+  const theirs = "FROM passages WHERE session = ? AND cursor > ?";
+  db.run(`DELETE FROM search WHERE rowid IN (SELECT id ${theirs})`, session, after);
+  db.run(`DELETE ${theirs}`, session, after);
+}
+
+export function rewriteIndex(db: Database): void {
+  db.run("INSERT INTO search (search) VALUES ('optimize')");
 }

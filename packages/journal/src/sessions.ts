@@ -4,6 +4,9 @@ import type { Database } from "./database.ts";
 const COLUMNS = `id, key, kind, cwd, head, title, turns, created_at AS createdAt, updated_at AS updatedAt,
   parent_session AS parentSession, parent_call AS parentCall`;
 
+/** The kind of what is left of a removed session while forks share its first entries. Nothing finds or lists it. */
+export const REMNANT = "remnant";
+
 interface Row extends Omit<SessionInfo, "parent"> {
   parentSession: string | null;
   parentCall: string | null;
@@ -16,6 +19,20 @@ function toInfo({ parentSession, parentCall, ...row }: Row): SessionInfo {
 export function findSession(db: Database, by: "id" | "key", value: string): SessionInfo | undefined {
   const row = db.get<Row>(`SELECT ${COLUMNS} FROM sessions WHERE ${by} = ?`, value);
   return row && toInfo(row);
+}
+
+export function findNamed(db: Database, keyOrId: string): SessionInfo | undefined {
+  const info = findSession(db, "key", keyOrId) ?? findSession(db, "id", keyOrId);
+  return info?.kind === REMNANT ? undefined : info;
+}
+
+export function renameSession(db: Database, id: string, key: string): SessionInfo {
+  const info = requireSession(db, id);
+  // A key is looked up before an id, so one that equals another session's id would hide that session.
+  if ((findNamed(db, key) ?? info).id !== id)
+    throw new CambiumError("config", `A session is already called "${key}". Choose another key.`);
+  db.run("UPDATE sessions SET key = ? WHERE id = ?", key, id);
+  return { ...info, key };
 }
 
 export function requireSession(db: Database, id: string): SessionInfo {
@@ -64,6 +81,7 @@ export function listSessions(
     .all<Row>(
       `SELECT ${COLUMNS} FROM sessions
        WHERE cwd = coalesce(?, cwd) AND kind = coalesce(?, kind) AND parent_session IS coalesce(?, parent_session)
+         AND kind != '${REMNANT}'
        ORDER BY updated_at DESC, rowid DESC LIMIT ?`,
       ...[cwd ?? null, kind ?? null, parent ?? null, limit ?? -1],
     )

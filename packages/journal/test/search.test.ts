@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { openDatabase } from "../src/database.ts";
 import { openJournal } from "../src/index.ts";
 import { MIGRATIONS } from "../src/schema.ts";
-import { unindexSessions } from "../src/search-index.ts";
 
 /** A closed journal with one session for each list of entries, and a connection to look into it. */
 async function written(...sessions) {
@@ -37,11 +36,11 @@ test("taking a session out of the index leaves none of its words there", async (
   const { file, ids, db } = await written([note("xylophone shared")], [note("shared"), { type: "turn_end" }]);
   const stored = () => Buffer.concat(db.all("SELECT block FROM search_data").map(({ block }) => block));
   expect(stored().includes("xylophone")).toBe(true);
-  await db.write(() => unindexSessions(db, [ids[0]]));
+  const journal = await openJournal(file);
+  await journal.remove([ids[0]]);
+  await journal.scrub();
   expect(stored().includes("xylophone")).toBe(false);
   db.close();
-
-  const journal = await openJournal(file);
   expect((await journal.search({ words: "shared" })).map(({ session }) => session.id)).toEqual([ids[1]]);
   await journal.close();
 });

@@ -93,10 +93,22 @@ export interface SearchHit {
   line: number;
 }
 
+/** What goes with a session when it is removed, and what shares its history. */
+export interface Family {
+  /** The session itself and then its children at any depth, oldest first. */
+  sessions: SessionInfo[];
+  /** The sessions whose history begins in one of those, directly or through another fork. */
+  forks: SessionInfo[];
+  /** The session in which its own history begins, if it is a fork. */
+  origin: SessionInfo | undefined;
+}
+
 export interface Journal {
   create(session: NewSession): Promise<SessionInfo>;
   /** By key, or else by id. */
   find(keyOrId: string): Promise<SessionInfo | undefined>;
+  /** Rejects when the key names another session. */
+  rename(session: string, key: string): Promise<SessionInfo>;
   /** Latest first. It reads no entries. */
   list(filter?: { cwd?: string; kind?: string; parent?: string; limit?: number }): Promise<SessionInfo[]>;
   /** Rejects with `session_busy` while another owner lives. */
@@ -125,5 +137,16 @@ export interface Journal {
   putBlob(bytes: Uint8Array): Promise<BlobId>;
   getBlob(id: BlobId): Promise<Uint8Array>;
   outbox: Outbox;
+
+  family(session: string): Promise<Family>;
+  /** The sessions without a parent in which, and in whose children, nothing has happened since a time. */
+  idle(since: number): Promise<SessionInfo[]>;
+  /**
+   * Removes sessions with their children, all or none, except for the history that remaining forks share. It rejects
+   * with `session_busy` if one has an owner. `first` runs once none can get one; if it throws, nothing is removed.
+   */
+  remove(sessions: readonly string[], first?: (all: readonly SessionInfo[]) => Promise<void>): Promise<void>;
+  /** Destroys what removed sessions have left in storage. Resolves to the backups that had to go with it. */
+  scrub(): Promise<string[]>;
   close(): Promise<void>;
 }

@@ -174,6 +174,67 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
     await assert.rejects(journal.getBlob("0".repeat(64)), { code: "not_found" });
   },
 
+  async "a renamed session goes by its new key, which no other session may have"(journal) {
+    const [one, other] = [await journal.create({ cwd: "/project", key: "old" }), await started(journal)];
+    await journal.rename(one.id, "new");
+    assert.deepEqual([await journal.find("old"), (await journal.find("new"))?.id], [undefined, one.id]);
+    await assert.rejects(journal.rename(other.id, "new"), { code: "config" });
+    await assert.rejects(journal.rename(one.id, other.id), { code: "config" });
+  },
+
+  async "a session is removed with its children, and not while one of them has an owner"(journal) {
+    const { id, owner } = await started(journal, note(1));
+    await owner.release();
+    const child = await journal.create({ cwd: "/project", kind: "summary", parent: { session: id, call: null } });
+    const childOwner = await journal.own(child.id);
+    await assert.rejects(journal.remove([id]), { code: "session_busy" });
+    await childOwner.release();
+    await assert.rejects(journal.remove([id], () => Promise.reject(new Error("no"))));
+    assert.equal((await journal.list()).length, 2);
+    const cursor = await journal.cursor();
+    await journal.remove([id]);
+    assert.deepEqual([await journal.list(), await found(journal, { words: "Note" })], [[], []]);
+    assert.ok(((await started(journal, note(1))).entries[0]?.cursor ?? 0) > cursor);
+  },
+
+  async "a fork keeps the history that it shares with a removed session, until it is removed too"(journal) {
+    const { id, owner, entries } = await started(journal, note(1), note(2));
+    const fork = await journal.create({ cwd: "/project", from: entries[0]?.id });
+    const forkOwner = await journal.own(fork.id);
+    const second = await journal.create({ cwd: "/project", from: (await forkOwner.append([note(3)]))?.[0]?.id });
+    await Promise.all([owner.release(), forkOwner.release()]);
+    assert.deepEqual((await journal.family(id)).forks.map((each) => each.id), [fork.id, second.id]);
+    await journal.remove([id, fork.id]);
+    await journal.scrub();
+    assert.deepEqual([await journal.find(id), (await journal.list()).length], [undefined, 1]);
+    assert.deepEqual(await branchOf(journal, second.id), ["n1", "n3"]);
+    assert.equal((await journal.labelled(second.id, "n1"))?.id, entries[0]?.id);
+    assert.deepEqual(await found(journal, { words: "Note" }), ["n1", "n3"]);
+    await journal.remove([second.id]);
+    assert.deepEqual(await found(journal, { words: "Note" }), []);
+  },
+
+  async "scrubbing takes the blobs of removed sessions and leaves those that are still wanted"(journal) {
+    const put = (text: string): Promise<string> => journal.putBlob(Buffer.from(text));
+    const [own, shared, unattached] = [await put("own"), await put("shared"), await put("unattached")];
+    const { id, owner } = await started(journal, { type: "fact", kind: "files", data: [own, shared] });
+    await started(journal, { type: "fact", kind: "files", data: [shared] });
+    await owner.release();
+    await journal.remove([id]);
+    await journal.scrub();
+    await assert.rejects(journal.getBlob(own), { code: "not_found" });
+    for (const kept of [shared, unattached]) assert.ok(await journal.getBlob(kept));
+  },
+
+  async "a session is idle only when its children and its inbox are"(journal) {
+    const [quiet, parent, addressed] = [await started(journal), await started(journal), await started(journal)];
+    const since = Date.now() + 1;
+    while (Date.now() < since) await new Promise(setImmediate);
+    await journal.create({ cwd: "/project", kind: "job", parent: { session: parent.id, call: null } });
+    await journal.submit(addressed.id, news("late"));
+    assert.deepEqual((await journal.idle(since)).map(({ id }) => id), [quiet.id]);
+  },
+
   async "a post keeps its id, waits in order until it is confirmed, and is never queued twice"({ outbox }) {
     const posts = [0, 1].map((part) => ({ entry: "e", destination: "room", part, revision: 0, content: { part } }));
     await outbox.put(posts);

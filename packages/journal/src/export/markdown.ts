@@ -1,0 +1,103 @@
+import { type Entry, textOf } from "@cambium/protocol";
+import { replacementsOf, type Step, stepsOf, type ToolUse, thinkingOf } from "./steps.ts";
+import { imagesOf, type Transcript } from "./transcript.ts";
+import { editTitle, factsOf, outcomeOf, partsOf, plain, subjectOf, titleOf } from "./wording.ts";
+
+export function toMarkdown(transcript: Transcript): string {
+  const facts = factsOf(transcript).map(([name, value]) => `- ${name}: ${inline(value)}`);
+  return `${plain([`# ${inline(titleOf(transcript))}`, facts.join("\n"), ...blocksOf(transcript)].join("\n\n"))}\n`;
+}
+
+function blocksOf(transcript: Transcript): string[] {
+  let speaker = "";
+  return stepsOf(transcript).flatMap((step) => {
+    const before = speaker;
+    if (step.type === "input" || step.type === "reply") speaker = step.type === "input" ? "User" : "Agent";
+    return [...(speaker === before ? [] : [`## ${speaker}`]), ...stepBlocks(step)];
+  });
+}
+
+function stepBlocks(step: Step): string[] {
+  switch (step.type) {
+    case "setup":
+      return [];
+    case "input":
+      return [...prose(textOf(step.content)), ...images(step)];
+    case "note":
+      return [`**Note** (${step.label})`, fenced(step.text)];
+    case "reply": {
+      const thinking = prose(thinkingOf(step));
+      return [
+        ...(thinking.length > 0 ? [quoted(["**Reasoning**", ...thinking])] : []),
+        ...prose(textOf(step.blocks)),
+        ...step.uses.flatMap(useBlocks),
+      ];
+    }
+    case "edit":
+      return [`**${inline(editTitle(step))}**`, ...replacementsOf(step).map((text) => fenced(text))];
+    case "event":
+      return [
+        `**${inline(step.text)}**`,
+        ...(step.detail ? [fenced(step.detail)] : []),
+        ...(step.diff ? [fenced(step.diff, "diff")] : []),
+      ];
+    case "child":
+      return [childBlock(step.child)];
+  }
+}
+
+function useBlocks(use: ToolUse): string[] {
+  const { call, result, children } = use;
+  const [subject, outcome] = [subjectOf(use), outcomeOf(use)];
+  const diff = result?.display?.diff;
+  const text = textOf(result?.content ?? []);
+  const said = Object.values(call.arguments).every((value) => value === subject);
+  return [
+    `**${inline(call.name)}** (${call.label})${subject && ` ${inline(subject)}`}${outcome && ` → ${inline(outcome)}`}`,
+    // A diff says what the arguments of an edit say, and better.
+    ...(diff ? [fenced(diff, "diff")] : said ? [] : [fenced(JSON.stringify(call.arguments, null, 2), "json")]),
+    ...children.map(childBlock),
+    ...(text.trim() === "" ? [] : [fenced(text)]),
+    ...(result ? images(result) : []),
+  ];
+}
+
+function childBlock(child: Transcript): string {
+  return quoted([`**Subagent: ${inline(child.info.kind)}** (${child.info.id})`, ...blocksOf(child)]);
+}
+
+function images(entry: Entry): string[] {
+  return imagesOf(entry).map(({ mediaType }) => `*An image (${inline(mediaType)})*`);
+}
+
+/** A message keeps its own Markdown, but can hold no HTML, load no image and leave no fence open. */
+function prose(markdown: string): string[] {
+  const safe = (text: string): string =>
+    text.replace(/\\.|(?<!`)(`{1,2})[^`\n|]+\1(?!`)|[<`]|!(?=\[)|~(?=~~)/g, (found) =>
+      found.length > 1 ? found : `\\${found}`,
+    );
+  return partsOf(plain(markdown)).map(({ text, language }) =>
+    language === undefined ? safe(text).replace(/^\n+/, "").trimEnd() : fenced(text, language),
+  );
+}
+
+function inline(text: string): string {
+  return plain(text)
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/[\\`*[\]<&~]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+}
+
+function fenced(given: string, language = "text"): string {
+  const text = plain(given).replace(/\n$/, "");
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function quoted(blocks: readonly string[]): string {
+  return blocks
+    .join("\n\n")
+    .split("\n")
+    .map((line) => (line === "" ? ">" : `> ${line}`))
+    .join("\n");
+}
