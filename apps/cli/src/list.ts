@@ -3,9 +3,9 @@ import { homeDirs, journalOf } from "@cambium/sdk";
 import type { Flags } from "./flags.ts";
 import { standaloneMask } from "./masking.ts";
 
-export async function listSessions({ output, config }: Flags): Promise<number> {
+export async function listSessions({ output, config }: Flags, cwd?: string): Promise<number> {
   const journal = await journalOf({ dirs: homeDirs(process.env) });
-  const all = await journal.list({ kind: "main" }).finally(journal.close);
+  const all = await journal.list({ kind: "main", cwd }).finally(journal.close);
   const mask = await standaloneMask(config);
   const sessions = all
     .filter(({ turns, key }) => turns > 0 || key !== null)

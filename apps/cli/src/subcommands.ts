@@ -13,6 +13,16 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Watch a scripted model fix a failing test. Needs no key.",
     load: () => import("./subcommands/demo.ts"),
   },
+  sessions: {
+    help: "List, show, search, rename, delete or purge saved sessions.",
+    words: ["list", "show", "search", "rename", "delete", "purge"],
+    load: () => import("./subcommands/sessions.ts"),
+  },
+  export: {
+    help: "Print a session as Markdown, one HTML page, ATIF or JSON lines.",
+    words: ["--format", "--full"],
+    load: () => import("./subcommands/export.ts"),
+  },
   context: {
     help: "Print the instructions and memory for an agent, or Cambium's prompt.",
     load: () => import("./subcommands/context.ts"),

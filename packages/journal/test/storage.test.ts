@@ -123,7 +123,7 @@ describe("a file that cannot be used", () => {
     onTestFinished(db.close);
     db.get("PRAGMA max_page_count = 1");
     const fill = () =>
-      [10, 1_000_000].map((size) => db.run("INSERT INTO blobs VALUES (?, ?)", String(size), new Uint8Array(size)));
+      [10, 1_000_000].map((size) => db.run("INSERT INTO blobs VALUES (?, 0, ?)", String(size), new Uint8Array(size)));
     await expect(db.write(fill)).rejects.toThrow("is full");
     expect(db.all("SELECT id FROM blobs")).toEqual([]);
   });

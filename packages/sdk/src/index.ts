@@ -32,6 +32,7 @@ export {
 export { backendOf, type ChatOptions, chat } from "./chat.ts";
 export { diagnose } from "./doctor/diagnose.ts";
 export { type EditorOptions, serveEditor } from "./editor.ts";
+export { exportSession } from "./export.ts";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { loadMask, maskOf } from "./masking.ts";
@@ -52,3 +53,4 @@ export { searchConversations } from "./wiring/context.ts";
 export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";
 export { jobsOf, loadLedger } from "./wiring/jobs.ts";
 export { mcpOf } from "./wiring/mcp.ts";
+export { storesOf } from "./wiring/sessions.ts";

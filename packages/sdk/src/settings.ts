@@ -12,6 +12,7 @@ import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
 import * as policy from "./wiring/policy.ts";
 import * as provider from "./wiring/provider.ts";
+import * as sessions from "./wiring/sessions.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
@@ -47,6 +48,7 @@ export const settings = {
   ...mcp.settings,
   ...audit.settings,
   ...jobs.settings,
+  ...sessions.settings,
   ...terminal.settings,
 };
 

@@ -39,6 +39,8 @@ export async function searchConversations(journal: Journal, query: SearchQuery):
   const hits = sessions.flatMap((some) => some.slice(0, each)).slice(0, limit);
   const data = hits.map(({ session, entry, label, line, excerpt }) => ({
     session: session.key ?? session.id,
+    // A purge finds by this the results that quote its session.
+    session_id: session.id,
     title: session.title,
     cwd: session.cwd,
     at: new Date(entry.at).toISOString(),

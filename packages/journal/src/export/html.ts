@@ -71,7 +71,11 @@ function useMarkup(use: ToolUse, transcript: Transcript): Markup {
   const patch = result?.display?.diff;
   const text = textOf(result?.content ?? []);
   const given = Object.entries(call.arguments).map(([name, value]) => html`<dt>${name}</dt><dd>${shown(value)}</dd>`);
-  const facts = [call.label, allowedBy && `allowed by ${allowedBy}`, result?.refusal && `refused by ${result.refusal.by}`];
+  const facts = [
+    call.label,
+    allowedBy && `allowed by ${allowedBy}`,
+    result?.refusal && `refused by ${result.refusal.by}`,
+  ];
   const body = [
     patch ? [diff(patch), aside("Arguments", [html`<dl>${given}</dl>`])] : html`<dl>${given}</dl>`,
     children.map(childMarkup),

@@ -203,7 +203,10 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
     const forkOwner = await journal.own(fork.id);
     const second = await journal.create({ cwd: "/project", from: (await forkOwner.append([note(3)]))?.[0]?.id });
     await Promise.all([owner.release(), forkOwner.release()]);
-    assert.deepEqual((await journal.family(id)).forks.map((each) => each.id), [fork.id, second.id]);
+    assert.deepEqual(
+      (await journal.family(id)).forks.map((each) => each.id),
+      [fork.id, second.id],
+    );
     await journal.remove([id, fork.id]);
     await journal.scrub();
     assert.deepEqual([await journal.find(id), (await journal.list()).length], [undefined, 1]);
@@ -232,7 +235,10 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
     while (Date.now() < since) await new Promise(setImmediate);
     await journal.create({ cwd: "/project", kind: "job", parent: { session: parent.id, call: null } });
     await journal.submit(addressed.id, news("late"));
-    assert.deepEqual((await journal.idle(since)).map(({ id }) => id), [quiet.id]);
+    assert.deepEqual(
+      (await journal.idle(since)).map(({ id }) => id),
+      [quiet.id],
+    );
   },
 
   async "a post keeps its id, waits in order until it is confirmed, and is never queued twice"({ outbox }) {

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { homeDirs, journalOf, searchConversations } from "@cambium/sdk";
-import { UsageError } from "../exit.ts";
-import { standaloneMask } from "../masking.ts";
+import { UsageError } from "../../exit.ts";
+import { standaloneMask } from "../../masking.ts";
 
 const USAGE = `Usage: cambium sessions search WORDS… [--here] [--limit N] [--output text|json]
 

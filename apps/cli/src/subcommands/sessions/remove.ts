@@ -1,0 +1,137 @@
+import { parseArgs } from "node:util";
+import { printable } from "@cambium/cli";
+import { CambiumError, type Journal, type SessionInfo } from "@cambium/protocol";
+import { type Surroundings, storesOf } from "@cambium/sdk";
+import { type Forgotten, forgetSessions, removeFiles, removeIdle, vaultPagesOf } from "@cambium/sdk/removal";
+import { confirm } from "../../confirm.ts";
+import { UsageError } from "../../exit.ts";
+import { nameOf, savedSession, withJournal } from "../../saved-session.ts";
+import { surroundingsOf } from "../../start.ts";
+
+const OPTIONS = {
+  "older-than": { type: "string" },
+  deleted: { type: "boolean" },
+  "with-forks": { type: "boolean" },
+  "keep-forks": { type: "boolean" },
+  "dry-run": { type: "boolean" },
+  yes: { type: "boolean", short: "y" },
+  config: { type: "string" },
+} as const;
+const HOURS: Record<string, number> = { h: 1, d: 24, w: 168 };
+
+type Verb = "delete" | "purge";
+
+interface Removal {
+  verb: Verb;
+  journal: Journal;
+  surroundings: Surroundings;
+  dryRun: boolean;
+}
+
+const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
+const names = (sessions: readonly SessionInfo[]): string => sessions.map(nameOf).join(", ");
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const done = ({ verb, dryRun }: Removal): string =>
+  dryRun ? `Would ${verb}` : verb === "purge" ? "Purged" : "Deleted";
+
+export async function run(verb: Verb, args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const { "older-than": age, "with-forks": withForks, "keep-forks": keepForks, deleted } = values;
+  if (deleted && verb !== "purge") throw new UsageError("--deleted goes with purge.");
+  if ([positionals.length > 0, age !== undefined, deleted].filter(Boolean).length !== 1)
+    throw new UsageError(`Name the sessions to ${verb}, or give --older-than AGE, but not both.`);
+  if (withForks && keepForks) throw new UsageError("Give --with-forks or --keep-forks, not both.");
+  if (withForks && positionals.length === 0) throw new UsageError("--with-forks goes with the name of a session.");
+  const since = age === undefined ? undefined : Date.now() - millisecondsOf(age);
+  const forks = withForks ? "remove" : keepForks || verb === "delete" ? "keep" : "refuse";
+
+  const surroundings = await surroundingsOf({ config: values.config });
+  return withJournal(surroundings, async (journal) => {
+    function remove(dryRun: boolean): Promise<boolean> {
+      const removal = { verb, journal, surroundings, dryRun };
+      return since === undefined ? removeNamed(removal, positionals, forks) : removeOld(removal, since);
+    }
+    if (values["dry-run"]) {
+      if (deleted) say("Would scrub what deleted sessions have left in the database and its backups.");
+      else await remove(true);
+      return 0;
+    }
+    if (!deleted && !values.yes && process.stdin.isTTY) {
+      if (!(await remove(true))) return 0;
+      if (!(await confirm("This cannot be undone. Go on?"))) return 1;
+    }
+    if (!deleted) await remove(false);
+    if (verb === "purge") {
+      for (const backup of await journal.scrub()) say(`Removed the backup ${backup}.`);
+      say("The database is scrubbed.");
+    }
+    return 0;
+  });
+}
+
+function millisecondsOf(age: string): number {
+  const [, amount, unit = "d"] = /^(\d{1,5})([hdw])?$/.exec(age) ?? [];
+  if (!amount) throw new UsageError(`--older-than takes an age such as 30d, 12h or 8w, not "${age}".`);
+  return Number(amount) * (HOURS[unit] ?? 0) * 3_600_000;
+}
+
+/** Resolves to whether there was anything to remove, as does `removeOld`. */
+async function removeNamed(removal: Removal, given: string[], forking: "remove" | "keep" | "refuse"): Promise<boolean> {
+  const { verb, journal, surroundings, dryRun } = removal;
+  const chosen = new Map<string, SessionInfo>();
+  for (const name of given) {
+    const session = await savedSession(journal, name, surroundings.cwd);
+    const parent = session.parent?.session;
+    if (parent) throw new UsageError(`${name} is a child of ${parent}, which holds its text too. Name that one.`);
+    chosen.set(session.id, session);
+    for (const fork of forking === "remove" ? (await journal.family(session.id)).forks : []) chosen.set(fork.id, fork);
+  }
+  const families = await Promise.all([...chosen.keys()].map(journal.family));
+  const all = families.flatMap(({ sessions }) => sessions);
+  const others = (sessions: SessionInfo[]): SessionInfo[] => [
+    ...new Map(sessions.filter(({ id }) => !chosen.has(id)).map((session) => [session.id, session])).values(),
+  ];
+  const forks = others(families.flatMap((family) => family.forks));
+  if (forks.length > 0 && forking === "refuse") {
+    const choices = "Add --with-forks to purge those too, or --keep-forks to leave them the history that they share.";
+    throw new CambiumError("failed", `Nothing was purged, because of these forks: ${names(forks)}. ${choices}`);
+  }
+
+  const stores = storesOf(surroundings);
+  let forgotten: Forgotten = { files: [], readers: [] };
+  async function forget(): Promise<void> {
+    if (verb === "purge") forgotten = await forgetSessions(journal, stores.workspace, all, { dryRun });
+  }
+  if (dryRun) {
+    for (const { id } of chosen.values()) await (await journal.own(id)).release();
+    await forget();
+  } else await journal.remove([...chosen.keys()], (held) => removeFiles(stores, held).then(forget));
+
+  const children = all.length - chosen.size;
+  const theirs = children > 0 ? `, with ${counted(children, "child session")}` : "";
+  say(`${done(removal)} ${names([...chosen.values()])}${theirs}.`);
+  for (const { file, lines } of forgotten.files) say(`${done(removal)} ${counted(lines.length, "line")} of ${file}.`);
+  if (forgotten.readers.length > 0) say(`What was in memory is still in the prompt of ${names(forgotten.readers)}.`);
+  sayForks(forks);
+  if (verb === "purge") {
+    const origins = others(families.flatMap(({ origin }) => origin ?? []));
+    if (origins.length > 0) say(`What came before the fork is still in ${names(origins)}.`);
+    const vault = surroundings.config.values.context_vault;
+    for (const page of vault ? vaultPagesOf(vault, all) : []) say(`Still in your vault, with its .json: ${page}`);
+  }
+  return true;
+}
+
+async function removeOld(removal: Removal, since: number): Promise<boolean> {
+  const { journal, surroundings, dryRun } = removal;
+  const { removed, skipped, forks } = await removeIdle(journal, storesOf(surroundings), since, dryRun);
+  if (removed.length > 0) say(`${done(removal)} ${counted(removed.length, "session")}: ${names(removed)}.`);
+  else if (skipped.length === 0) say("No session is that old.");
+  for (const { session, because } of skipped) say(`Skipped ${nameOf(session)}, which is ${because}.`);
+  sayForks(forks);
+  return removed.length > 0;
+}
+
+function sayForks(forks: readonly SessionInfo[]): void {
+  if (forks.length > 0) say(`The history up to each fork is still in ${names(forks)}.`);
+}

@@ -1,0 +1,2 @@
+export { type Forgotten, forgetSessions, vaultPagesOf } from "./quotations.ts";
+export { type Expired, removeFiles, removeIdle, type Stores } from "./remove.ts";

@@ -1,0 +1,68 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pinsOf, readAudit } from "@cambium/journal/audit/read";
+import { hasCode, type Journal, type SessionInfo } from "@cambium/protocol";
+import { purgeSnapshots } from "@cambium/tools/undo";
+import type { Surroundings } from "../surroundings.ts";
+
+/** Where a session leaves something outside the journal. */
+export interface Stores {
+  dataDir: string;
+  auditDir: string;
+  env: Surroundings["env"];
+}
+
+export interface Expired {
+  removed: SessionInfo[];
+  skipped: { session: SessionInfo; because: "open" | "pinned" }[];
+  /** Those that remain, and keep the history that they share with a removed session. */
+  forks: SessionInfo[];
+}
+
+/** Files go first: while the session is still in the journal, a removal that failed halfway can be repeated. */
+export async function removeFiles(stores: Stores, sessions: readonly SessionInfo[]): Promise<void> {
+  for (const { id } of sessions) {
+    rmSync(join(stores.auditDir, id), { recursive: true, force: true });
+    await purgeSnapshots(stores, id);
+  }
+}
+
+/** Removes each session that has been idle since a time, unless it is open or something in its audit is pinned. */
+export async function removeIdle(journal: Journal, stores: Stores, since: number, dryRun = false): Promise<Expired> {
+  const expired: Expired = { removed: [], skipped: [], forks: [] };
+  const forks = new Map<string, SessionInfo>();
+  const resumed = new Error("The session was used after it was found idle.");
+  for (const session of await journal.idle(since)) {
+    try {
+      if (isPinned(stores, session)) {
+        expired.skipped.push({ session, because: "pinned" });
+        continue;
+      }
+      const family = await journal.family(session.id);
+      if (dryRun) await (await journal.own(session.id)).release();
+      else {
+        await journal.remove([session.id], async (all) => {
+          if (all.some(({ updatedAt }) => updatedAt >= since)) throw resumed;
+          await removeFiles(stores, all);
+        });
+      }
+      expired.removed.push(session);
+      for (const fork of family.forks) forks.set(fork.id, fork);
+    } catch (error) {
+      if (error === resumed || hasCode(error, "session_busy")) expired.skipped.push({ session, because: "open" });
+      // Otherwise another purge got there first.
+      else if (!hasCode(error, "not_found")) throw error;
+    }
+  }
+  for (const { id } of expired.removed) forks.delete(id);
+  return { ...expired, forks: [...forks.values()] };
+}
+
+function isPinned({ auditDir }: Stores, { id }: SessionInfo): boolean {
+  try {
+    return existsSync(join(auditDir, id)) && pinsOf(readAudit(auditDir, id)).size > 0;
+  } catch (error) {
+    if (hasCode(error, "not_found")) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,15 @@
+import { writeFileSync } from "node:fs";
+import { openJournal } from "@cambium/journal";
+import { messageOf } from "@cambium/protocol";
+import { removeIdle } from "./remove.ts";
+import type { Sweep } from "./retention.ts";
+
+const { journal: file, since, stamp, ...stores }: Sweep = JSON.parse(process.argv[2] ?? "");
+try {
+  const journal = await openJournal(file);
+  await removeIdle(journal, { ...stores, env: process.env }, since)
+    .then(journal.scrub)
+    .finally(journal.close);
+} catch (error) {
+  writeFileSync(stamp, messageOf(error));
+}
