@@ -1,4 +1,5 @@
 import type { TurnStatus } from "@cambium/protocol";
+import { asTyped } from "./program.ts";
 
 export const EXIT_CODES: Record<TurnStatus | "usage", number> = {
   done: 0,
@@ -32,7 +33,7 @@ export async function report(error: unknown): Promise<number> {
   const code = error instanceof Error && "code" in error ? String(error.code) : undefined;
   const text =
     error instanceof Error ? (code ? error.message : `Internal error. Please report it.\n${error.stack}`) : error;
-  process.stderr.write(`cambium: ${await masked(String(text))}\n`);
+  process.stderr.write(`cambium: ${asTyped(await masked(String(text)))}\n`);
   return code === "config" || code?.startsWith("ERR_PARSE_ARGS") ? EXIT_CODES.usage : EXIT_CODES.failed;
 }
 

@@ -68,6 +68,11 @@ export function parseFlags(args: string[]): Flags {
   return checked(values as Flags);
 }
 
+/** For a command line that cannot be parsed. */
+export function asksForJson(args: string[]): boolean {
+  return args.some((arg, at) => arg === "--output=json" || (arg === "--output" && args[at + 1] === "json"));
+}
+
 function checked(flags: Flags): Flags {
   const { output, session, resume, fork, attach, prompt } = flags;
   if (output !== undefined && output !== "text" && output !== "json")

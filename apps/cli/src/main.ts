@@ -1,5 +1,5 @@
 import { guardProcess, report } from "./exit.ts";
-import { parseFlags } from "./flags.ts";
+import { asksForJson, type Flags, parseFlags } from "./flags.ts";
 import { findSubcommand } from "./subcommands.ts";
 
 declare const BUILD_VERSION: string;
@@ -9,7 +9,13 @@ async function main(argv: string[]): Promise<number> {
   const [first = "", ...rest] = argv;
   if (/^[^-]/.test(first)) return (await findSubcommand(first).load()).run(rest);
 
-  const flags = parseFlags(argv);
+  let flags: Flags;
+  try {
+    flags = parseFlags(argv);
+  } catch (error) {
+    if (!asksForJson(argv)) throw error;
+    return (await import("./one-shot.ts")).reportInJson(error);
+  }
   if (flags.version || flags.help) {
     process.stdout.write(flags.version ? `cambium ${BUILD_VERSION}\n` : (await import("./help.ts")).help());
     return 0;

@@ -5,6 +5,7 @@ import { attach } from "./attach.ts";
 import { EXIT_CODES, maskErrorsWith, masked, report, UsageError } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import { runOwned, stopped } from "./headless.ts";
+import { PROGRAM } from "./program.ts";
 import { hostOptionsOf, printWarnings, surroundingsOf, targetOf } from "./start.ts";
 import { readPipedInput } from "./stdin.ts";
 
@@ -13,17 +14,20 @@ const MAX_TURNS = 120;
 /** `--prompt`: one turn or command, with nobody to ask. */
 export async function runOneShot(flags: Flags): Promise<number> {
   const json = flags.output === "json";
-  const render = json ? createJsonRenderer(process) : createPlainRenderer(process);
+  const render = (json ? createJsonRenderer : createPlainRenderer)(process, { program: PROGRAM });
   try {
     const result = await run(flags, render);
     render(result);
-    return EXIT_CODES[result.status];
+    return EXIT_CODES[result.error?.code === "config" ? "usage" : result.status];
   } catch (error) {
-    // A reader of JSON is promised a result as the last line, whatever went wrong.
-    const reason = await masked(messageOf(error));
-    if (json) process.stdout.write(`${JSON.stringify(stopped("failed", reason, flags.session ?? ""))}\n`);
-    return report(error);
+    return json ? reportInJson(error, flags.session) : report(error);
   }
+}
+
+/** A reader of JSON is promised a result as the last line, whatever went wrong. */
+export async function reportInJson(error: unknown, session = ""): Promise<number> {
+  process.stdout.write(`${JSON.stringify(stopped("failed", await masked(messageOf(error)), session))}\n`);
+  return report(error);
 }
 
 async function run(flags: Flags, render: Renderer): Promise<ResultEvent> {

@@ -8,6 +8,7 @@ import {
   trustWarnings,
 } from "@cambium/sdk";
 import { FLAG_LIST, type Flags } from "./flags.ts";
+import { asTyped } from "./program.ts";
 
 /** Reads the configuration with the flags as its last layer. */
 export function surroundingsOf(flags: Flags, cwd?: string): Promise<Surroundings> {
@@ -26,7 +27,7 @@ export function surroundingsOf(flags: Flags, cwd?: string): Promise<Surroundings
 
 export function printWarnings({ config }: Surroundings): void {
   for (const warning of [...config.warnings, ...trustWarnings(config)])
-    process.stderr.write(`cambium: ${printable(warning)}\n`);
+    process.stderr.write(`cambium: ${asTyped(printable(warning))}\n`);
 }
 
 export function hostOptionsOf({ provider, model, plan, trace, ...flags }: Flags): HostOptions {

@@ -156,6 +156,15 @@ describe("exit codes", () => {
     });
   });
 
+  test("2 for a bad flag, with a result for a reader of JSON and advice that can be typed in a clone", async () => {
+    const { run } = await stage();
+    expect(await run(["--bogus", ...JSON_OUTPUT], { env: { CAMBIUM_STARTED_AS: "npm start --" } })).toMatchObject({
+      code: 2,
+      result: { status: "failed", reason: expect.stringContaining("--bogus") },
+      stderr: expect.stringContaining('"npm start -- --help"'),
+    });
+  });
+
   test("130 on an interrupt", async () => {
     const { start, server } = await stage([{ fault: { type: "hang" } }]);
     const running = start(["-p", "Wait.", ...JSON_OUTPUT]);

@@ -8,12 +8,14 @@ export interface PlainOptions {
   problemsOnly?: boolean;
   /** Shows the first and last lines of each result, and diffs. */
   previews?: boolean;
+  /** What the user types to start the program. */
+  program?: string;
 }
 
 /** The final answer alone goes to stdout, and everything else to stderr. */
 export function createPlainRenderer(
   { stdout, stderr }: Output,
-  { problemsOnly, previews }: PlainOptions = {},
+  { problemsOnly, previews, program = "cambium" }: PlainOptions = {},
 ): Renderer {
   const titles = new Map<string, string>();
   const say = (text: string): void => void stderr.write(`${printable(text)}\n`);
@@ -38,7 +40,7 @@ export function createPlainRenderer(
     if (status === "done") return;
     if (status !== "incomplete") say(`cambium: ${reason ?? text}`);
     else say(`cambium: ${reason}${text ? `\nLast progress: ${text}` : ""}`);
-    if (status !== "failed" && session) say(`To go on: cambium --session ${quoted(session)} -p "Continue."`);
+    if (status !== "failed" && session) say(`To go on: ${program} --session ${quoted(session)} -p "Continue."`);
   }
 
   return (event) => {

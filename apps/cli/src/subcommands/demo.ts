@@ -1,12 +1,14 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { createPlainRenderer } from "@cambium/cli";
 import { createHost, readSurroundings } from "@cambium/sdk";
 import { PROJECT, TASK } from "../demo/project.ts";
 import { scriptedModel } from "../demo/script.ts";
 import { EXIT_CODES, UsageError } from "../exit.ts";
 import { runOwned } from "../headless.ts";
+import { PROGRAM } from "../program.ts";
 
 const INTRODUCTION = `Cambium demo. The model is SCRIPTED: its replies are fixed, and no AI or network is involved.
 The loop, the tools and the journal are the real ones, at work in a temporary sample project.
@@ -38,8 +40,10 @@ export async function run(args: string[]): Promise<number> {
       render,
     ).finally(host.close);
     render({ ...result, session: "" });
+    // `npm start` without a prefix works only in the clone.
+    const program = PROGRAM === "cambium" ? PROGRAM : fileURLToPath(new URL("../bin/cambium.js", import.meta.url));
     process.stdout.write(
-      '\nTo use a real model, set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY and run "cambium" in your project.\n',
+      `\nTo use a real model, set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY and run "${program}" in your project.\n`,
     );
     return EXIT_CODES[result.status];
   } finally {
