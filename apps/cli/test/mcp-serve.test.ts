@@ -77,6 +77,7 @@ test("--tools and the user's policy hold", async () => {
     "grep_files",
     "list_files",
     "read_file",
+    "recall",
     "replace_in_file",
     "write_file",
   ]);

@@ -42,7 +42,7 @@ export async function serveTools(
     // Its kind keeps it from being the conversation that --resume finds.
     const session = await host.open({ key: (await host.journal.create({ kind: "serve", cwd })).id });
     const tools = session.context.tools.filter(needsNoConversation);
-    if (tools.length === 0)
+    if (tools.every(({ name }) => name === "recall"))
       throw new CambiumError("config", "There is no tool to serve. Choose from core, file, code, data, git and web.");
     await session.start();
     const served = { relay, session, tools };

@@ -2,12 +2,19 @@ import { CambiumError, type Feature, type Tool } from "@cambium/protocol";
 
 export const TOOL_GROUPS = ["core", "file", "code", "data", "git", "web", "chat"];
 
-/** The tools that a filter of groups and names selects. One without groups is there by a setting, and always stays. */
+/**
+ * The tools that a filter of groups and names selects. One without groups is there by a setting, and always stays.
+ * `recall` comes with any other, since it is the only way back to a result that was cut or folded.
+ */
 export function selectTools(features: readonly Feature[], filter: readonly string[] | undefined): Tool[] {
   const byName = new Map(features.flatMap((feature) => feature.tools ?? []).map((tool) => [tool.name, tool]));
   const selected = (tool: Tool): boolean =>
     [tool.name, ...(tool.groups ?? []), "all"].some((name) => filter?.includes(name));
-  return [...byName.values()].filter((tool) => !filter || !tool.groups?.length || selected(tool));
+  const tools = [...byName.values()].filter((tool) => !filter || !tool.groups?.length || selected(tool));
+  const recall = byName.get("recall");
+  if (!recall || tools.includes(recall)) return tools;
+  const offered: Tool["offered"] = (session) => tools.some((tool) => tool.offered?.(session) ?? true);
+  return [...tools, { ...recall, offered }];
 }
 
 export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {

@@ -10,6 +10,7 @@ import {
   type ResultEvent,
   randomId,
   resultEventOf,
+  UNKNOWN_USAGE,
 } from "@cambium/protocol";
 import { answerInstruction, parseAnswer } from "./answer.ts";
 import type { TurnInput, TurnOptions } from "./options.ts";
@@ -50,26 +51,45 @@ export async function send(
   body: InputBody,
   signal?: AbortSignal,
 ): Promise<TurnResult> {
-  signal?.throwIfAborted();
+  const { context } = session;
+  const name = context.info.key ?? session.id;
+  if (signal?.aborted) return neverStarted(name);
   const key = randomId();
-  // A turn that still waits behind another is interrupted as it starts, so that the other is left alone.
+  const withdraw = (): Promise<boolean> => context.journal.withdraw(session.id, key).catch(() => false);
+  const withdrawn = new AbortController();
+  // Also tried as each entry comes, for a turn that started just as its signal aborted. Another's turn is left alone.
   const interruptOwn = (): void => {
-    if (signal?.aborted && session.context.state.turn?.keys.includes(key)) session.interrupt();
+    if (signal?.aborted && context.state.turn?.keys.includes(key)) session.interrupt();
   };
-  signal?.addEventListener("abort", interruptOwn);
+  const cancel = async (): Promise<void> => {
+    interruptOwn();
+    if (await withdraw()) withdrawn.abort();
+  };
+  signal?.addEventListener("abort", cancel);
   try {
-    const end = await exchange(session, session.cursor, { ...body, key, origin }, interruptOwn);
-    const { type: _, error, ...result } = resultEventOf(end, session.context.info.key ?? session.id);
+    const end = await exchange(session, session.cursor, { ...body, key, origin }, interruptOwn, withdrawn.signal);
+    const { type: _, error, ...result } = resultEventOf(end, name);
     const reason = result.reason ?? "The turn failed.";
     if (error) throw error.kind ? new ProviderError(error.kind, reason) : new CambiumError(error.code, reason);
     return result;
+  } catch (error) {
+    if (withdrawn.signal.aborted) return neverStarted(name);
+    // The caller is told that this input failed, so it must not run when the session next looks at its inbox.
+    await withdraw();
+    throw error;
   } finally {
-    signal?.removeEventListener("abort", interruptOwn);
+    signal?.removeEventListener("abort", cancel);
   }
 }
 
+function neverStarted(session: string): TurnResult {
+  return { status: "cancelled", reason: "Interrupted.", text: "", session, usage: UNKNOWN_USAGE, refused: 0 };
+}
+
 export async function contentOf({ context: { journal } }: OwnedSession, input: TurnInput): Promise<Content[]> {
-  const { text = "", images = [] } = typeof input === "string" ? { text: input } : input;
+  const { text = "", images = [] } = typeof input === "string" ? { text: input } : { ...input };
+  if (typeof text !== "string" || !Array.isArray(images))
+    throw new CambiumError("config", "A turn takes a string, or { text, images } with a string and a list.");
   const content: Content[] = text.trim() === "" ? [] : [{ type: "text", text }];
   for (const { mediaType, bytes } of images) {
     if (!/^image\/(png|jpeg|gif|webp)$/.test(mediaType) || !bytes?.length) {

@@ -63,7 +63,9 @@ describe("instructions", () => {
     const { system, extendsPrevious } = await turn();
     const { rules } = snapshotOf(context.state);
     expect(rules).toContain("Keep {{skills}} and $& as text.");
-    expect(system).toBe(`cambium@${Math.floor(context.info.createdAt / 1000)}|Persona.||{{nope}}|Tools: bash|${rules}`);
+    expect(system).toBe(
+      `cambium@${Math.floor(context.info.createdAt / 1000)}|Persona.||{{nope}}|Tools: bash, recall|${rules}`,
+    );
     expect(extendsPrevious).toBe(true);
   });
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createScratch, SAMPLE_FIX, startModelServer } from "@cambium/testkit";
+import { createScratch, SAMPLE_FIX, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { CambiumError, createSession, defineTool, ProviderError } from "../src/index.ts";
@@ -74,7 +74,7 @@ test("custom tools, the filter, the system prompt, history, images and the chann
   await session.turn({ text: "Add these.", images: [{ mediaType: "image/png", bytes: PIXEL }] });
 
   const [first, second] = server.requests;
-  expect(first.tools.map(({ name }) => name)).toEqual(["read_file", "add"]);
+  expect(first.tools.map(({ name }) => name)).toEqual(["read_file", "add", "recall"]);
   expect(first.system).toMatch(/^Count well\./);
   expect(first.messages.map(({ role, images }) => [role, images])).toEqual([
     ["user", 0],
@@ -106,6 +106,37 @@ test("a turn stops at its limit, or when its signal aborts", async () => {
   await server.waitForRequest(3);
   controller.abort();
   expect((await turn).status).toBe("cancelled");
+});
+
+test("a turn that is cancelled or closed while it waits never runs, and leaves the running one alone", async () => {
+  const { open, server, scratch } = await embed([{ fault: { type: "hang" } }, "Later."]);
+  const saved = { home: scratch.cambiumHome, key: "k" };
+  const session = await open(saved);
+  const running = session.turn("First.");
+  await server.waitForRequest();
+  expect((await session.turn("Dropped.", { signal: AbortSignal.abort() })).status).toBe("cancelled");
+  const controller = new AbortController();
+  const waiting = session.turn("Dropped.", { signal: controller.signal });
+  const closed = session.turn("Dropped.").catch((error) => error);
+  await waitFor(async () => (await session.host.journal.inbox(session.id)).length === 2);
+  controller.abort();
+  expect((await waiting).status).toBe("cancelled");
+  expect(session.port.context.state.turn).not.toBeNull();
+  await session.close();
+  expect([(await running).status, (await closed).code]).toEqual(["cancelled", "session_closed"]);
+
+  await using again = await open(saved);
+  expect((await again.turn("Again.")).text).toBe("Later.");
+  expect(server.requests[1].text).not.toContain("Dropped.");
+});
+
+test("recall comes with any other tool, and not alone", async () => {
+  const { open, server } = await embed(["One.", "Two."]);
+  for (const toolFilter of [["bash"], []]) {
+    await using session = await open({ toolFilter });
+    await session.turn("Hi.");
+  }
+  expect(server.requests.map(({ tools }) => tools.map(({ name }) => name))).toEqual([["bash", "recall"], []]);
 });
 
 test("failures are typed", async () => {
