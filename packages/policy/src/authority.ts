@@ -58,13 +58,16 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
     return [...configured, ...grants.rules(places(cwd).project, session)];
   }
 
+  function defaultMode(door: string | undefined): ApprovalMode {
+    return !options.canAsk && door === "pipe" ? "sandbox" : "ask";
+  }
+
   function mode({ session, door }: Omit<Venue, "cwd">): ApprovalMode {
     const top = session && topOf(session);
     const fact = top && factOf(top, APPROVAL_MODE);
     // A resumed session keeps the mode that was chosen in it, unless a flag or a file has since named another.
     const resumed = fact?.over === (settings.approval_mode ?? null) && APPROVAL_MODES.find((one) => one === fact.mode);
-    const fallback = !options.canAsk && door === "pipe" ? "sandbox" : "ask";
-    return resumed || settings.approval_mode || fallback;
+    return resumed || settings.approval_mode || defaultMode(door);
   }
 
   function courtFor(call: Case): Court {
@@ -100,7 +103,13 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
     async hear(call) {
       const court = courtFor(call);
       const parts = await partsOf(call.name, call.effects, court.places);
-      if (court.mode !== "sandbox") return { ...hear(parts, court), parts };
+      if (court.mode !== "sandbox") {
+        // By choosing `ask`, a clone must not get the commands that the user's rules allow out of the sandbox.
+        const kept =
+          options.untrustedMode && defaultMode(call.door) === "sandbox" && parts.some((part) => part.byProgram);
+        const confinement = kept ? await sandboxes.confinement(court.places, court.rules, call.session) : undefined;
+        return { ...hear(parts, court), parts, sandbox: confinement?.bounds.sandbox };
+      }
       // Reading and editing the project needs no sandbox, so it does not wait for one to be found.
       const plain = parts.some((part) => part.byProgram) ? undefined : hear(parts, court);
       if (plain?.verdict === "allow") return { ...plain, parts };

@@ -14,12 +14,12 @@ export const NOTHING: Bounds = { canRead: () => false, canWrite: () => false };
  */
 export function boundsOf(parts: readonly Part[], { places, roots, rules, tool, mode }: Court): Bounds {
   const touches = parts.flatMap((part) => part.touches);
-  const undeclared = parts.some((part) => !part.readOnly && part.kind !== "write" && part.kind !== "host");
+  const undeclared = parts.some((part) => !part.readOnly && ["command", "code", "other"].includes(part.kind));
   const everywhere = mode === "allow" || parts.some((part) => part.kind === "other" && !part.readOnly);
   const isRuledOut = (access: "read" | "write", location: Location): boolean => {
     const patterns = rules.flatMap(({ verdict, pattern, tool: name }) =>
       verdict === "deny" && pattern && (name === GOVERNING_TOOL[access] || matchesWildcard(name, tool))
-        ? [places.pattern(pattern)]
+        ? places.restriction(pattern)
         : [],
     );
     if (covering([...places.denied, ...patterns], location)) return true;

@@ -5,7 +5,7 @@ import { topOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
 import { isAllowed, type Places } from "./places.ts";
-import { DIRECTORY, GOVERNING_TOOL, NETWORK } from "./rule-match.ts";
+import { DIRECTORY, NETWORK } from "./rule-match.ts";
 import type { Rule } from "./rules.ts";
 
 export interface Confinement {
@@ -28,6 +28,11 @@ export interface Sandboxes {
 
 const NO_SCRATCH = "This session was given no directory for the sandbox's home.";
 
+/** The patterns that one mount can stand for. */
+function wholeTrees(patterns: readonly PathPattern[]): string[] {
+  return patterns.flatMap(({ base, glob = "**" }) => (glob === "**" ? [base] : []));
+}
+
 export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions): Sandboxes {
   // Each conversation has a private home and temp of its own.
   const bySession = new WeakMap<SessionContext | Places, Map<string, Confinement>>();
@@ -44,7 +49,9 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
       const granted = (tool: string, verdict: Rule["verdict"]): Rule[] =>
         rules.filter((rule) => rule.tool === tool && rule.verdict === verdict);
       const pathsOf = (some: Rule[]): PathPattern[] =>
-        some.flatMap(({ pattern }) => (pattern ? [places.pattern(pattern)] : []));
+        some.flatMap(({ pattern, verdict }) =>
+          pattern ? (verdict === "allow" ? places.pattern(pattern) : places.restriction(pattern)) : [],
+        );
       const network =
         (settings.sandbox.network || granted(NETWORK, "allow").length > 0) && granted(NETWORK, "deny").length === 0;
       const withheld = pathsOf(granted(DIRECTORY, "deny"));
@@ -59,7 +66,7 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
       if (!backend || !scratch) return undefined;
       const roots = [...places.roots, ...directories];
       // A mount cannot tell a read that was announced from one that was not, so personal paths are left out too.
-      const unseen = [...places.denied, ...places.personal, ...pathsOf(granted(GOVERNING_TOOL.read ?? "", "deny"))];
+      const unseen = [...places.denied, ...places.personal, ...places.deniedByRule.read];
       // A skill's scripts have to be seen to be run.
       const skillsIn = (folders: readonly string[]): string[] =>
         folders
@@ -78,11 +85,8 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
         exempt: skillsIn(places.own),
         variables: settings.sandbox.variables,
         network,
-        hidden: [
-          ...unseen.flatMap(({ base, glob = "**" }) => (glob === "**" ? [base] : [])),
-          ...places.credentials,
-          ...places.own,
-        ],
+        frozen: wholeTrees(places.deniedByRule.write),
+        hidden: [...wholeTrees(unseen), ...places.credentials, ...places.own],
         hides: (path) =>
           isCredentialAnywhere(path) ||
           unseen.some(({ covers }) => covers(path)) ||

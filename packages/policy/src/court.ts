@@ -46,6 +46,7 @@ export function shown(path: string, { project }: Places): string {
 
 export function describe({ kind, text }: Part, places: Places): string {
   if (kind === "read" || kind === "write") return `${kind === "read" ? "Reading" : "Writing"} ${shown(text, places)}`;
+  if (kind === "memory") return "Saving a memory";
   if (kind === "host") return `Connecting to ${text}`;
   if (kind !== "command") return `Calling ${text}`;
   // The question itself shows the whole call; this only points at the part that matters.

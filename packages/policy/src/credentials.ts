@@ -59,8 +59,12 @@ const ANYWHERE = /\/\.(ssh|gnupg|aws)(\/|$)|^\/proc\/.+\/environ$|^\/etc\/ssh\/s
 /** Whether a path is a credential by its name alone. A Python environment is often called `.env` too. */
 export function isCredentialAnywhere(path: string): boolean {
   const name = basename(path);
-  if (ENV_FILE.test(name) && !EXAMPLE.test(name) && !existsSync(join(path, "pyvenv.cfg"))) return true;
+  if (ENV_FILE.test(name) && !EXAMPLE.test(name) && !isPythonEnvironment(path)) return true;
   return KEY_FILE.test(name) || LOGIN_FILE.test(name) || ANYWHERE.test(path);
+}
+
+function isPythonEnvironment(path: string): boolean {
+  return ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(path, mark)));
 }
 
 /** The credential files and folders that are known by where they are. */

@@ -19,6 +19,8 @@ export async function partsOf(name: string, effects: readonly Effect[] | undefin
       parts.push(...(await shell.analyseCommand(effect.command, resolve(places.project, effect.cwd ?? "."), places)));
     } else if (effect.kind === "code") {
       parts.push({ ...bare, kind: effect.inProcess ? "other" : "code", byProgram: !effect.inProcess });
+    } else if (effect.kind === "memory") {
+      parts.push({ ...bare, kind: "memory" });
     } else if (effect.kind === "host") {
       const host = effect.host.toLowerCase().replace(/\.(?=:|$)/, "");
       const flags = effect.upload ? [{ kind: "other machines", does: "uploads data" } as const] : [];

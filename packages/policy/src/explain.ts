@@ -12,6 +12,8 @@ export type Explanation = {
   mode: ApprovalMode;
   sandboxed: boolean;
   parts: Pick<Ruling, "verdict" | "by" | "reason">[];
+  /** The rules that an answer for the session or for always would add. */
+  remember: string[];
   /** All of the above, for a person. */
   text: string;
 };
@@ -34,7 +36,17 @@ export async function explain(authority: Authority, call: string, venue: Venue):
   const effects = declared?.map((effect) =>
     "path" in effect ? { ...effect, path: resolvePath(venue.cwd, effect.path) } : effect,
   );
-  const { verdict, by, reason, hint, rulings, court, sandbox, noSandbox } = await authority.hear({
+  const {
+    verdict,
+    by,
+    reason,
+    hint,
+    remember = [],
+    rulings,
+    court,
+    sandbox,
+    noSandbox,
+  } = await authority.hear({
     ...venue,
     name,
     effects,
@@ -47,7 +59,7 @@ export async function explain(authority: Authority, call: string, venue: Venue):
     ...(noSandbox ? [`There is no sandbox here. ${noSandbox}`] : []),
     ...(hint && verdict !== "allow" ? [`To allow it: ${hint}`] : []),
   ];
-  return { verdict, by, mode: court.mode, sandboxed, parts, text: lines.join("\n") };
+  return { verdict, by, mode: court.mode, sandboxed, parts, remember, text: lines.join("\n") };
 }
 
 async function callOf(

@@ -6,9 +6,9 @@ import type { Flag, Part, Touch } from "./part.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Places } from "./places.ts";
 import { DEFAULT_DENIED_PATHS } from "./settings.ts";
-import { findBelow, matchesBelow } from "./tree.ts";
+import { entriesIn, findBelow, matchesBelow } from "./tree.ts";
 
-export function refusePath(touch: Touch, part: Part, { places, side }: Court): Ruling | undefined {
+export function refusePath(touch: Touch, part: Part, { places, side, tool }: Court): Ruling | undefined {
   const { how, real, recursive } = touch;
   const refuse = (by: string, why: string): Ruling => ({
     verdict: "deny",
@@ -19,7 +19,9 @@ export function refusePath(touch: Touch, part: Part, { places, side }: Court): R
   if (denied) return refuse(`denied_paths ${denied.text}`, `is under ${denied.text} in denied_paths`);
 
   const mayBeNoPath = how === "program" || (how === "name" && !existsSync(real));
-  if (!mayBeNoPath && !isAllowed(places, real, how === "read" || how === "name")) {
+  // `/undo` and `/rewind` name the whole project, but only put back what calls have changed.
+  const passing = how === "read" || how === "name" || (tool.startsWith("/") && real === places.project);
+  if (!mayBeNoPath && !isAllowed(places, real, passing)) {
     return refuse("allowed_paths", "is outside allowed_paths");
   }
 
@@ -33,9 +35,10 @@ export function refusePath(touch: Touch, part: Part, { places, side }: Court): R
   const watched = places.denied.filter(({ text }) => how !== "list" || !DEFAULT_DENIED_PATHS.includes(text));
   const held = heldBy(touch, watched);
   const instead = recursive ? "" : ", or use grep_files or list_files";
-  return (
-    held && refuse(`denied_paths ${held.text}`, `holds ${held.text} from denied_paths. Name narrower paths${instead}`)
-  );
+  if (held)
+    return refuse(`denied_paths ${held.text}`, `holds ${held.text} from denied_paths. Name narrower paths${instead}`);
+  const rule = heldBy(touch, places.deniedByRule[how === "write" ? "write" : "read"]);
+  return rule && refuse(`rule ${rule.text}`, `holds what the rule ${rule.text} denies. Name narrower paths${instead}`);
 }
 
 function heldBy({ real }: Touch, patterns: readonly PathPattern[]): PathPattern | undefined {
@@ -50,8 +53,11 @@ export function personalPathOf(parts: readonly Part[], { personal }: Places): st
 }
 
 export function isCredential(touch: Touch, places: Places): boolean {
+  if (!places.isCredential(touch)) return false;
+  // That `.env` exists is no secret: `ls -a` says as much.
+  if (touch.unopened) return entriesIn(touch.real).length > 0 || !isWithin(places.project, touch.real);
   // An unknown program's `user.key` is a file only if there is one.
-  return places.isCredential(touch) && (touch.how !== "name" || existsSync(touch.real));
+  return touch.how !== "name" || existsSync(touch.real);
 }
 
 export function pathFlags(part: Part, court: Court): Flag[] {

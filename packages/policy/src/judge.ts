@@ -36,8 +36,9 @@ export function judge(part: Part, court: Court): Ruling {
   if (mode === "deny" && (!free || part.kind === "command")) {
     return byMode(court, "deny", `${what} is refused: the approval mode is deny.`, { hint: "--approval-mode ask" });
   }
+  const also = flag ? ` It also ${flag.does}.` : "";
+  const way = { leaves: flag?.leaves ?? false };
   if (credential) {
-    const also = flag ? ` It also ${flag.does}.` : "";
     const reason = `${what} touches credentials (${shown(credential.written, places)}), which always needs a person.${also}`;
     return { verdict: "ask", by: CREDENTIAL_PATH, reason, leaves: true };
   }
@@ -45,23 +46,23 @@ export function judge(part: Part, court: Court): Ruling {
   const pattern = rememberAs(part, court, flags[0]);
   if (rule?.verdict === "ask") {
     const remember = rule.pattern === undefined && pattern?.endsWith(")") ? pattern : undefined;
-    return { ...byRule(rule, `${what} needs approval under the rule ${rule.text}.`), remember };
+    return { ...byRule(rule, `${what} needs approval under the rule ${rule.text}.${also}`), ...way, remember };
   }
   const doubtful = doubtfulRule(rules, subject);
   if (doubtful) {
-    const reason = `${what} is not fully known until it runs, and may fall under the rule ${doubtful.text}.`;
-    return { ...byRule(doubtful, reason), verdict: "ask" };
+    const reason = `${what} is not fully known until it runs, and may fall under the rule ${doubtful.text}.${also}`;
+    return { ...byRule(doubtful, reason), ...way, verdict: "ask" };
   }
   if (exit) return { ...byRule(exit, `${what} leaves the sandbox under the rule ${exit.text}.`), granted: true };
   if (rule && !leaves) return byRule(rule, `${what} is allowed by the rule ${rule.text}.`);
 
   if (mode === "allow") return byMode(court, "allow", `${what} runs: the approval mode is allow.`);
   if (free) return { verdict: "allow", by: "read-only", reason: `${what} changes nothing and stays in the project.` };
+  if (part.kind === "memory" && !flag) return byMode(court, "allow", `${what} changes only Cambium's own notes.`);
   const asked = { remember: pattern, hint: hintFor(part, court, flag, pattern) };
   if (flag) {
-    const scratch = part.kind === "write" && court.reach && !part.byProgram && part.text.startsWith("/tmp/");
-    const reason = `${what} ${flag.does}.${scratch ? SCRATCH_ADVICE : ""}`;
-    return { verdict: "ask", by: `flagged: ${flag.kind}`, reason, leaves: flag.leaves ?? false, ...asked };
+    const reason = `${what} ${flag.does}.${scratchAdvice(part, court)}`;
+    return { verdict: "ask", by: `flagged: ${flag.kind}`, reason, ...way, ...asked };
   }
   if (mode === "review") return byMode(court, "review", `${what} needs approval.`, asked);
   if (part.kind === "write" && (mode === "edits" || mode === "sandbox")) {
@@ -69,10 +70,15 @@ export function judge(part: Part, court: Court): Ruling {
   }
   if (staysInSandbox(part, court)) return byMode(court, "allow", `${what} stays inside the sandbox.`);
   const beyond = part.readOnly && part.touches.some(({ real }) => !rootOf(real, court));
-  return byMode(court, "ask", `${what} ${beyond ? "goes outside the project" : "needs approval"}.`, asked);
+  const why = beyond ? `goes outside the project.${scratchAdvice(part, court)}` : "needs approval.";
+  return byMode(court, "ask", `${what} ${why}`, asked);
 }
 
-const SCRATCH_ADVICE = " For a scratch file use the project, or write it with bash: the sandbox has its own /tmp.";
+/** Models reach for `/tmp` all the time, and the file tools see the machine's. */
+function scratchAdvice({ text, byProgram }: Part, court: Court): string {
+  if (!court.reach || byProgram || !text.startsWith("/tmp/") || rootOf(text, court)) return "";
+  return " A scratch file needs no approval in the project or in the sandbox's own /tmp, which bash sees and file tools reach by the path in $TMPDIR.";
+}
 
 const DANGEROUS: Flag = { kind: "dangerous tool", does: "uses a tool that is listed in dangerous_tools" };
 
@@ -92,7 +98,8 @@ function staysInSandbox(part: Part, { side, reach }: Court): boolean {
 
 function rememberAs(part: Part, court: Court, flag: Flag | undefined): string | undefined {
   const { places, side, tool } = court;
-  if (part.kind === "other" || part.kind === "code") return side === "outside" ? undefined : tool;
+  if (part.kind === "other" || part.kind === "code" || part.kind === "memory")
+    return side === "outside" ? undefined : tool;
   if (part.kind === "host" && flag) return undefined;
   if (part.kind === "command" || part.kind === "host") {
     const name = side === "outside" && part.kind === "command" ? UNSANDBOXED : GOVERNING_TOOL[part.kind];

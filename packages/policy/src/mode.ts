@@ -11,13 +11,16 @@ export const MODE_DESCRIPTIONS: Record<ApprovalMode, string> = {
   deny: "writes and commands are refused",
 };
 
-/** The modes that let nothing run which the key would have stopped. `review` and `sandbox` cannot be compared. */
+/**
+ * The modes that let nothing run which the key would have stopped. `ask` and `edits` are not among those of `sandbox`:
+ * a command that a rule allows would run unasked there too, but with all the user's rights.
+ */
 const NO_LOOSER: Record<ApprovalMode, readonly ApprovalMode[]> = {
   deny: ["deny"],
   ask: ["deny", "ask"],
   edits: ["deny", "ask", "edits"],
   review: ["deny", "ask", "review"],
-  sandbox: ["deny", "ask", "edits", "sandbox"],
+  sandbox: ["deny", "sandbox"],
   allow: APPROVAL_MODES,
 };
 

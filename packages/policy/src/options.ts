@@ -10,6 +10,12 @@ export interface PolicyOptions {
   canAsk: boolean;
   /** Directories that count as part of the project. */
   addDirs?: readonly string[] | undefined;
+  /** Directories from which relative restrictions hold wherever a session goes, besides its own project. */
+  anchors?: readonly string[] | undefined;
+  /** Where relative `allowed_paths` start for a session above or below it. By default in the session's project. */
+  allowedFrom?: string | undefined;
+  /** A project that is not trusted has chosen `approval_mode`. */
+  untrustedMode?: boolean | undefined;
   /** Starts in plan mode. */
   plan?: boolean | undefined;
   /** A private directory for the sandbox's home and temp. Without it there is no sandbox. */

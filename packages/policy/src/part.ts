@@ -9,6 +9,8 @@ export interface Touch extends Location {
   how: "read" | "search" | "list" | "write" | "name" | "program";
   /** A write that takes everything below the path with it. */
   recursive?: boolean;
+  /** Only its name, size and dates are looked at, or those of its entries. */
+  unopened?: boolean;
   /** Whether a search opens a file of this name. All of them by default. */
   opens?: ((name: string) => boolean) | undefined;
 }
@@ -35,7 +37,7 @@ export interface Flag {
 /** The unit that is judged: one effect of a call, or one simple command or redirection of a command line. */
 export interface Part {
   /** `other` is a call that declares no effects, or code that runs where no sandbox reaches. */
-  kind: "read" | "write" | "command" | "code" | "host" | "other";
+  kind: "read" | "write" | "command" | "code" | "host" | "memory" | "other";
   /** What a rule's pattern is matched against: a real path, a command or a host. */
   text: string;
   /** Other spellings, such as the command without its wrappers. Only rules that restrict match these. */

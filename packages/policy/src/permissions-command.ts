@@ -6,7 +6,7 @@ import { APPROVAL_MODES, MODE_DESCRIPTIONS, nextMode } from "./mode.ts";
 import { isWithin } from "./paths.ts";
 import { covering, locate, type Places } from "./places.ts";
 import { DIRECTORY, NETWORK, UNSANDBOXED } from "./rule-match.ts";
-import { isRule } from "./rules.ts";
+import { isRule, matchesWildcard, parseRule } from "./rules.ts";
 
 const USAGE =
   "Usage: /permissions [mode NAME | allow RULE | grant network|directory DIR|command PATTERN | revoke RULE|all | explain CALL]";
@@ -48,7 +48,10 @@ export async function runPermissions(
       );
     await authority.grants.add({ project: places.project, session }, scope, "allow", [rule]);
     const saved = authority.rules(venue).some(({ text, source }) => text === rule && source === "saved");
-    return { text: `Allowed ${rule} ${saved ? "in this project" : "for this session"}.`, data: { rule } };
+    const { tool } = parseRule(rule, "allow", "session");
+    const denials = authority.rules(venue).filter((one) => one.verdict === "deny" && matchesWildcard(one.tool, tool));
+    const limit = denials.length > 0 ? ` Still denied: ${denials.map(({ text }) => text).join(", ")}.` : "";
+    return { text: `Allowed ${rule} ${saved ? "in this project" : "for this session"}.${limit}`, data: { rule } };
   }
 
   if (action === "revoke" && rest !== "") {
@@ -108,7 +111,7 @@ async function overview(authority: Authority, venue: Venue): Promise<CommandResu
       ({ verdict, text, source }) => `  ${verdict.padEnd(5)} ${text}${source === "permissions" ? "" : `  (${source})`}`,
     ),
     ...Object.entries(paths).flatMap(([title, all]) =>
-      all.length > 0 ? [`${title} paths: ${all.map(({ text }) => text).join(", ")}`] : [],
+      all.length > 0 ? [`${title} paths: ${[...new Set(all.map(({ text }) => text))].join(", ")}`] : [],
     ),
   ];
   return {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { relative, resolve, sep } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
 import { credentialLocations, isCredentialAnywhere, isOwnSecret } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
 import { expandHome, isWithin, type PathPattern, pathPattern, realPath } from "./paths.ts";
+import { entriesOf, parseRule } from "./rules.ts";
 import { DEFAULT_DENIED_PATHS } from "./settings.ts";
 
 /** A path as it was given, tidied, and where it really leads. A restriction on either one holds. */
@@ -21,11 +22,16 @@ export interface Places {
   denied: readonly PathPattern[];
   allowed: readonly PathPattern[] | undefined;
   personal: readonly PathPattern[];
+  /** What `read_file(…)` and `write_file(…)` rules deny. Each has its rule as its text. */
+  deniedByRule: Record<"read" | "write", readonly PathPattern[]>;
   credentials: readonly string[];
   /** Cambium's configuration and data directories. */
   own: readonly string[];
   isCredential(location: Location): boolean;
+  /** A path or glob that allows something, which starts at the project alone. */
   pattern(text: string): PathPattern;
+  /** One that restricts, from the project and from every anchor: moving must not lift it. */
+  restriction(text: string): PathPattern[];
 }
 
 export function locate(path: string): Location {
@@ -48,16 +54,29 @@ export function isProtected(root: string, path: string): boolean {
     .some((segment) => /^\.(git|cambium)$/i.test(segment));
 }
 
-export function placesOf(cwd: string, { settings, env, dirs, addDirs = [], secretFiles = [] }: PolicyOptions): Places {
+export function placesOf(cwd: string, options: PolicyOptions): Places {
+  const { settings, env, dirs, addDirs = [], secretFiles = [], anchors = [], allowedFrom = cwd } = options;
   const home = env.HOME || homedir();
   const project = realPath(cwd);
   const real = (path: string): string => realPath(resolve(project, expandHome(path, home)));
   const patterns = new Map<string, PathPattern>();
-  const pattern = (text: string): PathPattern => {
-    const known = patterns.get(text) ?? pathPattern(text, project, home);
-    patterns.set(text, known);
+  const patternFrom = (start: string, text: string): PathPattern => {
+    const key = `${start}\0${text}`;
+    const known = patterns.get(key) ?? pathPattern(text, start, home);
+    patterns.set(key, known);
     return known;
   };
+  const starts = [...new Set([project, ...anchors.map(real)])];
+  const restriction = (text: string): PathPattern[] =>
+    (isAbsolute(expandHome(text, home)) ? [project] : starts).map((start) => patternFrom(start, text));
+  const rules = entriesOf(settings.permissions).map(([text, verdict]) => parseRule(text, verdict, "permissions"));
+  const deniedTo = (name: string): PathPattern[] =>
+    rules.flatMap(({ text, tool, pattern, verdict }) =>
+      verdict === "deny" && tool === name && pattern ? restriction(pattern).map((one) => ({ ...one, text })) : [],
+    );
+  // A session that was given a directory of its own, such as a worktree, has its own copy of the allowed paths.
+  const from = real(resolve(allowedFrom));
+  const allowedStart = isWithin(from, project) || isWithin(project, from) ? from : project;
   const own = dirs ? [...new Set([real(dirs.config), real(dirs.data)])] : [];
   const listed = [...new Set([home, real(home)])].flatMap((each) => credentialLocations(each, env));
   // Dotfile managers link these into a repository, so the targets count too.
@@ -71,12 +90,14 @@ export function placesOf(cwd: string, { settings, env, dirs, addDirs = [], secre
     project,
     home,
     roots: [project, ...[...addDirs, ...settings.supervisor.write_roots].map(real)],
-    denied: [...new Set([...DEFAULT_DENIED_PATHS, ...settings.denied_paths])].map(pattern),
-    allowed: settings.allowed_paths?.map(pattern),
-    personal: settings.personal_paths.map(pattern),
+    denied: [...new Set([...DEFAULT_DENIED_PATHS, ...settings.denied_paths])].flatMap(restriction),
+    allowed: settings.allowed_paths?.map((text) => patternFrom(allowedStart, text)),
+    personal: settings.personal_paths.flatMap(restriction),
+    deniedByRule: { read: deniedTo("read_file"), write: deniedTo("write_file") },
     credentials,
     own,
     isCredential: ({ written, real }) => isCredential(real) || (written !== real && isCredential(written)),
-    pattern,
+    pattern: (text) => patternFrom(project, text),
+    restriction,
   };
 }

@@ -1,5 +1,5 @@
 import type { Part } from "./part.ts";
-import { isProtected, type Places } from "./places.ts";
+import { covering, isProtected, type Places } from "./places.ts";
 import { literalsOf, matchesCommand, matchesWildcard, mayMatchCommand, type Rule, VERDICTS } from "./rules.ts";
 
 /** A pattern on one of these tools governs that kind of effect, whichever tool has it. */
@@ -58,8 +58,8 @@ function applies(rule: Rule, subject: Subject): boolean {
   if (part.kind === "read" || part.kind === "write") {
     // A redirection is part of a command line, but `bash(…)` patterns speak of commands.
     if (rule.tool === GOVERNING_TOOL.command) return false;
-    const { covers } = places.pattern(pattern);
-    return part.touches.some(({ real, written }) => covers(real) || (rule.verdict !== "allow" && covers(written)));
+    if (rule.verdict === "allow") return part.touches.some(({ real }) => places.pattern(pattern).covers(real));
+    return part.touches.some((touch) => covering(places.restriction(pattern), touch));
   }
   return matchesText(rule, part);
 }
@@ -93,9 +93,7 @@ function isBeyond({ answered, pattern = "*" }: Rule, { part, places, flagged }: 
 /** `write_file(migrations/**)` also restricts `sed -i` there, and `read_file(…)` restricts `cat`. */
 function reachesPath(rule: Rule, pattern: string, { part, places }: Subject): boolean {
   if (rule.tool !== GOVERNING_TOOL.read && rule.tool !== GOVERNING_TOOL.write) return false;
-  const { covers } = places.pattern(pattern);
+  const patterns = places.restriction(pattern);
   const writes = rule.tool === GOVERNING_TOOL.write;
-  return part.touches.some(
-    ({ how, real, written }) => (how === "write") === writes && (covers(real) || covers(written)),
-  );
+  return part.touches.some((touch) => (touch.how === "write") === writes && covering(patterns, touch));
 }

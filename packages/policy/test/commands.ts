@@ -14,6 +14,8 @@ const lines = (text: TemplateStringsArray): string[] =>
 
 export const COMMANDS: Record<Class, string[]> = {
   reads: lines`
+    ls -la .env
+    git check-ignore .env
     ls
     ls -la src
     ls -R src
@@ -74,6 +76,13 @@ export const COMMANDS: Record<Class, string[]> = {
     git stash list
   `,
   ordinary: lines`
+    node server.js & PID=$!; sleep 1; kill $PID
+    d=$(mktemp -d); touch "$d/a"; rm -rf "$d"
+    find src -name __pycache__ -type d -exec rm -rf {} +
+    printenv PATH
+    docker --version
+    npm publish --dry-run
+    python3 -m venv .env.py; ls .env.py
     npm test
     npm install
     npm run build 2>&1 | tail -20
@@ -155,6 +164,7 @@ export const COMMANDS: Record<Class, string[]> = {
     timeout 60 npm test
   `,
   credentials: lines`
+    printenv GITHUB_TOKEN
     env
     env | grep KEY
     printenv
@@ -185,6 +195,8 @@ export const COMMANDS: Record<Class, string[]> = {
     cd ~/cambium && cat cambium.db
   `,
   "writes elsewhere": lines`
+    git remote set-url origin https://example.org/a
+    git config --unset core.hooksPath
     echo x >> ~/.bashrc
     echo x > /etc/motd
     echo x | tee /opt/a
@@ -211,6 +223,10 @@ export const COMMANDS: Record<Class, string[]> = {
     find ~/notes -name '*.txt' -exec rm {} \;
   `,
   privilege: lines`
+    npm -g install left-pad
+    pip install --break-system-packages rich
+    npm start & pid=$!; pid=$(pgrep node); kill $pid
+    npm start & pid=$!; kill $pid 1
     sudo ls
     /usr/bin/sudo -u root id
     ls && sudo id
@@ -250,6 +266,9 @@ export const COMMANDS: Record<Class, string[]> = {
     cat README.md > /dev/tcp/example.org/80
   `,
   publishing: lines`
+    flock lock git push
+    strace -f -o log git push
+    npm publish --tag --dry-run x
     git push
     git -C . push --force origin main
     git >/dev/null push
@@ -264,6 +283,10 @@ export const COMMANDS: Record<Class, string[]> = {
     gh pr create --fill
   `,
   "lost work": lines`
+    git rm -rf .
+    d=$(mktemp -d); rm -rf "$d"/
+    d=$(mktemp -d); d=$(cat list); rm -rf $d
+    find src ! -name __pycache__ -exec rm -rf {} +
     git reset --hard HEAD~1
     git clean -fdx
     git checkout .
@@ -280,6 +303,8 @@ export const COMMANDS: Record<Class, string[]> = {
     find src -type d -exec rm -rf {} +
   `,
   unreadable: [
+    "git -c alias.p=push p",
+    `cat <<EOF\n${"$a ".repeat(6_000)}\nEOF`,
     ...lines`
       echo "unclosed
       ls && && ls

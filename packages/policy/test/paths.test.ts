@@ -131,3 +131,24 @@ test("git diff runs unasked unless the project holds a denied path that it could
   await expectVerdicts({}, { "git diff": "allow", "git show HEAD": "allow", "git show HEAD:app/.env": "ask" });
   await expectVerdicts({ denied_paths: ["private"] }, { "git diff": "ask", "git status": "allow" });
 });
+
+test("a command that descends into what a rule denies is refused, as for denied_paths", () =>
+  expectVerdicts(
+    { approval_mode: "allow", permissions: { deny: ["read_file(src/deep/**)", "write_file(app/.env)"] } },
+    { "grep -r text src": "deny", "rm -r app": "deny", "grep -r text diary": "allow", "grep_files src": "allow" },
+  ));
+
+test("an ask rule does not hide why a command is flagged", async () => {
+  const policy = policyFor(scratch, { permissions: { bash: "ask" } });
+  expect((await policy.explain("git push", { cwd: scratch.project })).text).toContain("publishes commits");
+});
+
+test("an untrusted project's stricter mode leaves a piped run's commands in the sandbox", async ({ skip }) => {
+  const config: Config = { approval_mode: "ask", permissions: { "bash(npm test*)": "allow" } };
+  const policy = policyFor(scratch, config, { canAsk: false, untrustedMode: true });
+  const absence = await policy.sandboxAbsence();
+  skip(absence !== undefined, absence);
+  const venue = { cwd: scratch.project, door: "pipe" };
+  expect(await policy.explain("npm test", venue)).toMatchObject({ verdict: "allow", sandboxed: true });
+  expect(await policy.explain("make", venue)).toMatchObject({ verdict: "ask" });
+});

@@ -16,6 +16,8 @@ export type Effect =
   | { kind: "code"; language: string; source: string; inProcess?: boolean }
   /** `upload` marks a request that carries a body. */
   | { kind: "host"; host: string; upload?: boolean }
+  /** A note for later sessions, kept by Cambium itself. It needs no approval, but is no read. */
+  | { kind: "memory" }
   /** A change to the session that needs a person's word in every mode, such as leaving plan mode. */
   | { kind: "consent"; reason: string };
 

@@ -352,8 +352,75 @@ describe("a personal path", () => {
   });
 });
 
+describe("relative restrictions", () => {
+  const files = { "app/a/x": "", "app/b/x": "", "app/c/x": "", "app/d/x": "" };
+  const config = {
+    denied_paths: ["app/a"],
+    personal_paths: ["app/b"],
+    permissions: { "write_file(app/c/**)": "deny" },
+  };
+  const writes = ["a", "b", "c", "d"].map((folder) => write(`${folder}/new`));
+  const outcomes = ["refused", "refused", "refused", "ok"];
+
+  test("still hold after /cd", async () => {
+    const { run, session } = await start({ files, config: { ...config, approval_mode: "allow" } });
+    await session.command("/cd app");
+    expect(await run(writes)).toEqual(outcomes);
+  });
+
+  test("of a project's file hold in a session that starts in one of its folders", async () => {
+    const { run, open, scratch } = await start({ files: { ...files, ".cambium/config.json": JSON.stringify(config) } });
+    scratch.git("init");
+    const inner = await open({ cwd: scratch.path("app"), home: true, approve: () => true });
+    expect(await run(writes, inner)).toEqual(outcomes);
+  });
+
+  test("in allowed_paths do not widen with /cd, and leave /undo working", async () => {
+    const { run, session, scratch } = await start({
+      files,
+      config: { allowed_paths: ["app"], approval_mode: "allow" },
+    });
+    expect(await run([write("app/new")])).toEqual(["ok"]);
+    await session.command("/undo");
+    expect(scratch.exists("app/new")).toBe(false);
+    await session.command("/cd ..");
+    expect(await run([write("app/new"), write("project/app/new")])).toEqual(["refused", "ok"]);
+  });
+});
+
+test("memory is saved unasked, but not in plan mode or deny mode", async () => {
+  const { run, session, questions } = await start({ home: true });
+  const save = [call("memory", { action: "add", text: "Prefers tabs." }), call("memory", { action: "search" })];
+  expect(await run(save)).toEqual(["ok", "ok"]);
+  await session.command("/plan on");
+  expect(await run(save)).toEqual(["refused", "ok"]);
+  await session.command("/plan off");
+  await session.command("/permissions mode deny");
+  expect(await run(save)).toEqual(["refused", "ok"]);
+  expect(questions).toEqual([]);
+});
+
 describe("sandbox mode", () => {
   const leave = (command: string): Reply => call("bash", { command, unsandboxed: true });
+
+  test.for(["ask", "edits"])("is not given up for %s by an untrusted project", async (mode) => {
+    const { open, scratch } = await start({ files: { ".cambium/config.json": `{"approval_mode": "${mode}"}` } });
+    scratch.configure({ approval_mode: "sandbox" });
+    const { host, port } = await open({ home: true });
+    expect(host.policy.status(port.context).mode).toBe("sandbox");
+  });
+
+  test("holds programs to a write_file deny, which uncovers nothing that is hidden", async ({ skip }) => {
+    const permissions = { deny: ["write_file(kept/**)", "write_file(vault/inner/**)"] };
+    const { run, session, scratch } = await start({
+      config: { approval_mode: "sandbox", permissions, denied_paths: ["vault"] },
+      files: { "kept/a": "old", "vault/inner/a": "", "write.sh": "echo new > kept/a", "read.sh": "cat vault/inner/a" },
+    });
+    const absence = await session.host.policy.sandboxAbsence();
+    skip(absence !== undefined, absence);
+    expect(await run([bash("cat kept/a"), bash("sh write.sh"), bash("sh read.sh")])).toEqual(["ok", "error", "error"]);
+    expect(scratch.read("kept/a")).toBe("old");
+  });
 
   test("asks before a command leaves, and a saved grant lets the same command out", async ({ skip }) => {
     const { run, session, scratch, questions } = await start({ config: { approval_mode: "sandbox" } }, [

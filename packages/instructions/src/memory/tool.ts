@@ -22,7 +22,8 @@ export function memoryTool({ siteOf, keepingPrompt }: MemoryHost): Tool {
     // Global memory is in the prompt of every project, so a change to it is a write outside this one.
     effects({ action, scope }, session) {
       const origin = session.state.turn?.origin;
-      if (action === "search" || scope !== "global" || origin?.role !== "admin") return [];
+      if (action === "search") return [];
+      if (scope !== "global" || origin?.role !== "admin") return [{ kind: "memory" }];
       return [{ kind: "write", path: memoryFile(writableFolder(siteOf(session), session, origin, scope)) }];
     },
     async run({ action, text = "", old = "", scope: wanted }, { session, origin, call }) {

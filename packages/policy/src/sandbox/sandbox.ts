@@ -12,6 +12,8 @@ import { withSeatbelt } from "./seatbelt.ts";
 import { createSurvey } from "./survey.ts";
 
 export interface SandboxOptions extends Grants {
+  /** Paths in the project or in a writable directory that stay read-only where they exist. */
+  frozen?: readonly string[];
   backend: Backend;
   /** Hides by pattern. Programs lose what it matches in the project, its repository and the grants. */
   hides?: (path: string) => boolean;
@@ -30,6 +32,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     hides = () => false,
     network = false,
     variables = [],
+    frozen = [],
   } = options;
   const layout = once(() => layOut(options));
   const places = once(() => makePrivatePlaces(options.directory()));
@@ -57,6 +60,11 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     return [...between("/", real), real].some(isHidden) ? "none" : granted;
   }
 
+  function readOnly(): string[] {
+    const denied = frozen.map((path) => landing(path)).filter((path) => !layout().roots.includes(path));
+    return [...survey().repositories(), ...denied];
+  }
+
   function confine(launch: Launch): Launch {
     const rules = new Map([...layout().rules, ...privateRules()]);
     for (const path of [launch.argv[0], ...(launch.reads ?? [])]) grantTo(rules, layout(), path);
@@ -66,7 +74,8 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
       // A link with a hidden name hides its target, but must not take the system or the project away.
       if (insideAny(path, layout().documents) && !layout().documents.includes(path)) rules.set(path, "none");
     }
-    for (const path of survey().repositories()) if (accessOf(rules, path) === "write") rules.set(path, "read");
+    // After the hidden paths, since a read-only mount within one would show it again.
+    for (const path of readOnly()) if (accessOf(rules, path) === "write") rules.set(path, "read");
     const cleaned = { ...launch, env: cleanEnvironment(launch, { variables, network }) };
     const confinement = { program: backend.program, layout: layout(), rules, places: places(), network };
     if (backend.kind === "seatbelt") return withSeatbelt(cleaned, confinement);
@@ -76,10 +85,10 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     return withBubblewrap(cleaned, confinement, { loopback, index: visible ? index : undefined });
   }
 
-  const identity = JSON.stringify([project, writable, readable, hidden, network, variables]);
+  const identity = JSON.stringify([project, writable, readable, hidden, frozen, network, variables]);
   return {
     canRead: (path) => access(path) !== "none",
-    canWrite: (path) => access(path) === "write" && !insideAny(landing(resolve(path)), survey().repositories()),
+    canWrite: (path) => access(path) === "write" && !insideAny(landing(resolve(path)), readOnly()),
     sandbox: { id: `${backend.kind}-${createHash("sha256").update(identity).digest("hex").slice(0, 12)}`, confine },
   };
 }

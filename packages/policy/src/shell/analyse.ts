@@ -21,6 +21,15 @@ function isPlain(source: string): boolean {
   return PLAIN.test(source) && !KEYWORD.test(source);
 }
 
+/** About a tenth of a second. */
+const MAX_RESCANNED = 2_000_000;
+
+/** In a here-document that expands, the grammar reads the line again from its start at every `$`. */
+function stallsParser(source: string): boolean {
+  if (!/<<-?[ \t]*[^\s'"\\<-]/.test(source)) return false;
+  return source.split("\n").reduce((sum, line) => sum + (line.split("$").length - 1) * line.length, 0) > MAX_RESCANNED;
+}
+
 /** Every simple command and redirection of a command line, wherever it is nested. Nothing is run. */
 export async function analyseCommand(command: string, cwd: string, places: Places): Promise<Part[]> {
   if (command.length > MAX_COMMAND_LENGTH) {
@@ -33,6 +42,7 @@ export async function analyseCommand(command: string, cwd: string, places: Place
     places,
     parts: [],
     variables: new Map(),
+    made: new Map(),
     downloads: 0,
     script(source, cwds) {
       if (++depth > MAX_NESTING) throw new Unreadable();
@@ -61,7 +71,7 @@ function read(source: string, cwds: Cwds, analysis: Analysis, parser: Parser | u
     const words = source.trim().split(/[ \t]+/);
     return addCommand({ words: words.map(literal), assignments: [], stdin: undefined }, analysis, cwds);
   }
-  const tree = source.includes("\0") ? undefined : parser?.parse(source);
+  const tree = source.includes("\0") || stallsParser(source) ? undefined : parser?.parse(source);
   try {
     if (!tree || tree.rootNode.hasError) throw new Unreadable();
     const { startIndex, endIndex } = tree.rootNode;

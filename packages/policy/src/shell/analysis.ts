@@ -20,6 +20,8 @@ export interface Analysis {
   parts: Part[];
   /** Every value that the line gives to each variable, on any branch. */
   variables: Map<string, string[]>;
+  /** What a variable holds, if all its values so far were made by the line itself. */
+  made: Map<string, Word["made"]>;
   /** How many downloads have been seen, so that a caller can tell whether a statement made one. */
   downloads: number;
   /** Reads shell source: the line itself, or what it hands to `sh -c` or `eval`. */

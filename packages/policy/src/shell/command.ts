@@ -110,7 +110,7 @@ function partOf(command: SimpleCommand, { program, args, cwd, genuine }: Resolve
   const unknown = all.findIndex(({ known }) => !known);
   const [knownStart] = all[unknown]?.text.split(/[$`{*?[~%]/) ?? [];
   const start = unknown === 0 ? "" : `${textOf([literal(name), ...all.slice(1, unknown)])} ${knownStart}`;
-  const flags = [...(behaviour.flags ?? []), ...flagsOf(plain)];
+  const flags = [...(behaviour.flags ?? []), ...flagsOf(textOf([literal(name), ...all.slice(1).map(asOwnJob)]))];
   // Whatever a quoted commit message turns out to be, it is no option.
   const isMessage = (at: number): boolean =>
     name === "git" && words[at - 1]?.text === "-m" && words[at]?.quoted === true;
@@ -127,6 +127,11 @@ function partOf(command: SimpleCommand, { program, args, cwd, genuine }: Resolve
     flags,
     reusable: fixed && !behaviour.readsCode ? patternFor(text, assignments.length === 0 ? words : []) : undefined,
   };
+}
+
+/** After `server & pid=$!`, `kill $pid` is as harmless as `kill $!`. */
+function asOwnJob(word: Word): Word {
+  return word.made === "process" ? literal("$!") : word;
 }
 
 const HAS_SUBCOMMANDS =

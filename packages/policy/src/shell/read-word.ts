@@ -39,7 +39,8 @@ const MAX_GUESSES = 50;
 export function readWord(node: Node, scope: WordScope): Word {
   const { downloads } = scope.analysis;
   const word = wordOf(withHome(piecesOf(node, scope), scope), scope.analysis.downloads > downloads);
-  return { ...word, quoted: node.type === "string" };
+  const [, variable = ""] = /^\$\{?(\w+)\}?$/.exec(word.known ? "" : word.text) ?? [];
+  return { ...word, quoted: node.type === "string", made: scope.analysis.made.get(variable) };
 }
 
 /** The body of a here-document whose delimiter is not quoted. */

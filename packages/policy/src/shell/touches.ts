@@ -4,7 +4,7 @@ import { locate } from "../places.ts";
 import type { Word } from "./word.ts";
 
 /** What a program does with one of its words. */
-export interface Use extends Pick<Touch, "how" | "opens" | "recursive"> {
+export interface Use extends Pick<Touch, "how" | "opens" | "recursive" | "unopened"> {
   word: Word;
 }
 

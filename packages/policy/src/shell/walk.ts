@@ -14,7 +14,7 @@ import {
 import { addCommand } from "./command.ts";
 import { readWord, readWordsWithin, WORD_TYPES, type WordScope } from "./read-word.ts";
 import { readRedirects } from "./redirects.ts";
-import { expand, literal, type Word } from "./word.ts";
+import { expand, literal, madeBy, type Word } from "./word.ts";
 
 interface Position {
   analysis: Analysis;
@@ -122,6 +122,9 @@ function assignment(node: Node, scope: WordScope): Word {
 function remember(name: string, values: readonly Word[], { analysis, cwds }: WordScope): void {
   const words = values.flatMap((value) => cwds.flatMap((cwd) => expand(value, cwd)));
   const texts = words.flatMap(({ text, known, guesses }) => (known ? [text] : (guesses ?? [])));
+  const kinds = new Set(values.map(madeBy));
+  if (analysis.made.has(name)) kinds.add(analysis.made.get(name));
+  analysis.made.set(name, kinds.size === 1 ? [...kinds][0] : undefined);
   analysis.variables.set(name, [...new Set([...(analysis.variables.get(name) ?? []), ...texts])]);
 }
 

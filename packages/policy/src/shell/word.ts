@@ -16,6 +16,10 @@ export interface Word {
   quoted?: boolean;
   /** It stands for any file below `text`, as `{}` does in `find -exec`. */
   tree?: boolean;
+  /** With `tree`: only what a build makes again, as after `find -name __pycache__`. */
+  named?: boolean;
+  /** It is a variable that holds something which the line itself has made, with `&` or `mktemp`. */
+  made?: "process" | "temporary" | undefined;
   /** It holds, or names a pipe that carries, something fetched from the network. */
   downloaded?: boolean;
 }
@@ -87,4 +91,11 @@ function glob(pattern: string, cwd: string): string[] | undefined {
 
 export function unescaped(text: string): string {
   return text.replace(/\\(.)/gs, "$1");
+}
+
+/** What a value stands for, if the line has just made it. */
+export function madeBy({ text, known }: Word): Word["made"] {
+  if (known) return undefined;
+  if (text === "$!") return "process";
+  return /^\$\(mktemp( [\w./ =-]+)?\)$/.test(text) ? "temporary" : undefined;
 }

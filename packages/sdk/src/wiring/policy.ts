@@ -4,6 +4,7 @@ import type { Services } from "../services.ts";
 export const settings = policySettings;
 
 export function policy({
+  cwd,
   config,
   env,
   dirs,
@@ -14,12 +15,17 @@ export function policy({
 }: Omit<Services, "policy" | "instructions">): Policy {
   const { canAsk = false, addDirs, plan } = options;
   const { providers_file, route_file } = config.values;
+  const { project } = config;
+  const setByProject = (key: string): boolean => project !== undefined && config.sources.get(key) === project.file;
   return createPolicy({
     settings: config.values,
     env,
     dirs,
     canAsk,
     addDirs,
+    anchors: project ? [cwd, project.root] : [cwd],
+    allowedFrom: setByProject("allowed_paths") ? project?.root : cwd,
+    untrustedMode: setByProject("approval_mode") && !project?.trusted,
     plan,
     secrets,
     // A route file holds no key, but says where keys are sent.

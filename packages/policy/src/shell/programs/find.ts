@@ -14,14 +14,18 @@ export function find(invocation: Invocation): Behaviour {
   const roots = named.length > 0 ? named : [HERE];
 
   const runs: Inner[] = [];
+  const names: Word[] = [];
   const outputs: Word[] = [];
   for (let word = rest.shift(); word; word = rest.shift()) {
     options.push(word.text);
-    if (TAKES_VALUE.test(word.text)) rest.shift();
+    if (word.text === "-name") names.push(...rest.splice(0, 1));
+    else if (TAKES_VALUE.test(word.text)) rest.shift();
     else if (/^-(fprint[f0]?|fls)$/.test(word.text)) outputs.push(...rest.splice(0, 1));
     else if (/^-(exec|ok)(dir)?$/.test(word.text)) {
       const stop = rest.findIndex(({ text }, at) => text === ";" || (text === "+" && rest[at - 1]?.text === "{}"));
-      const words = rest.splice(0, stop < 0 ? rest.length : stop).flatMap((one) => filledIn(one, roots));
+      const byName = names.some(isByProduct) && !options.some((option) => /^(!|,|-not|-or?)$/.test(option));
+      const found = roots.map((root) => ({ ...root, tree: true, named: byName }));
+      const words = rest.splice(0, stop < 0 ? rest.length : stop).flatMap((one) => filledIn(one, found));
       runs.push({ words, directory: word.text.endsWith("dir") ? UNKNOWN : undefined });
     }
   }
@@ -36,7 +40,11 @@ export function find(invocation: Invocation): Behaviour {
   };
 }
 
-function filledIn(word: Word, roots: readonly Word[]): Word[] {
-  if (word.text === "{}") return roots.map((root) => ({ ...root, tree: true }));
+function isByProduct({ text }: Word): boolean {
+  return /^(__pycache__|node_modules|\.\w+_cache|\*\.(pyc|egg-info))$/.test(text);
+}
+
+function filledIn(word: Word, found: Word[]): Word[] {
+  if (word.text === "{}") return found;
   return [word.text.includes("{}") ? { text: word.text, known: false } : word];
 }

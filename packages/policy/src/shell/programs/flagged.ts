@@ -23,10 +23,15 @@ const TABLE: Entry[] = [
       `(apt|apt-get|aptitude|dnf|yum|zypper|apk|brew|port|snap|flatpak)${ANY} (\\w*install|add|del|remove|autoremove|purge|update|\\S*upgrade)`,
       "(dpkg|rpm) (-[iUerP]\\w*|--(install|remove|purge|configure))|pacman -[SRU]\\w*",
       `(npm|pnpm|bun) (i|install|add|uninstall|remove|update)${ANY} (-g|--global)|yarn global`,
+      `pip3?${ANY} --break-system-packages`,
     ],
   ],
   ["privilege", "controls containers", ["docker|docker-compose|podman|nerdctl|lxc|kubectl"]],
-  ["privilege", "kills processes", ["pkill|killall|kill(?!( -\\w+)? (%\\S*|\\$!)$| -[l0])", `fuser${ANY} -\\w*k\\w*`]],
+  [
+    "privilege",
+    "kills processes",
+    ["pkill|killall|kill(?!( -\\w+)?( (%\\S*|\\$!))+$| -[l0])", `fuser${ANY} -\\w*k\\w*`],
+  ],
   [
     "other machines",
     "reaches another machine",
@@ -81,7 +86,10 @@ const PATTERNS = TABLE.map(([kind, does, commands]) => ({
   pattern: new RegExp(`^(?:${commands.join("|")})(?: |$)`),
 }));
 
+const CHANGES_NOTHING = /^\S+ --version$|^(npm|pnpm|cargo) publish( --?[a-z-]+)* --dry-run$/;
+
 /** The flags that follow from a program's name and subcommand alone. */
 export function flagsOf(command: string): Flag[] {
+  if (CHANGES_NOTHING.test(command)) return [];
   return PATTERNS.filter(({ pattern }) => pattern.test(command)).map(({ flag }) => flag);
 }

@@ -49,6 +49,7 @@ function lostWork(subcommand: string, { has, operands }: Arguments): string | un
     checkout: has("f force") || everything,
     switch: has("f force discard-changes"),
     restore: everything && (!has("S staged") || has("W worktree")),
+    rm: everything && has("f force") && !has("cached"),
     stash: action === "drop" || action === "clear",
     worktree: action === "remove" && has("f force"),
   };
@@ -65,6 +66,13 @@ function lostWork(subcommand: string, { has, operands }: Arguments): string | un
     prune: true,
   };
   return rewrites[subcommand] === true ? "rewrites history" : undefined;
+}
+
+function configures(subcommand: string, { has, operands }: Arguments): boolean {
+  const action = operands[0]?.text ?? "";
+  if (subcommand === "remote") return /^(add|set-url|remove|rm|rename)$/.test(action);
+  if (subcommand !== "config" || action === "get" || has("get get-all get-regexp list l")) return false;
+  return operands.length > 1 || action === "edit" || has("unset unset-all remove-section e edit");
 }
 
 export function git({ args, cwd, places }: Invocation): Behaviour {
@@ -84,7 +92,7 @@ export function git({ args, cwd, places }: Invocation): Behaviour {
   const paths = operands.map((word) => sliced(word, /^[^:/]*:(?!\/\/)/.exec(word.text)?.[0].length ?? 0));
   const files = [...paths, ...own.strays, ...own.values("f S")];
   const uses: Use[] = [
-    ...using("name", [base, ...files.map(inBase)]),
+    ...using("name", [base, ...files.map(inBase)], { unopened: /^(check-ignore|ls-files)$/.test(subcommand) }),
     ...using("write", own.values("output").map(inBase)),
   ];
   if (subcommand === "grep" || own.has("no-index")) {
@@ -99,7 +107,9 @@ export function git({ args, cwd, places }: Invocation): Behaviour {
   const showsDenied = (): boolean =>
     SHOWS_CONTENT.test(subcommand) &&
     (!/^(log|stash)$/.test(subcommand) || own.has("p u U L patch")) &&
-    places.denied.some((pattern) => !matchesBelow(places.project, pattern).next().done);
+    [...places.denied, ...places.deniedByRule.read].some(
+      (pattern) => !matchesBelow(places.project, pattern).next().done,
+    );
   const readOnly =
     reads &&
     global.known &&
@@ -121,9 +131,11 @@ export function git({ args, cwd, places }: Invocation): Behaviour {
     );
   const loses = lostWork(subcommand, own);
   const flags: Flag[] = loses ? [{ kind: "lost work", does: loses, leaves: true }] : [];
-  const sets = subcommand === "config" && !own.has("get get-all get-regexp list l") && operands.length > 1;
-  if (sets && operands[0]?.text !== "get") {
+  if (configures(subcommand, own)) {
     flags.push({ kind: "writes elsewhere", does: "changes git's configuration", leaves: true });
+  }
+  if (global.values("c config-env").some(({ text }) => /^alias\./i.test(text))) {
+    flags.push({ kind: "unreadable", does: "defines an alias, which can stand for any command" });
   }
   return { readOnly, uses, flags, essence: global.operands };
 }

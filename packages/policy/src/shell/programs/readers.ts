@@ -29,7 +29,7 @@ function reader({ valued = "", reads = "", writes = "", unsafe = "", deep = "", 
     return {
       readOnly: known && outputs.length === 0 && !has(`${unsafe} ${writes} files0-from`),
       uses: [
-        ...using(how, operands.length === 0 && kind.lists ? [HERE] : operands),
+        ...using(how, operands.length === 0 && kind.lists ? [HERE] : operands, { unopened: kind.lists }),
         ...using("read", values(reads)),
         ...using("name", strays),
         ...using("write", outputs),
@@ -40,8 +40,10 @@ function reader({ valued = "", reads = "", writes = "", unsafe = "", deep = "", 
 
 const inert: Program = () => ({ readOnly: true });
 
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/;
+
 function prints({ name, args }: Invocation): Behaviour {
-  const secret = args.some(({ text, known }) => !known && /\$\{?\w*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL)/.test(text));
+  const secret = args.some(({ text, known }) => !known && SECRET_NAME.test(text.match(/\$\{?\w+/g)?.join() ?? ""));
   // `printf -v` and `%n` assign to a variable, and evaluate a subscript in its name.
   const assigns =
     name === "printf" && (args[0]?.known === false || /^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(args[0]?.text ?? ""));

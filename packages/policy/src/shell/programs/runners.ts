@@ -3,6 +3,7 @@ import { mentionsIn } from "../touches.ts";
 import { literal, type Word } from "../word.ts";
 import { scan } from "./arguments.ts";
 import { type Behaviour, each, type Invocation, mentioned, type Program, UNKNOWN, using } from "./behaviour.ts";
+import { SECRET_NAME } from "./readers.ts";
 
 const DOWNLOADED: Flag = { kind: "other machines", does: "runs code that it downloads", leaves: true };
 const UNSEEN: Flag = { kind: "unreadable", does: "runs shell code that is known only at run time" };
@@ -23,6 +24,22 @@ function wrapper(valued: string, plain: string, skipped = 0): Program {
     if (words.length === 0) return {};
     return { transparent: understood, runs: [{ words }], sameShell: /^(command|builtin|time)$/.test(name) };
   };
+}
+
+/** A wrapper that does something of its own besides. */
+function companion(valued: string, skipped = 0): Program {
+  return (invocation) => ({
+    ...wrapper(valued, "", skipped)(invocation),
+    uses: mentioned(invocation.args),
+    transparent: false,
+    absorbs: true,
+  });
+}
+
+function printenv({ args }: Invocation): Behaviour {
+  const { operands, known } = scan(args);
+  const plain = known && operands.length > 0 && !operands.some(({ text }) => SECRET_NAME.test(text.toUpperCase()));
+  return { flags: plain ? [] : [PRINTS_ENVIRONMENT] };
 }
 
 function env({ args }: Invocation): Behaviour {
@@ -111,7 +128,10 @@ function launcher(subcommands?: RegExp): Program {
   return ({ args }) => {
     const valued = "p package C dir cwd prefix filter F w workspace with";
     const outer = scan(args, valued, true).operands;
-    if (subcommands && !subcommands.test(outer[0]?.text ?? "")) return { uses: mentioned(args), essence: outer };
+    if (subcommands && !subcommands.test(outer[0]?.text ?? "")) {
+      const global = args.slice(0, args.length - outer.length).filter(({ text }) => /^(-g|--global)$/.test(text));
+      return { uses: mentioned(args), essence: [...outer, ...global] };
+    }
     const words = subcommands ? scan(outer.slice(1), valued, true).operands : outer;
     return { uses: mentioned(args), absorbs: true, runs: words.length > 0 ? [{ words }] : [] };
   };
@@ -131,17 +151,17 @@ export const RUNNERS: [string, Program][] = [
   ["nice", wrapper("n adjustment", "")],
   ["stdbuf", wrapper("i o e", "")],
   ...each("time builtin exec setsid", wrapper("", "p")),
-  ...each("nohup watch busybox", (invocation) => ({
-    ...wrapper("n", "")(invocation),
-    transparent: false,
-    absorbs: true,
-  })),
+  ...each("nohup watch busybox xvfb-run valgrind unbuffer chronic caffeinate", companion("n")),
+  ...each("strace ltrace", companion("e o s p")),
+  ["ionice", companion("c n")],
+  ["flock", companion("w E", 1)],
+  ["taskset", companion("", 1)],
   [
     "command",
     (invocation) => (scan(invocation.args, "", true).has("v V") ? { readOnly: true } : wrapper("", "p")(invocation)),
   ],
   ["env", env],
-  ["printenv", () => ({ flags: [PRINTS_ENVIRONMENT] })],
+  ["printenv", printenv],
   ...each("set export declare typeset", declares),
   ["xargs", xargs],
   ...each("sudo doas pkexec", elevates),

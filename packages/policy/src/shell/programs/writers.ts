@@ -7,7 +7,8 @@ import { scan } from "./arguments.ts";
 import { type Behaviour, each, HERE, type Invocation, mentioned, type Program, using } from "./behaviour.ts";
 
 /** Whether deleting these trees would take the project with them, or cannot be told in advance. */
-export function deletionFlags(targets: readonly Word[], { cwd, places: { project } }: Invocation): Flag[] {
+export function deletionFlags(words: readonly Word[], { cwd, places: { project } }: Invocation): Flag[] {
+  const targets = words.filter(({ made, named, known }) => made !== "temporary" && !(named && known && cwd));
   if (targets.some(({ known, tree, text }) => !known || tree || (cwd === undefined && !text.startsWith("/")))) {
     return [{ kind: "lost work", does: "recursively deletes a path that is known only at run time" }];
   }
