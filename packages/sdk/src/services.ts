@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Budget, createBudget } from "@cambium/core";
 import type { Instructions } from "@cambium/instructions";
 import { openJournal } from "@cambium/journal";
@@ -7,6 +6,7 @@ import type { Policy } from "@cambium/policy";
 import type { Attempt, Feature, Gate, Journal, Provider } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
+import { journalFile } from "./journal-file.ts";
 import { existingDirectory, type Surroundings } from "./surroundings.ts";
 import { access as wireAccess } from "./wiring/access.ts";
 import { audit as wireAudit } from "./wiring/audit.ts";
@@ -58,10 +58,6 @@ export interface Services extends Surroundings {
   audit: Audit;
   /** Every credential known so far. */
   secrets(): string[];
-}
-
-export function journalFile({ dirs }: Pick<Surroundings, "dirs">): string | undefined {
-  return dirs && join(dirs.data, "cambium.db");
 }
 
 export function journalOf(surroundings: Pick<Surroundings, "dirs">): Promise<Journal> {

@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { type Finding, failureOf } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
-import { journalFile, journalOf } from "../services.ts";
+import { journalFile } from "../journal-file.ts";
+import { journalOf } from "../services.ts";
 import type { Patient } from "./patient.ts";
 
 const LITTLE_SPACE = 100 * 1024 * 1024;

@@ -5,8 +5,9 @@ import { describeContextPolicy } from "@cambium/context-edit";
 import { APPROVAL_MODE } from "@cambium/policy";
 import type { Feature } from "@cambium/protocol";
 import { pendingEdits } from "@cambium/tools/undo";
+import { journalFile } from "../journal-file.ts";
 import { checkMove } from "../moving.ts";
-import { journalFile, type Services } from "../services.ts";
+import type { Services } from "../services.ts";
 
 /** Every slash command: the features', those about the session itself, and the Markdown files'. */
 export function commandsOf(services: Services, features: readonly Feature[]): Commands {

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { CambiumError, type Feature, setting } from "@cambium/protocol";
 import * as z from "zod";
+import { journalFile } from "../journal-file.ts";
 import type { Stores } from "../removal/remove.ts";
-import { journalFile, type Services } from "../services.ts";
+import type { Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { auditDirOf } from "./audit.ts";
 
