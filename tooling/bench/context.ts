@@ -56,8 +56,8 @@ for (const name of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
 }
 type Run = (typeof runs)[number];
 
-function ratio(some: readonly Run[], way: keyof typeof ways): number {
-  return some.reduce((sum, run) => sum + run[way].cost, 0) / some.reduce((sum, run) => sum + run.none.cost, 0);
+function ratio(some: readonly Run[], way: keyof typeof ways, cost: "cost" | "costByMarkers" = "cost"): number {
+  return some.reduce((sum, run) => sum + run[way][cost], 0) / some.reduce((sum, run) => sum + run.none.cost, 0);
 }
 
 function row(name: string, cells: readonly string[]): void {
@@ -65,10 +65,15 @@ function row(name: string, cells: readonly string[]): void {
 }
 
 const ratios = (some: readonly Run[]): string[] =>
-  (["folding", "masking", "summarising"] as const).map((way) => `${ratio(some, way).toFixed(3)}×`);
+  [
+    ratio(some, "folding"),
+    ratio(some, "folding", "costByMarkers"),
+    ratio(some, "masking"),
+    ratio(some, "summarising"),
+  ].map((each) => `${each.toFixed(3)}×`);
 const thousands = (...sizes: number[]): string => sizes.map((size) => `${Math.round(size / 1000)}K`).join(" → ");
 
-row("", ["folding", "masking", "summarising", "folds", "mean prompt", "largest"]);
+row("", ["folding", "by markers", "masking", "summarising", "folds", "mean prompt", "largest"]);
 for (const run of runs) {
   const { none, folding } = run;
   const sizes = [thousands(none.meanPrompt, folding.meanPrompt), thousands(none.largestPrompt, folding.largestPrompt)];
@@ -79,17 +84,17 @@ const short = runs.filter((run) => !run.long);
 row(`${long.length} long runs`, ratios(long));
 row(`${short.length} short runs`, ratios(short));
 
-const results = {
-  long: ratio(long, "folding"),
-  short: ratio(short, "folding"),
-  any: Math.max(...runs.map((run) => ratio([run], "folding"))),
-};
-console.log();
+const worse = (some: readonly Run[]): number =>
+  Math.max(ratio(some, "folding"), ratio(some, "folding", "costByMarkers"));
+const results = { long: worse(long), short: worse(short), any: Math.max(...runs.map((run) => worse([run]))) };
+console.log("\nBy markers: folding where an edit forfeits the cache of every message, as on Anthropic's API.");
+console.log("Groups are pooled by cost, and the targets are held against the worse of the two counts.\n");
 for (const [name, title] of [
   ["long", "Long runs"],
   ["short", "Short runs"],
   ["any", "Worst run"],
 ] as const) {
+  if (Number.isNaN(results[name])) continue;
   const missed = results[name] > TARGETS[name];
   console.log(`${title}: ${results[name].toFixed(3)}×, target ${TARGETS[name].toFixed(2)}×${missed ? ": MISSED" : ""}`);
   if (missed) process.exitCode = 1;

@@ -22,6 +22,8 @@ const CACHED = 0.1;
 const NEW = 1.25;
 const WINDOW = 200_000;
 const MODEL = { provider: "trace", model: "trace" };
+/** Nothing is folded for a model that cannot recall. */
+const RECALL = { name: "recall", description: "", parameters: {} };
 /** No model is asked, so a summary is taken to be this long. */
 const SUMMARY = "x".repeat(2000 * 4);
 
@@ -35,6 +37,8 @@ interface TraceLine {
 export interface Replayed {
   /** In tokens at the plain input price. */
   cost: number;
+  /** The same where an edit forfeits all but the system prompt, as on Anthropic's API. */
+  costByMarkers: number;
   meanPrompt: number;
   largestPrompt: number;
   edits: number;
@@ -51,11 +55,13 @@ export async function replayTrace(file: string, feature: Feature): Promise<Repla
   const session = bareSession(total);
   const calls = new Map<string, { label: string; name: string }>();
   let cached: SessionState | undefined;
+  let forfeited = 0;
+  const system = lines.find(({ role }) => role === "system")?.text ?? "";
+  await session.append([{ type: "setup", system, tools: [RECALL] }]);
 
   for (const { role, text, tool_calls, tool_call_id } of lines) {
     const content = [{ type: "text" as const, text }];
     const call = calls.get(tool_call_id ?? "");
-    if (role === "system") await session.append([{ type: "setup", system: text, tools: [] }]);
     if (role === "user") {
       const origin = { door: "trace", sender: "trace", role: "admin" } as const;
       const start = { type: "turn_start", key: "", origin } as const;
@@ -73,6 +79,7 @@ export async function replayTrace(file: string, feature: Feature): Promise<Repla
     const size = estimatePrompt(session.state);
     const shared = cached ? sharedTokens(cached, session.state) : 0;
     total.cost += shared * CACHED + (size - shared) * NEW;
+    if (cached && shared < estimatePrompt(cached)) forfeited += shared - estimatePrompt({ ...cached, messages: [] });
     prompts.push(size);
     cached = session.state;
     const made = tool_calls.map((each) => ({ ...each, type: "call" as const, label: session.nextLabel("r") }));
@@ -81,7 +88,8 @@ export async function replayTrace(file: string, feature: Feature): Promise<Repla
     await session.append([{ type: "reply", stop: "end", ...reply }]);
   }
   const meanPrompt = prompts.reduce((sum, size) => sum + size, 0) / prompts.length;
-  return { ...total, meanPrompt, largestPrompt: Math.max(...prompts) };
+  const costByMarkers = total.cost + forfeited * (NEW - CACHED);
+  return { ...total, costByMarkers, meanPrompt, largestPrompt: Math.max(...prompts) };
 }
 
 /** A provider's cache holds the messages that a request starts with in common with the one before it. */

@@ -42,16 +42,11 @@ interface Stale {
 export function chooseFold(state: SessionState, { trigger, retainTurns, rates }: FoldOptions): Item[] {
   const items = itemsOf(state.messages);
   const protection = protectionOf(state, items, { retainTurns, keepFailure: true });
-  const indexBudget = trigger / 8;
-  const stale = staleItems(state, items, indexBudget);
+  const stale = staleItems(state, items, trigger / 8);
   for (const item of stale.keys()) if (protection.has(item.label)) stale.delete(item);
-  const saving = (some: Item[]): number => some.reduce((sum, item) => sum + (stale.get(item)?.saving ?? 0), 0);
-
-  // Left to the economics alone, indexes could pile up in front of prose that is dear to rewrite.
-  const overdue = saving(items.filter((item) => hasTopic(item, TOPICS.index))) > 2 * indexBudget;
-  const from = rates && !overdue ? paidFrom(state, items, stale, trigger, rates) : 0;
-  const chosen = items.filter((item) => item.place >= from && stale.has(item));
-  return saving(chosen) >= trigger / 16 ? chosen : [];
+  const saving = [...stale.values()].reduce((sum, each) => sum + each.saving, 0);
+  if (saving < trigger / 16 || (rates && !hasPaid(state, items, stale, trigger, rates))) return [];
+  return items.filter((item) => stale.has(item));
 }
 
 function staleItems({ messages }: SessionState, items: readonly Item[], indexBudget: number): Map<Item, Stale> {
@@ -77,31 +72,28 @@ function staleItems({ messages }: SessionState, items: readonly Item[], indexBud
 }
 
 /**
- * An edit forfeits the cache from its first change on. This finds the place from which the reads spent on stale text
- * have paid for caching the rest again, if there is one. Stragglers before it come along when that costs little more.
+ * Whether the reads spent on stale text have paid for caching the rest again. That is all of the rest, also what
+ * precedes the first change: Anthropic finds a cached prefix only near a marker, and the markers are at the end.
  */
-function paidFrom(
+function hasPaid(
   state: SessionState,
   items: readonly Item[],
   stale: Map<Item, Stale>,
   trigger: number,
   rates: CacheRates,
-): number {
+): boolean {
   // Reads from before the trigger could not have been saved. Counting them would fold the moment it is crossed,
   // which a run that is about to end never earns back.
   const avoidable = requestsPast(state, trigger);
   // What follows the last request has never been cached, and is written either way.
   const uncached = state.messages.findLastIndex(({ role }) => role === "assistant");
-  let place = Number.POSITIVE_INFINITY;
   let balance = 0;
-  for (const item of items.toReversed()) {
+  for (const item of items) {
     const { saving = 0, carried = 0 } = stale.get(item) ?? {};
     balance += saving * Math.min(carried, avoidable) * rates.read;
     if (item.place < uncached) balance -= (item.tokens - saving) * (rates.write - rates.read);
-    const allowance = Number.isFinite(place) ? trigger / 16 : 0;
-    if (stale.has(item) && balance + allowance > 0) place = item.place;
   }
-  return place;
+  return balance > 0;
 }
 
 function requestsPast(state: SessionState, trigger: number): number {
