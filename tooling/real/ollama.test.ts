@@ -32,3 +32,14 @@ test("a 9,000-token prompt arrives whole", async () => {
   expectAnswer(run, 0);
   expect(tokensOf(run, "input_tokens")).toBeGreaterThan(9000);
 });
+
+test("a conversation that Ollama refuses as too long is summarised, and goes on", async () => {
+  // A digit is a whole token, four times the estimate, so only the server can tell that the window is full.
+  await using scratch = projectWithPassword({ context_window: 4096, tools: ["recall"] });
+  await ask(scratch, `The password is ${PASSWORD}. ${"7".repeat(2000)}`, { server, wire: "ollama" });
+  const run = await ask(scratch, `Say it again. ${"7".repeat(2000)}`, { server, wire: "ollama" });
+
+  expectAnswer(run, 0);
+  expect(run.events).toContainEqual(expect.objectContaining({ type: "context_edit", reason: "summary" }));
+  expect(run.stderr).toBe("");
+});

@@ -1,3 +1,4 @@
+import { startModelServer } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { stage } from "./start.ts";
 
@@ -79,4 +80,23 @@ test("a bad context_edit block warns, and the task runs without the tool", async
   const { run, server } = await stage(["Done."], { config: { context_edit: { enabled: true, strategy: "magic" } } });
   expect(await run(["-p", "Go."])).toMatchObject({ code: 0, stderr: expect.stringContaining("context_edit.strategy") });
   expect(server.requests[0].tools.map(({ name }) => name)).not.toContain("edit_context");
+});
+
+test("moved to an unknown window that its history is far past, a session is flushed to memory and summarised", async () => {
+  const { run } = await stage([...NAMES.slice(0, 6).map((name) => read(name)), "Read."], {
+    files: FILES,
+    config: { max_tokens: 500 },
+  });
+  await run(inSession(`Read these. ${page("pasted").repeat(8)}`));
+  const answerTo = ({ system }) =>
+    system.startsWith("You keep a daily log")
+      ? "- The pages were read."
+      : system.startsWith("You summarise")
+        ? "THE SUMMARY"
+        : "Done.";
+  await using server = await startModelServer({ window: 8192, script: answerTo });
+  const moved = await run(inSession("Go on."), { server });
+  expect(moved).toMatchObject({ code: 0, stdout: "Done.\n" });
+  expect(server.requests.at(-1).text).toMatch(/THE SUMMARY.*Go on\./s);
+  expect((await run(["-p", "/recall pages"])).stdout).toContain("The pages were read.");
 });

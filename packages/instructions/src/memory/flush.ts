@@ -1,11 +1,20 @@
 import { join } from "node:path";
-import { CambiumError, callsOf, type Message, type Origin, type SessionContext, textOf } from "@cambium/protocol";
+import {
+  CambiumError,
+  callsOf,
+  type Message,
+  type Origin,
+  type SessionContext,
+  type TurnEnd,
+  textOf,
+} from "@cambium/protocol";
 import { holdsPersonalText, type MemoryHost } from "./host.ts";
 import { addEntries, defaultScope, entryOf, today, writableFolder } from "./store.ts";
 
 /** The labels up to which the conversation has been flushed. */
 const FACT = "memory_flushed";
 const MAX_TRANSCRIPT = 100_000;
+const MIN_TRANSCRIPT = 1000;
 const MAX_ENTRIES = 20;
 
 const CHARTER = `You keep a daily log for an assistant whose conversation is about to be shortened. From the transcript, note what will still matter on another day: decisions and their reasons, the user's preferences, facts about the project that took work to find, and what is left open.
@@ -36,9 +45,7 @@ export async function flushMemory(
 
   // Half of the model's room, at four characters to a token.
   const room = Math.min(MAX_TRANSCRIPT, ((await session.describeModel()).maxInputTokens ?? 16_000) * 2);
-  const child = await session.spawn({ kind: "memory", system: CHARTER, tools: [], features: [], maxTurns: 1 });
-  const end = await child.run(transcriptOf(fresh, room), signal).finally(() => child.close());
-  signal.throwIfAborted();
+  const end = await ask(session, fresh, room, signal);
   if (end.status !== "done")
     throw new CambiumError("failed", `Nothing was saved to the daily log. ${end.reason ?? ""}`);
 
@@ -49,6 +56,21 @@ export async function flushMemory(
   const added = await host.keepingPrompt(session, undefined, () => addEntries(file, entries));
   await session.append([{ type: "fact", kind: FACT, data: { u: counters.u, m: counters.m } }]);
   return added > 0 ? `Saved ${added} ${added === 1 ? "note" : "notes"} to ${file}.` : "Nothing new was worth saving.";
+}
+
+/** A flush often follows an overflow, when the room was misjudged, so a refusal is met with half as much. */
+async function ask(
+  session: SessionContext,
+  messages: readonly Message[],
+  room: number,
+  signal: AbortSignal,
+): Promise<TurnEnd> {
+  const transcript = transcriptOf(messages, room);
+  const child = await session.spawn({ kind: "memory", system: CHARTER, tools: [], features: [], maxTurns: 1 });
+  const end = await child.run(transcript, signal).finally(() => child.close());
+  signal.throwIfAborted();
+  const half = Math.min(room, transcript.length) / 2;
+  return end.error?.kind === "overflow" && half >= MIN_TRANSCRIPT ? ask(session, messages, half, signal) : end;
 }
 
 async function lastOrigin(session: SessionContext): Promise<Origin | undefined> {
