@@ -52,7 +52,7 @@ function bytesOf(message: Message): number {
 }
 
 /** A small window would be summarised before a fixed trigger was ever reached. */
-export function triggerOf({ mode }: PrunerSettings, { limit }: Gauge): number {
+export function triggerOf({ mode }: PrunerSettings, { limit }: Pick<Gauge, "limit">): number {
   return mode === "off" ? TRIGGERS.off : Math.min(TRIGGERS[mode], limit / 2);
 }
 

@@ -10,8 +10,11 @@ import { commitEdit } from "./commit.ts";
 import { fold } from "./fold/fold.ts";
 import { type Gauge, GROWTH, gaugeOf, triggerOf } from "./gauge.ts";
 import type { ContextOptions } from "./options.ts";
-import type { Policy } from "./policy.ts";
-import { planClipping, planCompaction } from "./summary/compact.ts";
+import { canRecall, type Policy } from "./policy.ts";
+import { planClipping, planUnreadClipping } from "./summary/clip.ts";
+import { planCompaction } from "./summary/compact.ts";
+
+const CLIPPED = "Cut the newest results to fit the window";
 
 /** The size of the prompt when a summary last failed, so that a model that cannot give one is not asked at every step. */
 const failures = new WeakMap<SessionContext, number>();
@@ -31,10 +34,16 @@ export async function makeRoom(
   const scale = overflow ? 1 : first.tokens / before;
   const gauge = (): Gauge => ({ ...gaugeOf(session.state, model, settings), limit });
   const fill = (): number => (estimatePrompt(session.state) * scale) / limit;
+  const hasRoom = (): boolean => !gauge().full && fill() < (settings.context_compact_pct / 100) * 0.8;
 
-  if (policy.pruner.mode !== "off") {
+  if (policy.pruner.mode !== "off" && canRecall(session.state)) {
     const folded = await fold(session, { trigger: triggerOf(policy.pruner, first), retainTurns: policy.retain_turns });
-    if (folded && !gauge().full && fill() < (settings.context_compact_pct / 100) * 0.8) return;
+    if (folded && hasRoom()) return;
+  }
+  const oversize = planUnreadClipping(session.state, first.limit / scale);
+  if (oversize) {
+    await commitEdit(session, oversize, CLIPPED);
+    if (overflow ? hasRoom() : !gauge().full) return;
   }
   const failedAt = failures.get(session) ?? Number.NEGATIVE_INFINITY;
   if (!overflow && before < failedAt + Math.min(GROWTH, limit / 20)) return;
@@ -53,5 +62,5 @@ export async function makeRoom(
   // A refused prompt is only known to be too large, not by how much, and there are few tries.
   const tooLarge = estimatePrompt(session.state) > (overflow ? limit * 0.75 : limit);
   const clipping = tooLarge && planClipping(session.state, limit / (overflow ? 4 : 2));
-  if (clipping) await commitEdit(session, clipping, "Cut the newest results to fit the window");
+  if (clipping) await commitEdit(session, clipping, CLIPPED);
 }

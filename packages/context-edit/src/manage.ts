@@ -9,7 +9,7 @@ import {
 } from "@cambium/protocol";
 import { type Gauge, gaugeOf, isResting, modelOf, triggerOf } from "./gauge.ts";
 import type { ContextOptions } from "./options.ts";
-import { EDIT_TOOL, type Policy, PRESSURE_FACT, policyOf, SETTLED_FACT } from "./policy.ts";
+import { canRecall, EDIT_TOOL, type Policy, PRESSURE_FACT, policyOf, SETTLED_FACT } from "./policy.ts";
 import type { ContextSettings } from "./settings.ts";
 
 const warned = new WeakSet<SessionContext>();
@@ -79,7 +79,7 @@ async function prune(
   options: ContextOptions,
 ): Promise<void> {
   const trigger = triggerOf(policy.pruner, gauge);
-  if (gauge.tokens < trigger) return;
+  if (gauge.tokens < trigger || !canRecall(session.state)) return;
   const resting = isResting(session.state, trigger, gauge);
   if (policy.pruner.by === "model" && (policy.enabled || policy.pruner.model)) {
     if (!resting) await (await import("./edit/pruner.ts")).pruneByModel({ session, policy, trigger, signal, options });

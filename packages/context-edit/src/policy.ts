@@ -1,6 +1,9 @@
 import { isJsonObject, type JsonObject, type SessionContext, type SessionState } from "@cambium/protocol";
-import { type ContextSettings, type EditPolicy, type PrunerSettings, TRIGGERS } from "./settings.ts";
+import { triggerOf } from "./gauge.ts";
+import { recall } from "./recall.ts";
+import type { ContextSettings, EditPolicy, PrunerSettings } from "./settings.ts";
 import { vaultProblem } from "./vault-check.ts";
+import { tokensText } from "./wording.ts";
 
 export const EDIT_TOOL = "edit_context";
 
@@ -19,6 +22,11 @@ export interface Policy extends EditPolicy {
   vault: string | undefined;
   /** Why editing is off although it was asked for. */
   problem: string | undefined;
+}
+
+/** A fold is lossless only for a model that can recall. Before its first request a session has no tools at all. */
+export function canRecall({ tools, messages }: SessionState): boolean {
+  return messages.length === 0 || tools.some(({ name }) => name === recall.name);
 }
 
 export function factOf(state: SessionState, kind: string): JsonObject {
@@ -61,14 +69,16 @@ export function inheritedEditPolicy(
   return { enabled, cadence, strategy };
 }
 
-/** One line for a status report. */
-export function describeContextPolicy(session: SessionContext, settings: ContextSettings): string {
+/** One line for a status report. `limit` is the most that a prompt may take, where that is known. */
+export function describeContextPolicy(session: SessionContext, settings: ContextSettings, limit = Infinity): string {
   const { enabled, cadence, strategy, retain_turns, pruner, vault, problem } = policyOf(session, settings);
   const details = [cadence, strategy, ...(vault ? [`vault ${vault}`] : [])].join(", ");
   const editing = `Context editing is ${enabled ? `on (${details})` : "off"}.${problem ? ` ${problem}` : ""}`;
   const retained = retain_turns > 0 ? ` The last ${retain_turns} turns and the current one stay whole.` : "";
   if (enabled && strategy === "clm") return `${editing} Nothing is folded or summarised automatically.${retained}`;
   if (pruner.mode === "off") return `${editing} Folding is off.${retained}`;
+  if (!canRecall(session.state)) return `${editing} Nothing is folded, since recall is not among the tools.${retained}`;
+  const trigger = tokensText(Math.round(triggerOf(pruner, { limit })));
   const decider = pruner.by === "rule" ? "rule" : pruner.model || "the main model";
-  return `${editing} Folding is ${pruner.mode}: past ${TRIGGERS[pruner.mode] / 1000}K tokens, by ${decider}.${retained}`;
+  return `${editing} Folding is ${pruner.mode}: past ${trigger} tokens, by ${decider}.${retained}`;
 }

@@ -9,6 +9,7 @@ import {
   type ToolContext,
   type ToolOutput,
 } from "@cambium/protocol";
+import { modelOf } from "./gauge.ts";
 import { bareLabel } from "./items.ts";
 import { originalOf } from "./originals.ts";
 import type { RecallInput } from "./recall.ts";
@@ -16,10 +17,12 @@ import { counted } from "./wording.ts";
 
 /** Room for the line that says where to read on. */
 const FOOTER_CHARS = 100;
+const EXCERPT_CHARS = 600;
 const HITS = 10;
 const MOST_HITS = 100;
 
-export async function runRecall(input: RecallInput, { session, cap }: ToolContext): Promise<ToolOutput> {
+export async function runRecall(input: RecallInput, context: ToolContext): Promise<ToolOutput> {
+  const { session } = context;
   const { id, query, offset, limit } = input;
   if (!id?.trim()) {
     if (!query?.trim()) throw new CambiumError("failed", "Give an id such as r12, or a query.");
@@ -27,8 +30,9 @@ export async function runRecall(input: RecallInput, { session, cap }: ToolContex
   }
   const label = bareLabel(id);
   const original = await originalOf(session, label);
+  const cap = await capFor(context);
   const fits = original.text.length <= cap.max_chars && original.text.split("\n").length <= cap.max_lines;
-  const lines = linesOf(original.text, cap.max_chars - FOOTER_CHARS);
+  const lines = linesOf(original.text, label, cap.max_chars - FOOTER_CHARS);
   if (query?.trim()) return { text: matching(lines, label, input, cap), display: { summary: `Searched ${label}` } };
   const text = fits && (offset ?? 1) === 1 && !limit ? original.text : page(lines, offset ?? 1, limit, cap);
   const images = await Promise.all(
@@ -40,17 +44,31 @@ export async function runRecall(input: RecallInput, { session, cap }: ToolContex
   return { text, images, display: { summary: `Recalled ${label}` } };
 }
 
+/** A page takes at most a quarter of the window. One that did not fit would be cut, and the model would ask again. */
+async function capFor({ session, cap }: ToolContext): Promise<OutputCap> {
+  const { maxInputTokens, window } = await modelOf(session);
+  return { ...cap, max_chars: Math.min(cap.max_chars, maxInputTokens ?? window ?? Infinity) };
+}
+
 /** Lines that hold the query as it stands, or failing that all of its words. */
 function matching(lines: string[], label: Label, { query = "", offset, limit }: RecallInput, cap: OutputCap): string {
   const wanted = query.trim().toLowerCase();
   for (const words of [[wanted], wanted.split(/\s+/)]) {
     const found = lines.flatMap((line, at) => {
       const plain = line.toLowerCase();
-      return words.every((word) => plain.includes(word)) ? [`${at + 1}: ${line.replace(/\n?$/, "\n")}`] : [];
+      if (!words.every((word) => plain.includes(word))) return [];
+      return [`${at + 1}: ${around(line.replace(/\n$/, ""), plain.indexOf(words[0] ?? ""))}\n`];
     });
     if (found.length > 0) return page(found, offset ?? 1, limit, cap);
   }
   return `No line of ${label} holds "${query}".`;
+}
+
+function around(line: string, at: number): string {
+  if (line.length <= EXCERPT_CHARS) return line;
+  const from = Math.max(0, at - EXCERPT_CHARS / 2);
+  const to = from + EXCERPT_CHARS;
+  return `${from > 0 ? "…" : ""}${line.slice(from, to)}${to < line.length ? "…" : ""}`.toWellFormed();
 }
 
 async function find(session: SessionContext, words: string, offset: number, limit: number): Promise<ToolOutput> {
@@ -79,9 +97,16 @@ export function isEcho({ entry, label }: SearchHit): boolean {
   return calls.some((call) => call.name === "recall" && argumentsLabel(call.label) === label);
 }
 
-/** Lines with their endings. One that is longer than a page counts as several, so that all of it can be reached. */
-function linesOf(text: string, width: number): string[] {
-  return text.match(new RegExp(`[^\\n]{1,${Math.max(1, Math.floor(width / 2) - 10)}}\\n?|\\n`, "gu")) ?? [""];
+/**
+ * Lines with their endings. Arguments are one line of JSON, so there an escaped newline ends a line, and a written
+ * file is paged by its own lines. A line that is longer than a page counts as several, so that all can be reached.
+ */
+function linesOf(text: string, label: Label, width: number): string[] {
+  const most = Math.max(1, Math.floor(width / 2) - 10);
+  const line = label.endsWith(argumentsLabel(""))
+    ? `(?:[^\\\\]|\\\\[^n]){1,${most}}(?:\\\\n)?|\\\\n`
+    : `[^\\n]{1,${most}}\\n?|\\n`;
+  return text.match(new RegExp(line, "gu")) ?? [""];
 }
 
 function page(lines: string[], offset: number, limit: number | undefined, cap: OutputCap): string {

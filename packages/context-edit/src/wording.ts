@@ -15,10 +15,10 @@ export function oneLine(text: string, length: number): string {
   return flat.length <= length ? flat : `${flat.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** The head and tail of a text, around a line that says how to get the rest. */
-export function clipped(text: string, length: number, label: string): string {
+/** The head and tail of a text, around a line that says how to get the rest, if it has a label. */
+export function clipped(text: string, length: number, label?: string): string {
   if (text.length <= length + 80) return text;
   const half = Math.max(1, Math.floor(length / 2));
-  const gap = `[${text.length - 2 * half} characters left out; recall ${label}]`;
+  const gap = `[${text.length - 2 * half} characters left out${label ? `; recall ${label}` : ""}]`;
   return `${text.slice(0, half)}\n${gap}\n${text.slice(-half)}`.toWellFormed();
 }

@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { send } from "../src/turn.ts";
 import { calls, edit, filler, rig, steps, work } from "./context-rig.ts";
 
 const EXTREME = { pruner: { mode: "extreme" } };
@@ -49,6 +50,45 @@ test("a fold waits until it has been paid for, unless the cache has expired anyw
   expect(await edits()).toEqual([]);
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 6 * 60_000 });
   expect((await turn("Later.")).results).toHaveLength(10);
+});
+
+test("a fold behind a long document waits for the whole rewrite to be paid, since Anthropic would charge it", async () => {
+  const { turn, edits } = await rig();
+  await turn(filler("document", 60_000), ...steps(24));
+  expect(await edits()).toEqual([]);
+});
+
+test("without recall nothing is folded, /context says why, and a summary does not mention the tool", async () => {
+  const { turn, edits, session } = await rig({ toolFilter: [], tools: [], config: { max_input_tokens: 20_000 } });
+  const unknown = () => calls(work("unknown", 25, { payload: filler("argument", 1000) }));
+  const last = await turn("Go.", ...Array.from({ length: 20 }, unknown));
+  expect(await edits()).toEqual(["summary"]);
+  expect(last.text).not.toContain("recall");
+  expect((await session.command("/context")).text).toContain("recall is not among the tools");
+});
+
+test("recall pages and searches a written file by its own lines, and quotes only part of a long line", async () => {
+  const { turn } = await rig();
+  const payload = `C:\\new\n\n${filler("file", 1000)}\n${"x".repeat(9000)}needle${"y".repeat(9000)}`;
+  const asked = [{ limit: 3 }, { offset: 4 }, { query: "file line 7 " }, { query: "needle" }];
+  const written = work("written", 25, { payload });
+  const { results } = await turn("Go.", calls(written), ...asked.map((given) => recall({ id: "r1.args", ...given })));
+  const [head, rest, line, part] = results.slice(1).map(({ text }) => text.replace(/^\[r\d+\] /, ""));
+  expect(head.replace("\n[Lines 1-3 of 43. Offset 4 reads on.]", "") + rest).toBe(JSON.stringify(written.arguments));
+  expect(line).toMatch(/^9: body-file line 7 \.+\\n\n$/);
+  expect(part).toMatch(/^43: …x{300}needley{294}…\n$/);
+});
+
+test("/search keeps anyone but an administrator to their own conversation", async () => {
+  const { turn, session } = await rig();
+  const { journal } = session.host;
+  const { id } = await journal.create({ cwd: "/elsewhere" });
+  await (await journal.own(id)).append([{ type: "note", label: "n1", text: "A zebra elsewhere." }]);
+  const guest = { door: "matrix", sender: "@guest:example.org", role: "normal" };
+  const search = async () => (await send(session.port, guest, { type: "command", line: "/search zebra" })).text;
+  expect(await search()).toBe('No conversation holds "zebra".');
+  await turn("A zebra here.");
+  expect(await search()).toMatch(/^.*\n {2}u1: A zebra here\.$/);
 });
 
 test("an undone fold is not made again until the context has grown", async () => {

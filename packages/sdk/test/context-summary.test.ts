@@ -75,6 +75,33 @@ test("a single result larger than the window is cut, and stays whole for recall"
   ]);
 });
 
+test("in a small window an oversize result is cut without a summary, and recall's pages fit uncut", async () => {
+  const { turn, edits, session } = await rig({ config: { context_window: 8192 } });
+  const recall = calls({ name: "recall", arguments: { id: "r2" } });
+  const last = await turn("Go.", calls(work("small", 100)), calls(work("huge", 10_000)), recall);
+  expect(await edits()).toEqual(["clip"]);
+  expect(last.results[0].text).toContain(filler("small", 100));
+  expect(last.lastText).toMatch(/\[Lines 1-70 of 400\. Offset 71 reads on\.\]$/);
+  expect((await session.command("/pruner")).text).toContain("past 3.6K tokens");
+});
+
+test("a summary leaves the request in the user's own words after they have steered the turn", async () => {
+  const { turn, session, edits } = await rig({ config: { ...UNFOLDED, max_input_tokens: 10_000 } });
+  const steer = async () => {
+    await session.steer("Use tabs.");
+    return calls(work("steered"));
+  };
+  const last = await turn("The task.", steer, ...steps(10));
+  expect(await edits()).toEqual(["summary"]);
+  expect(last.text).toMatch(/^The task\.\nUse tabs\..*SUMMARY/s);
+});
+
+test("a request refused for its bytes, which images make up, is mended like any overflow", async () => {
+  const { turn, edits } = await rig();
+  await turn("Go.", ...steps(4), { fault: { type: "status", status: 413, message: "Payload Too Large" } });
+  expect(await edits()).toEqual(["summary"]);
+});
+
 test("a summariser that always overflows is given up on, and nothing is lost", async () => {
   const fault = { type: "status", status: 400, message: "prompt is too long: 9 tokens > 8 maximum" };
   const { turn, summaries, edits } = await rig({ summarise: () => ({ fault }) });

@@ -5,6 +5,7 @@ import {
   type JsonObject,
   type SessionContext,
 } from "@cambium/protocol";
+import { gaugeOf, modelOf } from "../gauge.ts";
 import type { ContextOptions } from "../options.ts";
 import { describeContextPolicy, EDIT_FACT, factOf, PRUNER_FACT, policyOf } from "../policy.ts";
 import { type ContextSettings, prunerMode } from "../settings.ts";
@@ -19,7 +20,7 @@ export async function contextEdit(
     throw new CambiumError("failed", "Usage: /context-edit on|off|status.");
   if (choice !== "status") await choose(session, EDIT_FACT, { enabled: choice === "on" });
   const { enabled } = policyOf(session, settings);
-  return { ...status(session, settings), ok: choice !== "on" || enabled };
+  return { ...(await status(session, settings)), ok: choice !== "on" || enabled };
 }
 
 export async function pruner(
@@ -33,7 +34,7 @@ export async function pruner(
     throw new CambiumError("failed", "Usage: /pruner [low|moderate|extreme|off | rule | main | MODEL [PROVIDER]].");
   if (word === "") {
     const choices = [...prunerMode.options, "rule", "main"].map((label) => ({ label, line: `/pruner ${label}` }));
-    return { ...status(session, settings), choices };
+    return { ...(await status(session, settings)), choices };
   }
   const mode = prunerMode.safeParse(word).data;
   if (mode) await choose(session, PRUNER_FACT, { mode });
@@ -53,10 +54,11 @@ async function choose(session: SessionContext, kind: string, change: JsonObject)
   await session.append([{ type: "fact", kind, data: { ...factOf(session.state, kind), ...change } }]);
 }
 
-function status(session: SessionContext, settings: ContextSettings): CommandResult {
+async function status(session: SessionContext, settings: ContextSettings): Promise<CommandResult> {
+  const { limit } = gaugeOf(session.state, await modelOf(session), settings);
   const { enabled, cadence, strategy, retain_turns, pruner } = policyOf(session, settings);
   return {
-    text: describeContextPolicy(session, settings),
+    text: describeContextPolicy(session, settings, limit),
     data: {
       enabled,
       cadence,

@@ -59,7 +59,7 @@ export async function overview(
         ? `Context: about ${tokensText(fill.tokens)} tokens. The model's window is unknown; context_window sets it.`
         : `Context: about ${tokensText(fill.tokens)} of ${tokensText(fill.limit)} tokens (${fill.percent}%).${ADVICE[fill.level]}`,
       `Warnings at ${context_warn_pct}%, ${context_high_pct}% and ${context_crit_pct}%; a summary at ${context_compact_pct}%.`,
-      describeContextPolicy(session, settings),
+      describeContextPolicy(session, settings, fill.limit ?? undefined),
       ...(state.messages.length === 0
         ? ["The system prompt and the tools are counted from the first message on."]
         : []),

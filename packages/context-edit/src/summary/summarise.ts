@@ -32,7 +32,7 @@ export async function summarise(session: SessionContext, job: Summarising): Prom
   for (let part = 0; ; ) {
     const space = Math.max(chars - summary.length, chars / 2);
     const pieces = nextPart(rest, space, Math.max(1, PARTS - part));
-    const prompt = promptOf(clipped(summary, Math.max(chars, 4000), "it"), pieces, job.focus);
+    const prompt = promptOf(clipped(summary, Math.max(chars, 4000)), pieces, job.focus);
     const end = await ask(session, prompt, job.signal);
     if (end.error?.kind === "overflow" && overflows++ < OVERFLOW_RETRIES) {
       chars = Math.floor(Math.min(chars, prompt.length) / 2);
@@ -56,7 +56,7 @@ function nextPart(items: readonly Item[], space: number, partsLeft: number): str
     pieces = transcriptWithin(items, space * partsLeft, toolChars);
     if (pieces.reduce((sum, piece) => sum + piece.length + 2, 0) <= space) return pieces;
   }
-  const part = [clipped(pieces[0] ?? "", space, items[0]?.label ?? "")];
+  const part = [clipped(pieces[0] ?? "", space, items[0]?.label)];
   let used = part[0]?.length ?? 0;
   for (const piece of pieces.slice(1)) {
     used += piece.length + 2;
