@@ -112,3 +112,13 @@ export function callTitle({ name, arguments: given }: CallBlock): string {
 export function bareLabel(id: string): Label {
   return id.replace(/[[\]\s]/g, "").toLowerCase();
 }
+
+/** The items within a range such as `r3-r9`, or `undefined` for an id that is no range. */
+export function withinRange(id: string, items: readonly Item[]): Item[] | undefined {
+  const [, kind, from, to] = /^([rmnu])(\d+)(?:-|\.\.)\1?(\d+)$/.exec(id) ?? [];
+  if (!kind) return undefined;
+  return items.filter(({ label }) => {
+    const number = Number(label.slice(1));
+    return label[0] === kind && number >= Number(from) && number <= Number(to);
+  });
+}

@@ -171,3 +171,13 @@ test("a gateway that takes no note straight after a result is corrected once", a
   expect(server.requests.at(-2).messages.slice(-2)).toMatchObject([{ role: "tool" }, { role: "user" }]);
   expect(last.messages.slice(-3)).toMatchObject([{ role: "tool" }, { role: "assistant" }, { role: "user" }]);
 });
+
+test("replacing a call frees its long arguments too, and /context drop takes a range", async () => {
+  const { turn, session } = await rig({ config: { context_edit: { enabled: true, cadence: "always" } } });
+  const written = work("written", 25, { payload: "PAYLOAD\n".repeat(500) });
+  const replace = calls(edit("replace", { ids: ["r1"], text: "Wrote it." }));
+  const last = await turn("Go.", calls(written), calls(work("a"), work("b")), replace);
+  expect(last.raw).not.toContain("PAYLOAD");
+  expect(last.text).toMatch(/r1 work written.* Wrote it\./);
+  expect((await session.command("/context drop r1-r3")).text).toMatch(/^Dropped r2, r3:/);
+});

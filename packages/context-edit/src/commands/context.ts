@@ -7,7 +7,7 @@ import {
 } from "@cambium/protocol";
 import { type MeasuredEdit, measured, report } from "../commit.ts";
 import { gaugeOf, modelOf } from "../gauge.ts";
-import { bareLabel, itemsOf } from "../items.ts";
+import { bareLabel, itemsOf, labelsOf, withinRange } from "../items.ts";
 import type { ContextOptions } from "../options.ts";
 import { PINS_FACT, userPins } from "../protection.ts";
 import { planCompaction } from "../summary/compact.ts";
@@ -36,7 +36,11 @@ export async function context(
   if (!["pin", "unpin", "drop"].includes(action) || ids.length === 0) throw new CambiumError("failed", USAGE);
 
   const items = itemsOf(session.state.messages);
-  const labels = [...new Set(ids.map(bareLabel))];
+  const named = (id: string): Label[] => {
+    const within = withinRange(id, items) ?? [];
+    return within.length > 0 ? labelsOf(within) : [id];
+  };
+  const labels = [...new Set(ids.map(bareLabel).flatMap(named))];
   const missing = labels.find((label) => !items.some((item) => item.label === label));
   if (missing) throw new CambiumError("not_found", `${missing} is not in the context. /context all shows what is.`);
   const pins = userPins(session.state, items);

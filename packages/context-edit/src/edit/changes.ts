@@ -1,8 +1,11 @@
 import { CambiumError, type Change, estimateText, type Label, type SessionContext } from "@cambium/protocol";
-import { bareLabel, hasTopic, type Item, isCall, labelsOf, TOPICS } from "../items.ts";
+import { bareLabel, hasTopic, type Item, isCall, labelsOf, TOPICS, titleOf, withinRange } from "../items.ts";
 import { originalOf } from "../originals.ts";
 import type { Surface } from "./surface.ts";
 import type { EditRequest } from "./tool.ts";
+
+/** In tokens. */
+const LONG_ARGUMENTS = 200;
 
 function reject(problem: string): never {
   throw new CambiumError("invalid_edit", `The edit was rejected and nothing changed: ${problem}.`);
@@ -36,9 +39,7 @@ export async function changeFor(
   if (op === "drop") return { targets };
   const human = items.find(({ kind }) => kind === "human");
   if (human) reject(`${human.label} is a human message, which can be dropped but never reworded`);
-  if (op === "replace") {
-    return { targets, as: { kind: "text", text: isCall(first) ? `(Your summary, not the original.) ${text}` : text } };
-  }
+  if (op === "replace") return { targets, as: replacement(first, text, nextNote) };
   if (items.length > 1 || !isCall(first)) reject("keep takes the id of one result");
   const kept = keptLines((await originalOf(session, first.label)).text, request.lines ?? "");
   if (estimateText(kept) >= estimateText(first.text))
@@ -46,16 +47,19 @@ export async function changeFor(
   return { targets, as: { kind: "text", text: `(Only lines ${request.lines} are kept.)\n${kept}` } };
 }
 
+/** New text for a result would leave the call's arguments, which are all the weight of a written file. */
+function replacement(item: Item, text: string, nextNote: () => Label): Change["as"] {
+  if (!isCall(item)) return { kind: "text", text };
+  const summary = `(Your summary, not the original.) ${text}`;
+  return estimateText(JSON.stringify(item.call.arguments)) > LONG_ARGUMENTS
+    ? { kind: "note", label: nextNote(), text: `${item.label} ${titleOf(item)} → ${summary}` }
+    : { kind: "text", text: summary };
+}
+
 /** A range takes in whatever is editable within it; a single id must be editable. */
 function named(id: string, { items, editable, protection }: Surface): Item[] {
-  const [, kind, from, to] = /^([rmnu])(\d+)(?:-|\.\.)\1?(\d+)$/.exec(id) ?? [];
-  if (kind) {
-    const number = (item: Item): number => Number(item.label.slice(1));
-    const within = editable.filter(
-      (item) => item.label[0] === kind && number(item) >= Number(from) && number(item) <= Number(to),
-    );
-    return within.length > 0 ? within : reject(`nothing in ${id} can be edited`);
-  }
+  const within = withinRange(id, editable);
+  if (within) return within.length > 0 ? within : reject(`nothing in ${id} can be edited`);
   const item = items.find(({ label }) => label === id);
   if (!item) reject(`${id} is not in the context: it never existed or an earlier edit removed it`);
   return protection.has(id) ? reject(`${id} ${protection.get(id)}`) : [item];
