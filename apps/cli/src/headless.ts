@@ -99,7 +99,8 @@ export function renderExchange(
   mask: Mask,
 ): Promise<ResultEvent> {
   return exchange(session, after, submission, (item) => {
-    if (UNSHOWN.has(item.type)) return;
+    // A command that goes on as a turn has not ended yet, and may have something to say first.
+    if (UNSHOWN.has(item.type) && !(item.type === "command_end" && item.prompt)) return;
     for (const event of eventsOf(maskItem(item, mask), name)) render(event);
   }).then(
     (end) => resultEventOf(maskItem(end, mask), name),

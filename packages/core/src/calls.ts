@@ -28,9 +28,10 @@ interface ParsedCall {
   effects: readonly Effect[] | undefined;
 }
 
-/** Gives each pending call a result. Reads run together; anything else runs alone, in the order asked. */
+/** Gives each pending call a result. Reads run together, as do calls to a concurrent tool; the rest run alone, in order. */
 export async function runCalls(work: Work): Promise<void> {
-  const reading: Promise<void>[] = [];
+  const together: Promise<void>[] = [];
+  let lane: string | undefined;
   try {
     for (const call of openTurn(work).pending) {
       const parsed = await parse(work, call);
@@ -38,20 +39,22 @@ export async function runCalls(work: Work): Promise<void> {
         await work.log.append([plainResult(call, "error", parsed)]);
         continue;
       }
-      const alone = !onlyReads(parsed.effects);
-      if (alone) await Promise.all(reading);
+      const previous = lane;
+      lane = parsed.tool.concurrent ? `tool ${parsed.tool.name}` : onlyReads(parsed.effects) ? "reads" : undefined;
+      const alone = lane === undefined;
+      if (alone || lane !== previous) await Promise.all(together);
       work.signal.throwIfAborted();
       const context = await start(work, parsed);
       if (!context) continue;
       const running = execute(work, parsed, context);
-      reading.push(running);
+      together.push(running);
       if (alone) await running;
       // Its failure is raised below; until then it must not count as unhandled.
       else running.catch(() => undefined);
     }
-    await Promise.all(reading);
+    await Promise.all(together);
   } finally {
-    await Promise.allSettled(reading);
+    await Promise.allSettled(together);
   }
 }
 

@@ -24,7 +24,7 @@ type Open = (runtime: Runtime, info: SessionInfo) => Promise<OwnedSession>;
 
 /** A session's children: the same loop with less authority. */
 export function createChildren(runtime: Runtime, open: Open): Children {
-  const live = new Map<OwnedSession, ChildSession>();
+  const live = new Map<OwnedSession, { child: ChildSession; detached: boolean }>();
   return {
     async spawn(parent, options) {
       const narrowed = narrow(runtime, parent, options);
@@ -42,16 +42,17 @@ export function createChildren(runtime: Runtime, open: Open): Children {
         ...(options.thinking && { thinking: options.thinking }),
       });
       await session.start();
-      const origin: Origin = turn?.origin ?? { door: "runtime", sender: parent.info.id, role: "agent" };
+      const origin: Origin = options.origin ??
+        turn?.origin ?? { door: "runtime", sender: parent.info.id, role: "agent" };
       const child = childPort(session, parent, origin, () => live.delete(session));
-      live.set(session, child);
+      live.set(session, { child, detached: options.detached ?? false });
       return child;
     },
     interrupt() {
-      for (const session of live.keys()) session.interrupt();
+      for (const [session, { detached }] of live) if (!detached) session.interrupt();
     },
     async close() {
-      await Promise.all([...live.values()].map((child) => child.close()));
+      await Promise.all([...live.values()].map(({ child }) => child.close()));
     },
   };
 }
@@ -117,6 +118,7 @@ function narrow(runtime: Runtime, parent: SessionContext, options: ChildOptions)
     gate: options.gate ? tighten(runtime.gate, options.gate) : runtime.gate,
     settings: { ...runtime.settings, max_turns: options.maxTurns ?? runtime.settings.max_turns },
     commands: undefined,
+    director: options.director,
     canAsk: false,
     streaming: false,
   };

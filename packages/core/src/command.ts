@@ -1,4 +1,12 @@
-import { CambiumError, type CommandResult, hasCode, messageOf, promptKey, type Submission } from "@cambium/protocol";
+import {
+  CambiumError,
+  type CommandResult,
+  type Director,
+  hasCode,
+  messageOf,
+  promptKey,
+  type Submission,
+} from "@cambium/protocol";
 import { absoluteEffects, isDryRun } from "./admission.ts";
 import type { Runtime, Work } from "./runtime.ts";
 import type { MessageSubmission } from "./turn.ts";
@@ -23,8 +31,8 @@ export function startCommand({ log }: Work, { key, origin, line }: CommandSubmis
 export async function runCommand(
   work: Work,
   submission: CommandSubmission,
-): Promise<{ message?: MessageSubmission; switchTo?: string }> {
-  const result = await resultOf(work, submission).catch((error: unknown): CommandResult => {
+): Promise<{ message?: MessageSubmission; director?: Director | undefined; switchTo?: string }> {
+  const { director, ...result } = await resultOf(work, submission).catch((error: unknown): CommandResult => {
     if (hasCode(error, "journal")) throw error;
     return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
   });
@@ -37,7 +45,7 @@ export async function runCommand(
     content: [{ type: "text", text: result.prompt }],
   };
   await work.runtime.journal.submit(work.session.info.id, message);
-  return { message };
+  return { message, director };
 }
 
 async function resultOf(

@@ -51,6 +51,7 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     current = { controller, origin };
     track(task({ ...parts, signal: controller.signal }), () => {
       current = undefined;
+      parts.stage.director = runtime.director;
       scan();
     });
   }
@@ -90,7 +91,8 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
 
   async function command(work: Work, submission: CommandSubmission): Promise<MessageSubmission | undefined> {
     if (!(await startCommand(work, submission))) return undefined;
-    const { message, switchTo } = await runCommand(work, submission);
+    const { message, director, switchTo } = await runCommand(work, submission);
+    if (director) work.stage.director = director;
     if (switchTo === undefined) return message;
     // Their door takes them back as it leaves. If it stays, its next input releases them.
     held = (await runtime.journal.inbox(session.info.id))

@@ -1,14 +1,24 @@
-import { CambiumError, hasCode, messageOf, ProviderError, type TurnEnd, type TurnState } from "@cambium/protocol";
+import {
+  CambiumError,
+  type Ending,
+  hasCode,
+  messageOf,
+  ProviderError,
+  type TurnEnd,
+  type TurnState,
+} from "@cambium/protocol";
 import { runCalls } from "./calls.ts";
 import { requestReply } from "./request.ts";
 import type { Work } from "./runtime.ts";
-import { type Ending, endTurn, openTurn, takeInputs } from "./turn.ts";
+import { endTurn, noteOf, openTurn, takeInputs } from "./turn.ts";
 
 /**
  * The one loop. It keeps no state of its own: what to do next is read from the journal's, so a turn that is
  * taken up after a crash runs through the same lines as a new one.
  */
-export async function runTurn(work: Work): Promise<TurnEnd> {
+export async function runTurn(given: Work): Promise<TurnEnd> {
+  const cut = given.stage.director?.signal;
+  const work = cut ? { ...given, signal: AbortSignal.any([given.signal, cut]) } : given;
   try {
     for (;;) {
       work.signal.throwIfAborted();
@@ -17,7 +27,7 @@ export async function runTurn(work: Work): Promise<TurnEnd> {
         continue;
       }
       await takeInputs(work);
-      const ending = endingOf(openTurn(work), work);
+      const ending = await directed(work, endingOf(openTurn(work), work));
       if (ending) return await endTurn(work, ending);
       await requestReply(work);
     }
@@ -31,6 +41,17 @@ export async function runTurn(work: Work): Promise<TurnEnd> {
 }
 
 const CANCELLED: Ending = { status: "cancelled", reason: "Interrupted." };
+
+/** A director may end a turn early, or go on with one that the model has finished. It cannot lift a limit. */
+async function directed(work: Work, ending: Ending | undefined): Promise<Ending | undefined> {
+  const { director } = work.stage;
+  if (!director || (ending && ending.status !== "done")) return ending;
+  const next = await director.next(ending !== undefined, work.signal);
+  if (typeof next !== "string") return next ?? ending;
+  const limit = endingOf({ ...openTurn(work), stop: null }, work);
+  if (!limit) await work.log.append([noteOf(work, next)]);
+  return limit;
+}
 
 function endingOf({ stop, steps, cutOffs }: TurnState, { runtime: { settings }, budget }: Work): Ending | undefined {
   if (stop === "end") return { status: "done" };

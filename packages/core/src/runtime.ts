@@ -2,6 +2,7 @@ import type {
   Attempt,
   CallScope,
   CommandResolver,
+  Director,
   Feature,
   Gate,
   Journal,
@@ -27,6 +28,8 @@ export interface Runtime {
   ports(scope: CallScope): Ports;
   features?: readonly Feature[];
   commands?: CommandResolver;
+  /** Directs every turn that no command has brought a director for. */
+  director?: Director | undefined;
   /** Whether anyone can answer a question. Otherwise a call that would ask is refused. */
   canAsk?: boolean;
   /** A door shows text as it arrives and cannot take it back, so a cut-off reply with text is not asked for again. */
@@ -42,6 +45,8 @@ export interface Work {
   runtime: Runtime;
   budget: Budget;
   log: Log;
+  /** Holds the director of the turn that is running or about to. */
+  stage: { director: Director | undefined };
   session: SessionContext;
   signal: AbortSignal;
 }

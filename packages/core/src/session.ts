@@ -12,9 +12,9 @@ import {
 import { type Budget, createBudget } from "./budget.ts";
 import { createChildren } from "./children.ts";
 import { type Inbox, serveInbox } from "./inbox.ts";
-import { type Log, openLog } from "./log.ts";
+import { openLog } from "./log.ts";
 import { observed } from "./observed.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Runtime, Work } from "./runtime.ts";
 import { abandonTurn, noteOf } from "./turn.ts";
 
 /** A session that this process owns and runs. */
@@ -53,7 +53,12 @@ export async function openSession(
   const children = createChildren(runtime, (childRuntime, child) =>
     openSession(childRuntime, child, { budget, parent: context }),
   );
-  const context = createContext(runtime, log, { info, parent, spawn: (child) => children.spawn(context, child) });
+  const stage = { director: runtime.director };
+  const context = createContext(
+    runtime,
+    { log, stage },
+    { info, parent, spawn: (child) => children.spawn(context, child) },
+  );
   const observer = runtime.observe?.(context);
   if (observer) log.feed.listen((item) => "cursor" in item && observer.entry(item));
   let inbox: Inbox | undefined;
@@ -76,7 +81,7 @@ export async function openSession(
     async start({ continueTurn = false } = {}) {
       if (log.state.turn && !continueTurn) await abandonTurn({ log });
       const watched = observer ? observed(runtime, observer) : runtime;
-      inbox = serveInbox({ runtime: watched, budget, log, session: context }, children.interrupt);
+      inbox = serveInbox({ runtime: watched, budget, log, stage, session: context }, children.interrupt);
       inbox.continueTurn();
       inbox.wake();
     },
@@ -109,7 +114,7 @@ export async function openSession(
 
 function createContext(
   runtime: Runtime,
-  log: Log,
+  { log, stage }: Pick<Work, "log" | "stage">,
   own: Pick<SessionContext, "info" | "parent" | "spawn">,
 ): SessionContext {
   const { journal, provider } = runtime;
@@ -120,7 +125,9 @@ function createContext(
       return log.state;
     },
     get tools() {
-      return runtime.tools().filter((tool) => tool.offered?.(this) ?? true);
+      return runtime
+        .tools()
+        .filter((tool) => (tool.offered?.(this) ?? true) && (stage.director?.offers?.(tool) ?? true));
     },
     describeModel: (model) => provider.describe(model ?? log.state.settings.model),
     append: log.append,

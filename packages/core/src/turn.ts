@@ -1,5 +1,6 @@
 import {
   CambiumError,
+  type Ending,
   type EntryBody,
   type Input,
   messageOf,
@@ -13,7 +14,6 @@ import { settleCutCalls } from "./results.ts";
 import type { Work } from "./runtime.ts";
 import { refreshSetup } from "./setup.ts";
 
-export type Ending = Pick<TurnEnd, "status" | "reason" | "error">;
 export type MessageSubmission = Extract<Submission, { type: "message" }>;
 
 export function openTurn({ log }: Pick<Work, "log">): TurnState {
@@ -38,8 +38,9 @@ export async function takeInputs(work: Work): Promise<void> {
   }
 }
 
-export async function endTurn(work: Work, ending: Ending): Promise<TurnEnd> {
+export async function endTurn(work: Work, reached: Ending): Promise<TurnEnd> {
   await settleCutCalls(work.log, "all");
+  const ending = (await work.stage.director?.conclude?.(turnEndOf(work, reached))) ?? reached;
   for (const feature of work.runtime.features ?? []) {
     try {
       await feature.afterTurn?.(turnEndOf(work, ending), work.session);

@@ -1,1 +1,4 @@
-export {};
+export { type AgentSettings, agentSettings } from "./agents/settings.ts";
+export { AUTO, type AutoOptions, autoFeature } from "./auto/feature.ts";
+export { EXPLORER, type ExplorerOptions, explorerFeature } from "./explorer/feature.ts";
+export { subagentFeature } from "./subagents/feature.ts";

@@ -9,6 +9,7 @@ import type { Mask } from "./masking/mask.ts";
 import type { PolicyOptions } from "./options.ts";
 import type { Part } from "./part.ts";
 import { markPersonal } from "./personal.ts";
+import { type Supervisors, supervisedVerdict } from "./supervision.ts";
 
 type Outcome = Omit<Decision, "bounds">;
 
@@ -17,7 +18,7 @@ export interface PolicyGate extends Required<Gate> {
   beforeCall(session: SessionContext, call: string): Promise<void>;
 }
 
-export function createGate(authority: Authority, options: PolicyOptions): PolicyGate {
+export function createGate(authority: Authority, options: PolicyOptions, supervisors: Supervisors): PolicyGate {
   let mask: Mask | undefined;
   const warned = new WeakSet<SessionContext>();
   const awaited = new WeakMap<SessionContext, { call: string | undefined; approved(): Promise<void> }>();
@@ -63,7 +64,16 @@ export function createGate(authority: Authority, options: PolicyOptions): Policy
         cwd: session.state.settings.cwd,
       });
       const { parts, court, sandbox, noSandbox } = hearing;
-      const outcome = await settle(request, hearing, typed);
+      const supervisor = typed ? undefined : supervisors.of(session);
+      const outcome = await settle(
+        request,
+        supervisor ? { ...hearing, ...supervisedVerdict(hearing, supervisor) } : hearing,
+        typed,
+      );
+      if (supervisor && outcome.verdict === "ask") {
+        supervisor.onBlocked(`${name} needs a person. ${outcome.reason}`);
+        return { ...outcome, verdict: "deny", bounds: NOTHING };
+      }
       if (outcome.verdict === "deny") return { ...outcome, bounds: NOTHING };
 
       if (noSandbox && parts.some((part) => part.byProgram)) {

@@ -6,6 +6,7 @@ import type { ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
 import { covering } from "./places.ts";
 import { createPlanMode } from "./plan.ts";
+import { createSupervisors, type Supervisors } from "./supervision.ts";
 import { tasksCommand, updateTasks } from "./tasks.ts";
 
 export interface Policy {
@@ -20,6 +21,8 @@ export interface Policy {
   withholds(path: string, cwd: string): boolean;
   /** The sandbox that a turn's commands run in: none outside `sandbox` mode, or where the machine has none. */
   sandboxOf(session: SessionContext): Promise<Bounds["sandbox"]>;
+  /** Puts a conversation under the monitor, for a run that nobody attends. */
+  supervise: Supervisors["supervise"];
   /** Why there is no sandbox on this machine, or `undefined` when there is one. */
   sandboxAbsence(): Promise<string | undefined>;
 }
@@ -27,7 +30,8 @@ export interface Policy {
 export function createPolicy(options: PolicyOptions): Policy {
   const plan = createPlanMode(options);
   const authority = createAuthority(options, plan.isOn);
-  const { beforeCall, ...gate } = createGate(authority, options);
+  const supervisors = createSupervisors(options);
+  const { beforeCall, ...gate } = createGate(authority, options, supervisors);
 
   const permissions = defineCommand({
     name: "permissions",
@@ -70,6 +74,7 @@ export function createPolicy(options: PolicyOptions): Policy {
       const { sandboxes, places, rules } = authority;
       return (await sandboxes.confinement(places(venue.cwd), rules(venue), session))?.bounds.sandbox;
     },
+    supervise: supervisors.supervise,
     sandboxAbsence: authority.sandboxes.absence,
   };
 }

@@ -1,3 +1,4 @@
+import type { Director } from "./director.ts";
 import type { Effect } from "./gate.ts";
 import type { Json } from "./json.ts";
 import type { SessionContext } from "./session.ts";
@@ -17,6 +18,8 @@ export interface CommandResult {
   switchTo?: string;
   /** A message to send in the name of whoever typed the command. Its turn's end is then the command's. */
   prompt?: string;
+  /** Directs that turn. */
+  director?: Director;
 }
 
 export interface CommandContext extends Omit<CallScope, "bounds" | "call">, Ports {}

@@ -174,7 +174,7 @@ export interface CommandStart {
   line: string;
 }
 
-export interface CommandEnd extends CommandResult {
+export interface CommandEnd extends Omit<CommandResult, "director"> {
   type: "command_end";
   key: string;
 }

@@ -1,5 +1,6 @@
 export * from "./command.ts";
 export * from "./content.ts";
+export * from "./director.ts";
 export * from "./entry.ts";
 export * from "./errors.ts";
 export * from "./event.ts";

@@ -1,8 +1,10 @@
 import type { Label } from "./content.ts";
+import type { Director } from "./director.ts";
 import type { Counters, Cursor, Entry, EntryBody, EntryId, EntryType, TurnEnd } from "./entry.ts";
 import type { Feature } from "./feature.ts";
 import type { Gate } from "./gate.ts";
 import type { Journal, SessionInfo, Submission } from "./journal.ts";
+import type { Origin } from "./origin.ts";
 import type { ModelInfo, ModelRef } from "./provider.ts";
 import type { SessionState } from "./state.ts";
 import type { Tool } from "./tool.ts";
@@ -36,6 +38,12 @@ export interface ChildOptions {
   /** A second gate, which can only tighten what the parent's decides. */
   gate?: Pick<Gate, "decide">;
   maxTurns?: number;
+  /** Directs each of its turns. */
+  director?: Director;
+  /** Whose authority it has: by default that of the parent's running turn. */
+  origin?: Origin;
+  /** Interrupting the parent leaves it running. Closing the parent still ends it. */
+  detached?: boolean;
 }
 
 /** A session that the same loop runs for a parent: it shares the parent's budget, asks nobody, and ends with it. */

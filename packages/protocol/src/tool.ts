@@ -62,6 +62,8 @@ export interface Tool<Input = unknown> {
   /** The groups that `--tools` selects it by. */
   groups?: readonly string[];
   cap?: OutputCap;
+  /** Neighbouring calls to it run together, and apart from all others, whatever its effects. */
+  concurrent?: boolean;
   /** Leave it out and every session has the tool. */
   offered?(session: SessionContext): boolean;
   /** Leave it out and the call counts as an unknown command. */

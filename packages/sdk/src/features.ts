@@ -1,5 +1,6 @@
 import type { Feature } from "@cambium/protocol";
 import type { Services } from "./services.ts";
+import * as agents from "./wiring/agents.ts";
 import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
@@ -31,6 +32,7 @@ const AREAS = [
   audit,
   jobs,
   sessions,
+  agents,
   terminal,
 ];
 

@@ -2,6 +2,7 @@ import { coreSettings } from "@cambium/core";
 import { type SettingsOf, setting } from "@cambium/protocol";
 import * as z from "zod";
 import * as access from "./wiring/access.ts";
+import * as agents from "./wiring/agents.ts";
 import * as audit from "./wiring/audit.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
@@ -49,6 +50,7 @@ export const settings = {
   ...audit.settings,
   ...jobs.settings,
   ...sessions.settings,
+  ...agents.settings,
   ...terminal.settings,
 };
 

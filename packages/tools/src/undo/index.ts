@@ -1,3 +1,6 @@
 export { changesOf, pendingEdits, purgeSnapshots, type UndoOptions, undoFeature } from "./feature.ts";
 export type { Lasting } from "./lasting.ts";
 export { type UndoSettings, undoSettings } from "./settings.ts";
+
+/** Tells what has changed in a project over a stretch of work. */
+export const loadWatch = (): Promise<typeof import("./watch.ts")> => import("./watch.ts");
