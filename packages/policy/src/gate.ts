@@ -64,7 +64,8 @@ export function createGate(authority: Authority, options: PolicyOptions, supervi
         cwd: session.state.settings.cwd,
       });
       const { parts, court, sandbox, noSandbox } = hearing;
-      const supervisor = typed ? undefined : supervisors.of(session);
+      // A slash command is no part of a run, whoever types it.
+      const supervisor = request.call === undefined ? undefined : supervisors.of(session);
       const outcome = await settle(
         request,
         supervisor ? { ...hearing, ...supervisedVerdict(hearing, supervisor) } : hearing,
