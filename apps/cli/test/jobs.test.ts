@@ -40,6 +40,10 @@ test("a delegated fix is reviewed on a throw-away copy, and the conversation rea
   expect(seen.talker[2].lastText.match(/is done, review: approved/g)).toHaveLength(1);
   expect(await jobs()).toMatchObject([{ state: "done", review: { verdict: "approve", text: "The test passes." } }]);
   expect(result.usage.input_tokens).toBe(server.requests.reduce((sum, { usage }) => sum + usage.input, 0));
+
+  await run(["--session", idIn(seen.talker[1].lastText), "-p", "/rewind 1 --yes", ...ALLOW]);
+  expect(scratch.read("sum.js")).toContain("a - b");
+  expect(await jobs()).toMatchObject([{ state: "done", finished: true }]);
 });
 
 test("a reviewer that only writes the word gives no verdict, and a failed job gets no review", async () => {
@@ -57,6 +61,17 @@ test("a reviewer that only writes the word gives no verdict, and a failed job ge
   expect(stderr).toContain("review: no verdict");
   expect(await jobs()).toMatchObject([{ state: "done", review: { verdict: "none" } }, { state: "failed" }]);
   expect(seen.reviewer).toHaveLength(1);
+});
+
+test("where nothing may run, the reviewer only reads, and is told so", async () => {
+  const { run, seen } = await jobStage({
+    look: ["Nothing to do."],
+    reviewer: [call("verdict", { decision: "request_changes", findings: "Nothing was done." }), "Done."],
+  });
+  const { stderr } = await run(["-p", "/job start --review look", "--approval-mode", "deny"]);
+  expect(seen.reviewer[0].text).toMatch(/not run it \(the approval mode is deny\)[\s\S]*changed no file/);
+  expect(JSON.stringify(seen.reviewer[0].tools)).not.toContain('"bash"');
+  expect(stderr).toMatch(/changes requested[\s\S]*> Nothing was done/);
 });
 
 test("two programs with different data folders take turns in one checkout, review included", async () => {

@@ -10,6 +10,7 @@ export * from "./feature.ts";
 export * from "./files.ts";
 export * from "./gate.ts";
 export * from "./id.ts";
+export * from "./job-update.ts";
 export * from "./journal.ts";
 export * from "./json.ts";
 export * from "./message.ts";

@@ -1,21 +1,31 @@
-import { type Answer, messageOf, type Origin, type Question, randomId, type Session } from "@cambium/protocol";
+import type { OwnedSession } from "@cambium/core";
+import {
+  type Answer,
+  jobUpdateOf,
+  messageOf,
+  type Origin,
+  type Question,
+  randomId,
+  type Submission,
+} from "@cambium/protocol";
 import type { Approval, SessionOptions } from "./options.ts";
 
-/** Answers a session's questions with a callback, as one more client of its port, until the session closes. */
+/** Answers the questions of a session and of its jobs with a callback, as one more client of its port, until the session closes. */
 export async function answerQuestions(
-  session: Session & { cursor: number },
+  session: OwnedSession,
   origin: Origin,
   approve: NonNullable<SessionOptions["approve"]>,
 ): Promise<void> {
-  async function answer(question: Question): Promise<void> {
+  async function answer(question: Question, job?: string): Promise<void> {
     const approval = await (async () => approve(question))().catch((error: unknown) => ({ deny: messageOf(error) }));
-    await session.submit({
+    const submission: Submission = {
       type: "answer",
       key: randomId(),
       origin,
       question: question.question,
       ...decisionOf(approval),
-    });
+    };
+    await (job ? session.context.journal.submit(job, submission) : session.submit(submission));
   }
 
   for (;;) {
@@ -23,6 +33,8 @@ export async function answerQuestions(
       for await (const item of session.follow(session.cursor)) {
         // An answer that comes after the session has closed has nothing left to settle.
         if (item.type === "question") answer(item).catch(() => undefined);
+        const update = jobUpdateOf(item);
+        if (update?.question) answer(update.question, update.id).catch(() => undefined);
       }
       return;
     } catch {

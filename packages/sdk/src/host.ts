@@ -64,6 +64,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     const session = await openSession(runtime, info, { budget });
     const closeSession = session.close;
     sessions.add(session);
+    jobsOf(services)?.opened(session.context);
     return Object.assign(session, { close: () => closeSession().finally(() => sessions.delete(session)) });
   }
 

@@ -2,7 +2,7 @@ import { defineCommand, type Feature, messageOf, type TurnEnd, UNKNOWN_USAGE } f
 import { lockFileOf, takeCheckout } from "./checkout.ts";
 import { HALT } from "./control.ts";
 import type { Job, Outcome } from "./job.ts";
-import { ledgerFact, report, requireJob } from "./ledger.ts";
+import { ledgerFact, outcomeFact, report, requireJob } from "./ledger.ts";
 import type { Halt, Link } from "./link.ts";
 import { continuationPrompt, taskPrompt } from "./prompts.ts";
 import { readResumePoint, saveResumePoint } from "./resume-point.ts";
@@ -34,14 +34,14 @@ export async function runAttempt(workshop: Workshop, queued: Job): Promise<void>
     if (link.halted.aborted) {
       const halt: Halt = link.halted.reason;
       if (halt.by !== "person") return;
-      await record(ledgerFact("job_outcome", { ...haltedBy(halt), text: "", usage: UNKNOWN_USAGE }));
+      await record(outcomeFact(job, { ...haltedBy(halt), text: "", usage: UNKNOWN_USAGE }));
     } else {
       await record(ledgerFact("job_start", true));
       const prompt = stopped ? continuationPrompt(stopped.outcome, variables) : taskPrompt(spec);
       const end = await work(doer, spec.origin, prompt, link.halted);
       const outcome = await outcomeOf(workshop, doer, end);
       await doer.stopPrograms();
-      await record(ledgerFact("job_outcome", outcome));
+      await record(outcomeFact(await requireJob(journal, id), outcome));
       if (spec.review && outcome.state === "done") {
         const { review } = await import("./review.ts");
         await record(ledgerFact("job_review", await review(workshop, doer, spec, outcome.text)));
@@ -68,7 +68,7 @@ async function outcomeOf({ journal, link }: Workshop, doer: Doer, end: TurnEnd):
 }
 
 function haltedBy(halt: Halt): Pick<Outcome, "state" | "reason"> {
-  if (halt.by === "person") return { state: "cancelled", reason: `${halt.sender} cancelled it.` };
+  if (halt.by === "person") return { state: "cancelled", reason: `Cancelled by ${halt.sender}.` };
   if (halt.by === "closing") return { state: "cancelled", reason: "The program that started it was closed." };
   const reason = "The program that started it died. It was not run again: check what it changed.";
   return { state: "indeterminate", reason };

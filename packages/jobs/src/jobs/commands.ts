@@ -22,7 +22,6 @@ export async function listJobs(desk: Desk, asker: Asker): Promise<CommandResult>
 export async function runJobCommand(desk: Desk, args: string, asker: Asker): Promise<CommandResult> {
   const [, verb = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
   const [, first = "", tail = ""] = /^(\S*)\s*(.*)$/s.exec(rest) ?? [];
-  desk.workers.attend(asker.session);
   if (verb === "") {
     const waiting = (await desk.list(asker)).find(({ question }) => question);
     return waiting ? show(waiting, asker) : listJobs(desk, asker);

@@ -1,7 +1,7 @@
 import { type Answer, CambiumError, type Journal, type JsonObject, type Origin, randomId } from "@cambium/protocol";
 import { describeJob, jobData } from "./describe.ts";
 import type { Job } from "./job.ts";
-import { chainOf, continuationKey, ledgerFact, readJob, report, requireJob, settle, unlessOwned } from "./ledger.ts";
+import { chainOf, continuationKey, endUnstarted, readJob, requireJob, settle, unlessOwned } from "./ledger.ts";
 
 export { describeQuestion, jobData, jobLine } from "./describe.ts";
 export type { Job, JobState } from "./job.ts";
@@ -33,15 +33,7 @@ export async function cancelJob(journal: Journal, job: Job, origin: Origin, sign
   for (let last = job; ; ) {
     last = await nextLook(journal, last, signal);
     if (last.state === "queued") {
-      await unlessOwned(journal, job.id, async (owner) => {
-        const { state, usage } = await requireJob(journal, job.id);
-        if (state !== "queued") return;
-        const reason = `${origin.sender} cancelled it.`;
-        await owner.append([ledgerFact("job_outcome", { state: "cancelled", text: "", reason, usage })], {
-          sync: true,
-        });
-        await report(journal, job.id);
-      });
+      await endUnstarted(journal, job.id, "cancelled", `Cancelled by ${origin.sender}.`);
       last = await requireJob(journal, job.id);
     }
     if (last.finished) return last;

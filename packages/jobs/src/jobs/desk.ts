@@ -71,8 +71,11 @@ export function openDesk(options: JobsOptions): Desk {
     if (options.isDryRun(session)) throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budget.exhausted();
     if (spent) throw new CambiumError("failed", `No job was started. ${spent}`);
-    if (workers.count < settings.max_active) return;
-    throw new CambiumError("failed", `${workers.count} jobs are active (jobs.max_active). Wait for one, or cancel it.`);
+    if (workers.jobs.length < settings.max_active) return;
+    throw new CambiumError(
+      "failed",
+      `${settings.max_active} jobs are active (jobs.max_active). Wait for one, or cancel it.`,
+    );
   }
 
   async function doerModel({ state }: SessionContext): Promise<ModelRef> {
@@ -164,9 +167,11 @@ export function openDesk(options: JobsOptions): Desk {
     find,
     delegate: (request, asker) => inOrder(() => delegate(request, asker)),
     resume: (id, asker) => inOrder(() => resume(id, asker)),
-    async list({ session }) {
-      workers.attend(session);
-      return Promise.all((await readJobs(journal, { parent: session.info.id, limit: LISTED })).map(current));
+    async list({ session, origin }) {
+      const own = await readJobs(journal, { parent: session.info.id, limit: LISTED });
+      // A terminal keeps sight of the jobs that it started before `/clear`.
+      const left = origin.door === "terminal" ? workers.jobs.filter((id) => !own.some((job) => job.id === id)) : [];
+      return Promise.all([...(await Promise.all(left.map((id) => requireJob(journal, id)))), ...own].map(current));
     },
   };
 }

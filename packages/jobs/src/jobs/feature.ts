@@ -5,6 +5,8 @@ import type { JobsOptions } from "./options.ts";
 
 export interface Jobs {
   feature: Feature;
+  /** A job outlives the opening of its conversation, and needs to know where its news can go. */
+  opened(session: SessionContext): void;
   /** Whether a job of this program is queued or running. */
   readonly active: boolean;
   /** Resolves once none is, to the usage of those that ended meanwhile. */
@@ -93,11 +95,11 @@ export function createJobs(options: JobsOptions): Jobs {
     feature: {
       tools,
       commands,
-      beforeRequest: async ({ session }) => loaded?.workers.attend(session),
       close: async (session) => loaded?.workers.leave(session),
     },
+    opened: (session) => loaded?.workers.attend(session),
     get active() {
-      return Boolean(loaded?.workers.count);
+      return Boolean(loaded?.workers.jobs.length);
     },
     idle: async () => loaded?.workers.idle() ?? [],
     close: async () => loaded?.workers.close(),

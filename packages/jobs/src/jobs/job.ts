@@ -1,4 +1,14 @@
-import type { BlobId, Cursor, EntryId, ModelRef, Origin, Question, TurnStatus, Usage } from "@cambium/protocol";
+import type {
+  BlobId,
+  Cursor,
+  EntryId,
+  JobUpdate,
+  ModelRef,
+  Origin,
+  Question,
+  TurnStatus,
+  Usage,
+} from "@cambium/protocol";
 import type { EditChoice } from "./settings.ts";
 
 /** All that is settled when a job is asked for. It is the first fact of the job's session. */
@@ -46,7 +56,7 @@ export interface Review {
   usage: Usage;
 }
 
-export type JobState = "queued" | "running" | Outcome["state"];
+export type JobState = JobUpdate["state"];
 
 /** A job as its session's entries describe it. */
 export interface Job {
@@ -77,16 +87,7 @@ export interface LedgerFacts {
   job: JobSpec;
   /** Committed before the first request. From here on the job is never run again. */
   job_start: true;
-  job_outcome: Outcome;
+  /** With the counts, so that the facts alone describe a finished job. */
+  job_outcome: Outcome & Pick<Job, "calls" | "refused">;
   job_review: Review;
-}
-
-/** The kind of the fact by which a conversation's doors learn what its jobs do. */
-export const JOB_UPDATE = "job_update";
-
-export interface JobUpdate {
-  id: string;
-  state: JobState;
-  /** Answer it in the job's own inbox, or with `/job approve`. The next update of this job supersedes it. */
-  question?: Question;
 }

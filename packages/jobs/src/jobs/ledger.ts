@@ -16,8 +16,14 @@ import type { Job, JobSpec, LedgerFacts, Outcome, Review } from "./job.ts";
 
 export const RUNTIME: Origin = { door: "runtime", sender: "cambium", role: "agent" };
 
+const NOTHING_YET = { state: "queued", finished: false, usage: UNKNOWN_USAGE, calls: 0, refused: 0, progress: "", personal: false } as const;
+
 export function ledgerFact<Kind extends keyof LedgerFacts>(kind: Kind, data: LedgerFacts[Kind]): EntryBody {
   return { type: "fact", kind, data: JSON.parse(JSON.stringify(data)) as Json };
+}
+
+export function outcomeFact({ calls, refused }: Job, outcome: Outcome): EntryBody {
+  return ledgerFact("job_outcome", { ...outcome, calls, refused });
 }
 
 /** The key of an attempt's continuation. A key names one session, so there can be no second. */
@@ -34,23 +40,21 @@ export function reportKey(id: string): string {
 export async function readJob(journal: Journal, id: string): Promise<Job | undefined> {
   const info = await journal.find(id);
   if (info?.kind !== "job" || !info.parent) return undefined;
-  let job: Job | undefined;
-  // Its own entries only: a continuation shares the history of the attempts before it, with their facts.
-  for (const entry of await journal.after(info.id, 0)) {
-    if (job) job = advanceJob(job, entry);
-    else if (entry.type === "fact" && entry.kind === "job") {
-      const nothingYet = { finished: false, usage: UNKNOWN_USAGE, calls: 0, refused: 0, progress: "", personal: false };
-      const identity = { id: info.id, parent: info.parent.session, createdAt: info.createdAt };
-      job = {
-        ...identity,
-        ...nothingYet,
-        spec: entry.data as unknown as JobSpec,
-        state: "queued",
-        cursor: entry.cursor,
-      };
+  const { head, parent, createdAt } = info;
+  async function read(entries: AsyncIterable<Entry> | Entry[]): Promise<Job | undefined> {
+    let job: Job | undefined;
+    for await (const entry of entries) {
+      const spec = entry.type === "fact" && entry.kind === "job" ? (entry.data as unknown as JobSpec) : undefined;
+      if (job) job = advanceJob(job, entry);
+      // A continuation shares the history of the attempts before it, with their facts.
+      else if (spec && spec.id === info?.id)
+        job = { ...NOTHING_YET, id: spec.id, parent: parent.session, createdAt, spec, cursor: entry.cursor };
     }
+    return job;
   }
-  return job;
+  const byFacts = head ? await read(journal.branch(head, ["fact"])) : undefined;
+  // These include what a rewind has left behind, so nobody can take an outcome back.
+  return byFacts?.finished ? byFacts : read(await journal.after(info.id, 0));
 }
 
 export function advanceJob(job: Job, entry: Entry): Job {
@@ -84,9 +88,9 @@ function changesOf(job: Job, entry: Entry): Partial<Job> {
     case "fact": {
       if (entry.kind === "job_start") return { state: "running" };
       if (entry.kind !== "job_outcome") return {};
-      const outcome = entry.data as unknown as Outcome;
+      const { calls, refused, ...outcome } = entry.data as unknown as LedgerFacts["job_outcome"];
       const finished = !(job.spec.review && outcome.state === "done");
-      return { outcome, state: outcome.state, finished, question: undefined };
+      return { outcome, state: outcome.state, finished, calls, refused, usage: outcome.usage, question: undefined };
     }
     default:
       return {};
@@ -119,11 +123,21 @@ export async function settle(journal: Journal, job: Job): Promise<Job> {
     const reason = "Its process ended before it recorded an outcome. It was not run again: check what it changed.";
     const fact = last.outcome
       ? ledgerFact("job_review", { verdict: "none", text: "The reviewer's process ended.", usage: UNKNOWN_USAGE })
-      : ledgerFact("job_outcome", { state: "indeterminate", text: last.progress, reason, usage: last.usage });
+      : outcomeFact(last, { state: "indeterminate", text: last.progress, reason, usage: last.usage });
     await owner.append([fact], { sync: true });
     return report(journal, job.id);
   });
   return settled ?? job;
+}
+
+/** Gives an outcome to a job that never started, unless a worker has it. */
+export async function endUnstarted(journal: Journal, id: string, state: "cancelled" | "failed", reason: string): Promise<void> {
+  await unlessOwned(journal, id, async (owner) => {
+    const job = await requireJob(journal, id);
+    if (job.state !== "queued") return;
+    await owner.append([outcomeFact(job, { state, text: "", reason, usage: job.usage })], { sync: true });
+    await report(journal, id);
+  });
 }
 
 /** Tells the conversation's model how a job ended. It waits in the inbox if the conversation is not open. */

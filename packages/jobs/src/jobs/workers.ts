@@ -1,9 +1,17 @@
 import type { ChildProcess } from "node:child_process";
-import { CambiumError, type EntryBody, messageOf, type SessionContext, type Usage } from "@cambium/protocol";
+import {
+  CambiumError,
+  type EntryBody,
+  JOB_UPDATE,
+  type JobUpdate,
+  messageOf,
+  type SessionContext,
+  type Usage,
+} from "@cambium/protocol";
 import { accountOf } from "./control.ts";
 import { describeQuestion, firstLine } from "./describe.ts";
-import { JOB_UPDATE, type Job, type JobUpdate } from "./job.ts";
-import { advanceJob, ledgerFact, report, requireJob, settle, unlessOwned } from "./ledger.ts";
+import type { Job } from "./job.ts";
+import { advanceJob, endUnstarted, report, settle } from "./ledger.ts";
 import type { FromWorker, Standing, ToWorker } from "./link.ts";
 import type { JobsOptions } from "./options.ts";
 
@@ -12,12 +20,12 @@ const STOP_MS = 8000;
 
 /** The processes that this program has started for its jobs. */
 export interface Workers {
-  readonly count: number;
+  /** The ids of their jobs. */
+  readonly jobs: readonly string[];
   /** Resolves once the worker holds the job's lock. */
   start(job: Job, session: SessionContext): Promise<void>;
   /** Settles when the job's process has ended, if this program started one. */
   ended(id: string): Promise<void> | undefined;
-  /** A job outlives the opening of its conversation. These say where its news can go meanwhile. */
   attend(session: SessionContext): void;
   leave(session: SessionContext): void;
   idle(): Promise<Usage[]>;
@@ -30,9 +38,14 @@ export function createWorkers(options: JobsOptions): Workers {
   const open = new Map<string, SessionContext>();
   const used: Usage[] = [];
 
+  /** A terminal has one user, so after `/clear` or `/switch` its jobs speak in the conversation that it shows. */
+  function audienceOf({ parent, spec }: Job): SessionContext | undefined {
+    return open.get(parent) ?? (spec.origin.door === "terminal" ? [...open.values()].at(-1) : undefined);
+  }
+
   /** A fact for every door, and a notice for those that only show text. */
   async function announce(before: Job, job: Job): Promise<void> {
-    const session = open.get(job.parent);
+    const session = audienceOf(job);
     if (!session) return;
     const { id, state, question } = job;
     const tell = (level: "info" | "warning", text: string): void => session.emit({ type: "notice", level, text });
@@ -42,17 +55,24 @@ export function createWorkers(options: JobsOptions): Workers {
     }
     if (question && question.question !== before.question?.question) {
       const how = `To answer: /job, or /job approve ${question.question}, or /job deny ${question.question}`;
-      tell("warning", `${describeQuestion(id, question)}\n${how}`);
+      // The terminal asks in a dialog, and a credential is shown only on this machine.
+      if (job.spec.origin.door !== "terminal")
+        tell(
+          "warning",
+          question.localOnly
+            ? `Job ${id} waits for "cambium jobs review".`
+            : `${describeQuestion(id, question)}\n${how}`,
+        );
     } else if (job.outcome && !before.outcome && !job.finished) tell("info", `Job ${id} is done, and goes to review.`);
     else if (state === "running" && before.state === "queued") tell("info", `Job ${id} has started.`);
   }
 
   async function conclude(job: Job): Promise<void> {
     used.push(job.usage);
-    const session = open.get(job.parent);
+    const session = audienceOf(job);
     if (!session) return;
     const spend: EntryBody = { type: "spend", cause: `job ${job.id}`, usage: job.usage };
-    if (job.finished) await session.append([spend]);
+    if (job.finished && session.info.id === job.parent) await session.append([spend]);
     const well = job.state === "done" && (job.review?.verdict ?? "approve") === "approve";
     session.emit({ type: "notice", level: well ? "info" : "warning", text: (await accountOf(journal, job)).text });
   }
@@ -72,7 +92,7 @@ export function createWorkers(options: JobsOptions): Workers {
         // Prose that calls follow is progress. The last is the report, which comes with the outcome.
         if (entry.type !== "call_start" || job.progress === said) continue;
         said = job.progress;
-        open.get(job.parent)?.emit({ type: "notice", level: "info", text: `Job ${job.id}: ${firstLine(said, 160)}` });
+        audienceOf(job)?.emit({ type: "notice", level: "info", text: `Job ${job.id}: ${firstLine(said, 160)}` });
       }
     };
     let exited = false;
@@ -87,20 +107,11 @@ export function createWorkers(options: JobsOptions): Workers {
       unwatch();
     }
     const failure = await exit;
-    if (job.state === "queued" && failure) await failUnstarted(job, failure);
+    if (job.state === "queued" && failure) await endUnstarted(journal, job.id, "failed", failure);
     // The worker may have died between its outcome and its report.
     if ((await settle(journal, job)).finished) await report(journal, job.id);
     await catchUp();
     await conclude(job);
-  }
-
-  async function failUnstarted({ id }: Job, reason: string): Promise<void> {
-    await unlessOwned(journal, id, async (owner) => {
-      const { state, usage } = await requireJob(journal, id);
-      if (state !== "queued") return;
-      await owner.append([ledgerFact("job_outcome", { state: "failed", text: "", reason, usage })], { sync: true });
-      await report(journal, id);
-    });
   }
 
   /** Resolves at the worker's end, to its complaint if it gave up by itself. */
@@ -127,12 +138,12 @@ export function createWorkers(options: JobsOptions): Workers {
   }
 
   return {
-    get count() {
-      return live.size;
+    get jobs() {
+      return [...live.keys()];
     },
     async start(job, session) {
       open.set(session.info.id, session);
-      const standing = (): Standing => options.standingOf(open.get(job.parent) ?? session, job.spec.origin);
+      const standing = (): Standing => options.standingOf(audienceOf(job) ?? session, job.spec.origin);
       const ready = Promise.withResolvers<boolean>();
       const child = options.launch(job.id, session, standing());
       const exit = child.then(

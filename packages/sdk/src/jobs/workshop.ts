@@ -22,7 +22,7 @@ export async function runWorker(brief: Brief): Promise<void> {
   const job = await requireJob(journal, brief.id);
   const link = openLink(process, createBudget(job.spec.limits));
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const)
-    process.on(signal, () => link.halt({ by: "person", sender: `The signal ${signal}` }));
+    process.on(signal, () => link.halt({ by: "person", sender: signal }));
   const closers: (() => Promise<void>)[] = [];
   try {
     await runAttempt(workshopOf(brief, journal, link, closers), job);

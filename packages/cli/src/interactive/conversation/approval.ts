@@ -35,9 +35,10 @@ export async function askForAnswer(
   terminal: Terminal,
   { question, name, remember }: Question,
   signal: AbortSignal,
+  job?: string,
 ): Promise<Answer | undefined> {
   const lasting = [
-    { label: "Yes, for this session", key: "s", decision: "session" },
+    { label: `Yes, for this ${job ? "job" : "session"}`, key: "s", decision: "session" },
     { label: "Yes, always", key: "a", decision: "always" },
   ] as const;
   const options = [
@@ -46,8 +47,9 @@ export async function askForAnswer(
     { label: "No", key: "n", decision: "deny" },
     { label: "No, and say why", key: "r", decision: "deny" },
   ] as const;
+  const title = `Allow ${name}${job ? ` for job ${job}` : ""}?`;
   for (;;) {
-    const option = options[(await terminal.choose({ title: `Allow ${name}?`, options, signal })) ?? -1];
+    const option = options[(await terminal.choose({ title, options, signal })) ?? -1];
     if (!option) return undefined;
     if (option.key !== "r") return { question, decision: option.decision };
     const reason = await terminal.ask({ title: "Why not, or what should it do instead?", signal });

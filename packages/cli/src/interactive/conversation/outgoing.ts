@@ -7,7 +7,7 @@ import type { Backend, Conversation } from "./backend.ts";
 import { DOOR, lineOf, typedAs, wordsOf } from "./blocks.ts";
 import { CYCLE_MODE } from "./transcript.ts";
 
-const ORIGIN: Origin = { door: DOOR, sender: "user", role: "admin" };
+export const ORIGIN: Origin = { door: DOOR, sender: "user", role: "admin" };
 const MOST_ROWS = 4;
 
 /** What this terminal has sent and the session has not yet taken. */

@@ -4,6 +4,7 @@ import { createActivity, SPIN_MS, taskRows } from "./activity.ts";
 import { askForAnswer, questionRows } from "./approval.ts";
 import type { Backend, Conversation } from "./backend.ts";
 import { withoutListing } from "./choices.ts";
+import { jobQuestions } from "./job-questions.ts";
 import { createOutgoing } from "./outgoing.ts";
 import { recentEntries, typedBefore } from "./recent.ts";
 import { banner, statusLine } from "./status.ts";
@@ -40,6 +41,7 @@ export async function visit(
   let turnStartedAt = Date.now();
   let actions = Promise.resolve();
 
+  const askForJobs = jobQuestions(terminal, transcript, conversation, ended.signal, act);
   const report = (error: unknown): void => transcript.notice("error", backend.maskText(messageOf(error)));
 
   /** The user's actions keep their order, and one that fails is only reported. */
@@ -91,6 +93,7 @@ export async function visit(
       if (item.type !== "result" || !context.state.question) asking?.abort();
     }
     if (item.type === "question") await ask(item);
+    else if (item.type === "fact") await askForJobs(item);
     else if (item.type === "turn_start") turnStartedAt = item.at;
     else if (item.type === "turn_end" && item.status !== "cancelled" && item.at - turnStartedAt >= BELL_AFTER_MS)
       terminal.bell();
