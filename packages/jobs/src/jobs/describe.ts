@@ -51,7 +51,9 @@ export function describeJob(job: Job, chain: readonly Job[] = [job], next?: stri
     `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
     `Task: ${firstLine(spec.task, 200)}`,
     ...(spec.branch ? [`Worktree: ${spec.cwd} (branch ${spec.branch})`] : []),
-    ...(job.state === "queued" ? [`If the program that queued it has ended, /job resume ${id} starts it.`] : [`Used: ${counts}, ${usageText(job.usage)}`]),
+    ...(job.state === "queued"
+      ? [`If the program that queued it has ended, /job resume ${id} starts it.`]
+      : [`Used: ${counts}, ${usageText(job.usage)}`]),
     ...(chain.length > 1 ? [`Over ${chain.length} attempts: ${usageText(chainUsage(chain))}`] : []),
     ...quoted(job.state === "done" ? "Report:" : "Last progress:", outcome?.text ?? job.progress),
     ...quoted("Review:", review?.text ?? ""),

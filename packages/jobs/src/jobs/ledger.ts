@@ -16,7 +16,15 @@ import type { Job, JobSpec, LedgerFacts, Outcome, Review } from "./job.ts";
 
 export const RUNTIME: Origin = { door: "runtime", sender: "cambium", role: "agent" };
 
-const NOTHING_YET = { state: "queued", finished: false, usage: UNKNOWN_USAGE, calls: 0, refused: 0, progress: "", personal: false } as const;
+const NOTHING_YET = {
+  state: "queued",
+  finished: false,
+  usage: UNKNOWN_USAGE,
+  calls: 0,
+  refused: 0,
+  progress: "",
+  personal: false,
+} as const;
 
 export function ledgerFact<Kind extends keyof LedgerFacts>(kind: Kind, data: LedgerFacts[Kind]): EntryBody {
   return { type: "fact", kind, data: JSON.parse(JSON.stringify(data)) as Json };
@@ -131,7 +139,12 @@ export async function settle(journal: Journal, job: Job): Promise<Job> {
 }
 
 /** Gives an outcome to a job that never started, unless a worker has it. */
-export async function endUnstarted(journal: Journal, id: string, state: "cancelled" | "failed", reason: string): Promise<void> {
+export async function endUnstarted(
+  journal: Journal,
+  id: string,
+  state: "cancelled" | "failed",
+  reason: string,
+): Promise<void> {
   await unlessOwned(journal, id, async (owner) => {
     const job = await requireJob(journal, id);
     if (job.state !== "queued") return;
