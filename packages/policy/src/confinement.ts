@@ -73,7 +73,12 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
           .map((folder) => join(folder, "skills"))
           .filter((path) => !unseen.some(({ covers }) => covers(path)) && isAllowed(places, path, false));
       const agentHomes = dirs
-        ? [env.CLAUDE_CONFIG_DIR || join(places.home, ".claude"), join(places.home, ".agents")]
+        ? [
+            env.CLAUDE_CONFIG_DIR || join(places.home, ".claude"),
+            env.CODEX_HOME || join(places.home, ".codex"),
+            join(places.home, ".agents"),
+            join(places.home, ".cursor"),
+          ]
         : [];
       const bounds = createSandbox({
         backend,

@@ -38,6 +38,8 @@ const IN_HOME = [
   ".claude.json",
   ".claude/.credentials.json",
   ".codex/auth.json",
+  ".codex/config.toml",
+  ".cursor/mcp.json",
   ".gemini/oauth_creds.json",
   ".pi/agent/auth.json",
   ".local/share/opencode/auth.json",
@@ -73,7 +75,7 @@ export function credentialLocations(home: string, env: Readonly<Record<string, s
   return [
     ...IN_HOME.map((path) => join(home, path)),
     ...(config ? IN_HOME.filter((path) => path.startsWith(".config/")).map((path) => join(config, path.slice(8))) : []),
-    ...(env.CODEX_HOME ? [join(env.CODEX_HOME, "auth.json")] : []),
+    ...(env.CODEX_HOME ? ["auth.json", "config.toml"].map((name) => join(env.CODEX_HOME ?? "", name)) : []),
     ...(env.CLAUDE_CONFIG_DIR ? [join(env.CLAUDE_CONFIG_DIR, ".credentials.json")] : []),
     ...IN_SYSTEM,
   ];

@@ -79,11 +79,18 @@ function isSandboxTemp(path: string, part: Part, { side, reach, places }: Court)
 
 export function onlyReadsProject(part: Part, court: Court): boolean {
   if (!part.readOnly || part.kind === "host") return false;
-  return part.touches.every(({ how, real, opens }) => {
-    if (!rootOf(real, court)) return false;
-    if (how !== "search" || court.side === "inside") return true;
-    const { own, credentials } = court.places;
+  return part.touches.every(({ real }) => rootOf(real, court)) && searchedCredential(part, court) === undefined;
+}
+
+/** A credential that a recursive search of the project would open without naming it. The sandbox has none. */
+export function searchedCredential(part: Part, court: Court): string | undefined {
+  if (court.side === "inside") return undefined;
+  const { own, credentials } = court.places;
+  for (const { how, real, opens } of part.touches) {
+    if (how !== "search" || !rootOf(real, court)) continue;
     const secret = (path: string): boolean => isCredentialAnywhere(path) && (opens?.(basename(path)) ?? true);
-    return findBelow(real, (path) => secret(path) || own.includes(path) || credentials.includes(path)).next().done;
-  });
+    const [found] = findBelow(real, (path) => secret(path) || own.includes(path) || credentials.includes(path));
+    if (found) return found;
+  }
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
-import { isCredential, onlyReadsProject, pathFlags, refusePath } from "./judge-paths.ts";
+import { isCredential, onlyReadsProject, pathFlags, refusePath, searchedCredential } from "./judge-paths.ts";
 import type { Flag, Part } from "./part.ts";
 import { isWithin } from "./paths.ts";
 import { DIRECTORY, decidingRule, doubtfulRule, GOVERNING_TOOL, leavingRule, UNSANDBOXED } from "./rule-match.ts";
@@ -63,6 +63,11 @@ export function judge(part: Part, court: Court): Ruling {
   if (flag) {
     const reason = `${what} ${flag.does}.${scratchAdvice(part, court)}`;
     return { verdict: "ask", by: `flagged: ${flag.kind}`, reason, ...way, ...asked };
+  }
+  const searched = searchedCredential(part, court);
+  if (searched) {
+    const reason = `${what} would also read ${shown(searched, places)}, a credential.${part.readOnly ? " grep_files skips those." : ""}`;
+    return byMode(court, "ask", reason, asked);
   }
   if (mode === "review") return byMode(court, "review", `${what} needs approval.`, asked);
   if (part.kind === "write" && (mode === "edits" || mode === "sandbox")) {

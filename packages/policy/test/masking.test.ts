@@ -16,6 +16,7 @@ test.each([
   ['{\\"client_secret\\": \\"abcdefgh1\\"}', '{\\"client_secret\\": \\"[masked]\\"}'],
   [`KEY=sk-${"a1".repeat(12)}\n`, "KEY=sk-[masked]\n"],
   ["Authorization: Bearer abcdefgh12345678.x y", "Authorization: Bearer [masked] y"],
+  ["DB_PASSWORD=abcd1234efgh\nPORT=5432", "DB_PASSWORD=[masked]\nPORT=5432"],
   ["postgres://me:s3cret@db/app", "postgres://me:[masked]@db/app"],
   [
     `-----BEGIN RSA PRIVATE KEY-----\n${"Ab1/".repeat(16)}\nAb==\n-----END`,
@@ -28,6 +29,8 @@ test.each([
 
 test.each([
   "api_key = config.providers.key1",
+  "api_key=settings.key_v2\n",
+  "MAX_TOKEN=$LIMIT_2048",
   'api_key: "$OPENAI_API_KEY"',
   'secret: "{{vault.secret1}}"',
   'api_key = "OPENAI_API_KEY"',

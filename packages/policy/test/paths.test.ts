@@ -152,3 +152,8 @@ test("an untrusted project's stricter mode leaves a piped run's commands in the 
   expect(await policy.explain("npm test", venue)).toMatchObject({ verdict: "allow", sandboxed: true });
   expect(await policy.explain("make", venue)).toMatchObject({ verdict: "ask" });
 });
+
+test("a search that would open a credential names it, and goes to a person rather than the monitor", async () => {
+  const policy = policyFor(scratch, { approval_mode: "review" });
+  expect((await policy.explain("grep -r text .", { cwd: scratch.project })).text).toMatch(/^ask .*app\/\.env/);
+});

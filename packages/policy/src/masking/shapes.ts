@@ -37,6 +37,16 @@ const SHAPES: readonly Shape[] = [
     // In a parser, a token is a word.
     accepts: (value, label) => !EXPRESSION.test(value) && (hasDigit(value) || label?.toLowerCase() !== "token"),
   },
+  // As `env` or a `.env` file shows it. In code, an unquoted value after a lower-case name is a variable.
+  {
+    cue: "(?:key|secret|passw(?:or)?d|token)=",
+    before: `(${LABEL})=`,
+    character: String.raw`[\w+/=@!.~-]`,
+    min: 8,
+    max: 2000,
+    after: String.raw`[\s"\\…]|$`,
+    accepts: (value, label) => label === label?.toUpperCase() && hasDigit(value) && !EXPRESSION.test(value),
+  },
   {
     cue: VENDOR,
     before: String.raw`(?<![\w-])(?:${VENDOR})`,
