@@ -55,7 +55,7 @@ test("the verifiers fail the plausible wrong fixes", async () => {
 
 test("a scripted batch passes every task with its reference fix, keeps each run, and reports no score", async () => {
   const { node, out, playground } = stage();
-  const batch = await playground("batch", "--scripted", "fix", "--set", "pruner.mode=moderate", "--label", "all");
+  const batch = await playground("batch", "--scripted", "fix", "--label", "all");
   expect(batch.code, batch.stderr + batch.stdout).toBe(0);
   const results = resultsIn(out);
   expect(results.map(({ task, edits }) => [task, edits[0]?.reason])).toEqual([
