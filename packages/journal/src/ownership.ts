@@ -27,18 +27,20 @@ export function createOwnership(
       if (entries?.length) hooks.appended(entries);
       return entries;
     },
-    checkpoint: () =>
-      db.read(() => {
-        const row = db.get<{ body: string }>(
-          "SELECT body FROM checkpoints WHERE session = ? AND json_valid(body)",
-          session,
-        );
-        return row && JSON.parse(row.body);
-      }),
+    async checkpoint() {
+      const sql = "SELECT body FROM checkpoints WHERE session = ?";
+      const row = await db.read(() => db.get<{ body: Buffer }>(sql, session));
+      try {
+        return row && JSON.parse((await import("node:zlib")).inflateSync(row.body).toString());
+      } catch {
+        // A damaged cache only costs a replay.
+        return undefined;
+      }
+    },
     async saveCheckpoint(checkpoint) {
-      await write(() =>
-        db.run("REPLACE INTO checkpoints (session, body) VALUES (?, ?)", session, JSON.stringify(checkpoint)),
-      );
+      // It repeats the whole context, so as plain text it would double the size of a session.
+      const body = (await import("node:zlib")).deflateSync(JSON.stringify(checkpoint), { level: 1 });
+      await write(() => db.run("REPLACE INTO checkpoints (session, body) VALUES (?, ?)", session, body));
     },
     async release() {
       if (owned) hooks.unlock();

@@ -82,6 +82,6 @@ export const MIGRATIONS: readonly string[] = [
 
   -- A blob is stored just before the entry that names it. Until then only \`at\` says that it is wanted.
   CREATE TABLE blobs (id TEXT PRIMARY KEY, at INTEGER NOT NULL, bytes BLOB NOT NULL) STRICT;
-  CREATE TABLE checkpoints (session TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+  CREATE TABLE checkpoints (session TEXT PRIMARY KEY, body BLOB NOT NULL) STRICT;
   `,
 ];

@@ -41,6 +41,7 @@ svg.cost { height: 4.5rem; fill: var(--blue); }
 svg text { fill: var(--faint); font-size: 0.75rem; text-anchor: end; }
 svg a:hover { opacity: 0.7; }
 svg .grid { stroke: var(--line); }
+svg rect { shape-rendering: crispEdges; }
 svg .cached { fill: var(--pale); }
 svg .fold { fill: var(--amber); }
 svg .fold line { stroke: var(--amber); stroke-dasharray: 3 3; }

@@ -1,4 +1,5 @@
 import { type Entry, textOf } from "@cambium/protocol";
+import { html, sourceOf } from "./markup.ts";
 import { replacementsOf, type Step, stepsOf, type ToolUse, thinkingOf } from "./steps.ts";
 import { imagesOf, type Transcript } from "./transcript.ts";
 import { editTitle, factsOf, outcomeOf, partsOf, plain, subjectOf, titleOf } from "./wording.ts";
@@ -62,8 +63,10 @@ function useBlocks(use: ToolUse): string[] {
   ];
 }
 
+/** Collapsed, since a summariser's input repeats the whole conversation. */
 function childBlock(child: Transcript): string {
-  return quoted([`**Subagent: ${inline(child.info.kind)}** (${child.info.id})`, ...blocksOf(child)]);
+  const opening = sourceOf(html`<details><summary>Subagent: ${child.info.kind} (${child.info.id})</summary>`);
+  return [opening, quoted(blocksOf(child)), "</details>"].join("\n\n");
 }
 
 function images(entry: Entry): string[] {

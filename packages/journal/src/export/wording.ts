@@ -42,7 +42,7 @@ export function subjectOf({ call }: ToolUse): string {
 
 export function outcomeOf({ result }: ToolUse): string {
   if (!result) return "no result";
-  return result.outcome === "ok" ? (result.display?.summary ?? "") : result.outcome;
+  return [result.outcome !== "ok" && result.outcome, result.display?.summary].filter(Boolean).join(": ");
 }
 
 export function usageText({ input_tokens: input, output_tokens: output, cost_usd: cost }: Usage): string {

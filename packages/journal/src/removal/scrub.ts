@@ -10,7 +10,7 @@ import { dropUnusedBlobs } from "./blobs.ts";
 /** What a migration and a restore put after the journal's name. */
 const COPY = /^\.(v\d+-\d+\.bak|replaced-\d+|restoring)$/;
 const SESSION_ID = /\b[\da-f]{12}\b/g;
-const EMPTYING = { tries: 50, pauseMs: 100 };
+const EMPTYING = { tries: 25, waitMs: 40, pauseMs: 300 };
 
 /** The list of what is unscrubbed is cleared last, so the next scrub finishes one that was interrupted. */
 export async function scrub(db: Database, file: string): Promise<string[]> {
@@ -80,7 +80,7 @@ function mayHold(copy: string, sessions: readonly string[]): boolean {
 async function emptyLog(db: Database): Promise<void> {
   function attempt(): boolean {
     const patience = db.get<{ timeout: number }>("SELECT timeout FROM pragma_busy_timeout")?.timeout;
-    db.exec(`PRAGMA busy_timeout = ${EMPTYING.pauseMs}`);
+    db.exec(`PRAGMA busy_timeout = ${EMPTYING.waitMs}`);
     try {
       return db.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy === 0;
     } finally {
