@@ -63,9 +63,9 @@ export function createPolicy(options: PolicyOptions): Policy {
     status: (session, door) => ({ mode: authority.mode({ session, door }), planning: plan.isOn(session) }),
     explain: async (call, venue) => (await import("./explain.ts")).explain(authority, call, venue),
     withholds(path, cwd) {
-      const { isCredential, denied, personal } = authority.places(cwd);
+      const { isCredential, denied, deniedByRule, personal } = authority.places(cwd);
       const location = { written: path, real: path };
-      return isCredential(location) || covering([...denied, ...personal], location) !== undefined;
+      return isCredential(location) || covering([...denied, ...deniedByRule.read, ...personal], location) !== undefined;
     },
     async sandboxOf(session) {
       const { settings, turn } = session.state;

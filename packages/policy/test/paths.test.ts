@@ -157,3 +157,9 @@ test("a search that would open a credential names it, and goes to a person rathe
   const policy = policyFor(scratch, { approval_mode: "review" });
   expect((await policy.explain("grep -r text .", { cwd: scratch.project })).text).toMatch(/^ask .*app\/\.env/);
 });
+
+test("what a read_file rule denies is withheld from the prompt", () => {
+  const { withholds } = policyFor(scratch, { permissions: { "read_file(private/**)": "deny" } });
+  expect(withholds(scratch.path("private/plan.txt"), scratch.project)).toBe(true);
+  expect(withholds(scratch.path("src/a.ts"), scratch.project)).toBe(false);
+});
