@@ -46,7 +46,14 @@ test("a model's subagent works within its preset, says what blocked it, and coun
   const { result } = await run(["-p", "A secret plan.", ...flags]);
 
   expect(toolsOf(server.requests[0])).not.toContain("explore");
-  expect(toolsOf(server.requests[1])).toEqual(["bash", "grep_files", "read_file", "replace_in_file", "write_file"]);
+  expect(toolsOf(server.requests[1])).toEqual([
+    "bash",
+    "grep_files",
+    "read_file",
+    "recall",
+    "replace_in_file",
+    "write_file",
+  ]);
   expect(server.requests[1]?.text).not.toContain("secret plan");
   expect(server.requests[3]?.lastText).toContain("All good.\n\nThe subagent was blocked. Refused: write_file a");
   expect(scratch.exists("a")).toBe(false);

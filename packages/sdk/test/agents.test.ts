@@ -120,6 +120,7 @@ test("bad input is refused with its cause, before any request", async () => {
     "/spawn --tools nothing x": "its parent lacks it",
     "/ask a1": "Usage",
     "/auto": "Give a goal",
+    "/auto off": "not a goal",
     "/auto resume": "no run to resume",
     "/auto --loops 0 x": "whole number",
     "/auto --exec=false x": "takes no value",
@@ -139,6 +140,7 @@ test("/explorer brings the tool, and an explorer that never reports stops after 
   const { server, session } = await open([call("explore", { question: "?" }), ...rounds, "Done."]);
   const { data } = await session.command("/explorer cheap");
   expect(data).toMatchObject({ save: { "explorer.model": "cheap" } });
+  await session.command("/clear");
   await session.turn("Go.");
   expect(server.requests[16]?.lastText).toContain("last round");
   expect(server.requests[17]?.lastText).toContain("used all 16 rounds");

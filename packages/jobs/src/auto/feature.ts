@@ -3,8 +3,6 @@ import type { AgentSettings } from "../agents/settings.ts";
 import { requestOf } from "./request.ts";
 import type { Run } from "./run.ts";
 
-export { AUTO } from "./request.ts";
-
 export interface Supervision {
   /** `pass` means that the monitor gave no clear verdict in time. */
   assess(

@@ -53,6 +53,9 @@ export function recordOf({ state }: SessionContext): AutoRecord | undefined {
 export function requestOf(args: string, session: SessionContext): Request | "status" {
   if (args.toLowerCase() === "status") return "status";
   const { flags, text } = parseFlags(args.replace(/^resume\s+(--.*)$/is, "$1 resume"), GRAMMAR);
+  // Taken as goals, these would start the very thing that they ask about.
+  if (/^(off|stop|cancel|help|status)$/i.test(text))
+    throw misuse(`"${text}" is not a goal. To stop a run, interrupt it.`, GRAMMAR);
   const loops = flags.get("loops");
   if (loops !== undefined && !/^[1-9]\d{0,8}$/.test(loops))
     throw misuse(`--loops needs a whole number above 0, not "${loops}".`, GRAMMAR);

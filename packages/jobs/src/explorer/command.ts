@@ -10,7 +10,7 @@ export async function chooseExplorer(
   const [model = "", provider, ...extra] = args.split(/\s+/);
   if (extra.length > 0) throw new CambiumError("failed", "Usage: /explorer [MODEL [PROVIDER] | off]");
   const main = session.state.settings.model;
-  if (model === "") {
+  if (/^(status)?$/i.test(args)) {
     const names = new Set([current?.model ?? main.model, main.model]);
     const lines = [...names].map((name) =>
       [name, name === current?.model && current.provider].filter(Boolean).join(" "),

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type CommandFolder, type Commands, createCommands, sessionCommands } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
 import { describeContextPolicy } from "@cambium/context-edit";
+import { EXPLORER } from "@cambium/jobs/agents";
 import { APPROVAL_MODE } from "@cambium/policy";
 import type { Feature } from "@cambium/protocol";
 import { pendingEdits } from "@cambium/tools/undo";
@@ -17,7 +18,7 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
     journalFile: options.journal ? undefined : journalFile(services),
     dryRun: config.values.dry_run,
     // Clearing the conversation must not loosen a mode that was chosen in it.
-    lastingFacts: [APPROVAL_MODE],
+    lastingFacts: [EXPLORER, APPROVAL_MODE],
     status(session, door) {
       const { mode, planning } = policy.status(session, door);
       return {

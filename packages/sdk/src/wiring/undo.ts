@@ -1,3 +1,4 @@
+import { EXPLORER } from "@cambium/jobs/agents";
 import { APPROVAL_MODE, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
 import { type Feature, isJsonObject } from "@cambium/protocol";
 import { type Lasting, undoFeature, undoSettings } from "@cambium/tools/undo";
@@ -12,6 +13,7 @@ const LASTING: readonly Lasting[] = [
   { kind: PERSONAL_DATA, notice: "The session still counts as having read personal files." },
   { kind: APPROVAL_MODE },
   { kind: SESSION_GRANTS },
+  { kind: EXPLORER },
 ];
 
 export function features({ config, dirs, env }: Services): Feature[] {
