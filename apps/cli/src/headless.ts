@@ -59,6 +59,8 @@ export async function runOwned(
     render,
     maskOf(host),
   );
+  // A command has no way to end but well or badly.
+  if (interrupted && input.type === "command" && result.status === "failed") result.status = "cancelled";
   // A key that has moved to the new session needs no advice.
   const next = result.switchTo === undefined ? undefined : await host.journal.find(result.switchTo);
   if (next && (next.key === null || next.key !== target.key))

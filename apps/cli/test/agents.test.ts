@@ -43,7 +43,7 @@ test("a model's subagent works within its preset, says what blocked it, and coun
   ];
   const { run, server, scratch } = await stage(script);
   const flags = ["--approval-mode", "ask", "--tools", "core,chat", "--output", "json"];
-  const { result } = await run(["-p", "A secret plan.", ...flags]);
+  const { result, stdout } = await run(["-p", "A secret plan.", ...flags]);
 
   expect(toolsOf(server.requests[0])).not.toContain("explore");
   expect(toolsOf(server.requests[1])).toEqual([
@@ -56,6 +56,7 @@ test("a model's subagent works within its preset, says what blocked it, and coun
   ]);
   expect(server.requests[1]?.text).not.toContain("secret plan");
   expect(server.requests[3]?.lastText).toContain("All good.\n\nThe subagent was blocked. Refused: write_file a");
+  expect(stdout).toContain("write_file a was refused. To allow it: --approval-mode edits");
   expect(scratch.exists("a")).toBe(false);
   expect(result?.usage.input_tokens).toBeGreaterThan(50_000);
 });
@@ -65,4 +66,12 @@ test("/spawn as a prompt waits for the report, under the pipe's own approval mod
   const { code, stdout, stderr } = await run(["-p", "/spawn --tools write_file Write a."]);
   expect([code, stdout, scratch.exists("a")]).toEqual([0, "Written.\n", true]);
   expect(stderr).toContain("a1: write_file a");
+});
+
+test("interrupting /spawn as a prompt exits with 130", async () => {
+  const { start, server } = await stage([{ fault: { type: "hang" } }]);
+  const running = start(["-p", "/spawn Wait."]);
+  await server.waitForRequest(1);
+  running.kill("SIGINT");
+  expect((await running.exited).code).toBe(130);
 });

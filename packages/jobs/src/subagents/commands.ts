@@ -32,7 +32,7 @@ export async function spawn(args: string, context: CommandContext, team: Team): 
     if (signal.aborted) end();
     const reported = await report.finally(() => signal.removeEventListener("abort", end));
     await tellModel(session, agent, reported);
-    return { ok: reported.outcome === "done", text: reported.text, data: { ...data, outcome: reported.outcome } };
+    return { ok: reported.ok, text: reported.text, data: { ...data, outcome: reported.outcome } };
   }
   const warn = (error: unknown): void =>
     session.emit({ type: "notice", level: "warning", text: `Subagent ${agent.id}: ${messageOf(error)}` });
@@ -71,8 +71,8 @@ export async function ask(args: string, context: CommandContext, team: Team): Pr
   if (!id || !prompt) throw new CambiumError("failed", "Usage: /ask ID PROMPT");
   const agent = find(id, context, team);
   if (agent.call) throw new CambiumError("failed", `Subagent ${agent.id} serves the model's call, and ends with it.`);
-  const { outcome, text } = await team.ask(agent, prompt, context.signal);
-  return { ok: outcome === "done", text, data: { id: agent.id, outcome } };
+  const { ok, outcome, text } = await team.ask(agent, prompt, context.signal);
+  return { ok, text, data: { id: agent.id, outcome } };
 }
 
 export async function kill(args: string, context: CommandContext, team: Team): Promise<CommandResult> {

@@ -20,6 +20,8 @@ export interface Starter {
 }
 
 export interface Report {
+  /** It got to the end of its turn, even if only to say that it is blocked. */
+  ok: boolean;
   outcome: TurnEnd["status"] | "blocked" | "killed" | "timed out";
   text: string;
 }
@@ -50,11 +52,16 @@ export async function startSubagent(id: string, order: Order, starter: Starter, 
       Object.assign(progress, { calls: progress.calls + 1, latest: title });
       showStep(session, call, origin.door, `${id}: ${title}`);
     },
-    onRefused: (title) => void refused.add(title),
+    onRefused(title, hint) {
+      refused.add(title);
+      const text = `Subagent ${id}: ${title} was refused.${hint ? ` To allow it: ${hint}` : ""}`;
+      session.emit({ type: "notice", level: "warning", text });
+    },
   });
 
   function reportOf({ status, text, reason }: TurnEnd, late: boolean): Report {
     const report = (outcome: Report["outcome"], remark: string): Report => ({
+      ok: status === "done",
       outcome,
       text: [text, remark].filter(Boolean).join("\n\n") || "The subagent reported nothing.",
     });

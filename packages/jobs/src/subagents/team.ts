@@ -80,9 +80,9 @@ export function createTeam(limits: Limits): Team {
       if (session.parent) demandPlace();
       else await until(takePlace, signal);
       const agent = await enlist(order, { session, origin, call });
-      const { outcome, text } = await work(agent, order.task, signal).finally(() => kill(agent));
+      const { ok, outcome, text } = await work(agent, order.task, signal).finally(() => kill(agent));
       const summary = `${agent.id} ${outcome}, after ${counted(agent.progress.calls, "call")}`;
-      return { text, ok: outcome === "done" || outcome === "blocked", display: { summary } };
+      return { text, ok, display: { summary } };
     },
     async start(order, starter) {
       demandPlace();
