@@ -52,6 +52,17 @@ function arrival(pty: Pty, text: string): Promise<number> {
   });
 }
 
+/** The time that a thread has spent on a processor, which the machine's other work does not add to. */
+const cpuMsOf = (thread: string): number => Number.parseInt(readFileSync(join(thread, "schedstat"), "utf8"), 10) / 1e6;
+
+/** Types a letter that the screen does not hold, and times its echo by the clock and by the main thread's CPU. */
+async function timeKey(pty: Pty, n: number): Promise<{ clock: number; cpu: number }> {
+  const [letter, thread] = [String.fromCodePoint(0x100 + n), `/proc/${pty.pid}`];
+  const [echoed, cpu, pressed] = [arrival(pty, letter), cpuMsOf(thread), performance.now()];
+  pty.write(letter);
+  return { clock: (await echoed) - pressed, cpu: cpuMsOf(thread) - cpu };
+}
+
 async function startUp(): Promise<void> {
   const ink = join(scratch.root, "ink.mjs");
   await build({
@@ -66,7 +77,13 @@ async function startUp(): Promise<void> {
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   });
   const bare = `process.getBuiltinModule("node:module").enableCompileCache(); await import(${JSON.stringify(ink)}); console.log("imported");`;
-  const times = { ink: [] as number[], prompt: [] as number[], echo: [] as number[], session: [] as number[] };
+  const times = {
+    ink: [] as number[],
+    prompt: [] as number[],
+    echo: [] as number[],
+    session: [] as number[],
+    wait: [] as number[],
+  };
   for (let run = 0; run < STARTS; run++) {
     // Both are timed from a mark that the shell prints, which leaves out making the pseudo-terminal.
     const timed = (...argv: string[]): [Pty, Promise<number>] => {
@@ -85,6 +102,10 @@ async function startUp(): Promise<void> {
     times.prompt.push((await arrival(pty, "Ask anything")) - (await started));
     pty.write("§");
     times.echo.push((await echoed) - (await started));
+    let [typed, longest] = [0, 0];
+    for (; !pty.bytes.includes("new session"); await delay(5))
+      longest = Math.max(longest, (await timeKey(pty, typed++)).cpu);
+    times.wait.push(longest);
     times.session.push((await opened) - (await started));
     pty.write("\x04");
     await pty.exited.then(pty.stop);
@@ -98,6 +119,7 @@ async function startUp(): Promise<void> {
   console.log(
     `  A key typed at that moment is echoed at ${told(times.echo)}; the session is open at ${told(times.session)}.`,
   );
+  console.log(`  Until then, the longest that a key waits is ${quantile(times.wait, 0.5).toFixed(0)} ms of CPU.`);
 }
 
 async function fill(key: string): Promise<void> {
@@ -135,7 +157,7 @@ async function echo(keys: Record<string, string>): Promise<void> {
   const sessions = Object.entries(keys).map(([title, key]) => ({
     title,
     pty: start(PROGRAM, "--session", key),
-    times: [] as number[],
+    times: [] as { clock: number; cpu: number }[],
   }));
   for (const { pty } of sessions) {
     await pty.sees("ask mode");
@@ -143,18 +165,25 @@ async function echo(keys: Record<string, string>): Promise<void> {
     await pty.sees("narrow screen");
   }
   for (let n = 0; n < KEYS; n++) {
-    const letter = String.fromCodePoint(0x100 + n);
     for (const { pty, times } of sessions) {
-      const [echoed, pressed] = [arrival(pty, letter), performance.now()];
-      pty.write(letter);
-      times.push((await echoed) - pressed);
+      times.push(await timeKey(pty, n));
       await delay(20 + (n % 7) * 5);
     }
   }
   for (const { title, pty, times } of sessions) {
     await pty.stop();
-    const [median, slow] = [0.5, 0.95].map((at) => quantile(times, at).toFixed(1));
-    console.log(`Echo while streaming, ${title}: median ${median} ms, 95th percentile ${slow} ms; target 30.`);
+    const told = (kind: "clock" | "cpu"): string =>
+      [0.5, 0.95]
+        .map((at) =>
+          quantile(
+            times.map((time) => time[kind]),
+            at,
+          ).toFixed(1),
+        )
+        .join(" and ");
+    console.log(
+      `Echo while streaming, ${title}: median and 95th percentile ${told("clock")} ms (CPU ${told("cpu")}); target 30.`,
+    );
   }
 }
 
@@ -164,11 +193,7 @@ async function idle(): Promise<void> {
   // Start-up leaves work for the compiler and the collector.
   await delay(IDLE_MS);
   const tasks = `/proc/${pty.pid}/task`;
-  const cpuMs = (): number =>
-    readdirSync(tasks).reduce(
-      (sum, task) => sum + Number.parseInt(readFileSync(join(tasks, task, "schedstat"), "utf8"), 10) / 1e6,
-      0,
-    );
+  const cpuMs = (): number => readdirSync(tasks).reduce((sum, task) => sum + cpuMsOf(join(tasks, task)), 0);
   const [before, written] = [cpuMs(), pty.bytes.length];
   await delay(IDLE_MS);
   console.log(

@@ -6,9 +6,20 @@ const BACKGROUND = "#14181c";
 const FOREGROUND = "#d8dee4";
 const PALETTE = [BACKGROUND, "#f47067", "#7ccf84", "#e3b341", "#6cb6ff", "#d2a8ff", "#56d4dd", FOREGROUND];
 
+const colourOf = (cell: IBufferCell): string => (cell.isFgPalette() && PALETTE[cell.getFgColor() % 8]) || FOREGROUND;
+
+function inversesOf(line: IBufferLine, y: number): string[] {
+  return Array.from({ length: line.length }, (_, x) => line.getCell(x)).flatMap((cell, x) => {
+    const place = `x="${(MARGIN + x * CELL.width).toFixed(1)}" y="${MARGIN + y * CELL.height}"`;
+    return cell?.isInverse()
+      ? `<rect ${place} width="${CELL.width}" height="${CELL.height}" fill="${colourOf(cell)}"/>`
+      : [];
+  });
+}
+
 function attributesOf(cell: IBufferCell): string {
   return [
-    cell.isFgPalette() && ` fill="${PALETTE[cell.getFgColor() % 8]}"`,
+    cell.isInverse() ? ` fill="${BACKGROUND}"` : cell.isFgPalette() && ` fill="${colourOf(cell)}"`,
     cell.isBold() && ' font-weight="bold"',
     cell.isItalic() && ' font-style="italic"',
     cell.isDim() && ' opacity=".6"',
@@ -47,7 +58,7 @@ export function svgOf({ buffer, cols }: Terminal, rows: number, title: string): 
     `<title>${title}</title>`,
     `<rect width="100%" height="100%" rx="10" fill="${BACKGROUND}"/>`,
     `<g font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="14" fill="${FOREGROUND}">`,
-    ...lines.flatMap((line, y) => (line ? runsOf(line, y) : [])),
+    ...lines.flatMap((line, y) => (line ? [...inversesOf(line, y), ...runsOf(line, y)] : [])),
     "</g>\n</svg>\n",
   ].join("\n");
 }

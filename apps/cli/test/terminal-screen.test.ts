@@ -31,7 +31,7 @@ inTerminal("the screen", () => {
     pty.resize(120, 30);
     await pty.sees(lines[29]);
     server.release();
-    await pty.sees(/end\n\n {2}ask mode.*\n› my draft$/);
+    await pty.sees(/end\n\n─ ask mode.*\n› my draft$/);
     expect(pty.text().match(/line \d+/g)).toEqual(lines.map((line) => line.match(/line \d+/)[0]));
     expect([count(pty.text(), "my draft"), count(pty.text(), "Working")]).toEqual([1, 0]);
   });

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, onTestFinished } from "vitest";
 import { HAS_PTY, startPty } from "../../../tooling/terminal/pty.ts";
 import { PROGRAM, stage } from "./start.ts";
@@ -37,5 +38,8 @@ export async function terminalStage(script = [], project = {}) {
   }
   return { ...staged, launch, open };
 }
+
+/** A question takes some keys only once it has stood long enough to be read. Waiting longer does no harm. */
+export const readIt = () => delay(450);
 
 export const count = (text, part) => text.split(part).length - 1;

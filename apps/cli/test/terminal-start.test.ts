@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startModelServer } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { IDLE, inTerminal, KEYS, terminalStage } from "./terminal-stage.ts";
+import { IDLE, inTerminal, KEYS, readIt, terminalStage } from "./terminal-stage.ts";
 
 const NOTHING_SET = { LLM_PROVIDER: undefined, LLM_MODEL: undefined, LLM_BASE_URL: undefined, LLM_API_KEY: undefined };
 
@@ -42,13 +42,20 @@ inTerminal("starting in a terminal", () => {
   });
 
   test("shows what an untrusted project wants, and grants it only on a yes", async () => {
-    const { launch } = await terminalStage([], { files: { ".cambium/config.json": '{"approval_mode":"allow"}' } });
+    const { launch } = await terminalStage([], {
+      files: {
+        ".cambium/config.json": '{"approval_mode":"allow"}',
+        ".mcp.json": '{"mcpServers":{"docs":{"command":"true","args":["--docs"]}}}',
+      },
+    });
     for (const [answer, mode] of [
       [KEYS.enter, "ask"],
       ["y", "allow"],
     ]) {
       const pty = launch();
       await pty.sees(/approval_mode: "allow"[\s\S]*Trust this project\?/);
+      expect(pty.text()).toContain("true --docs");
+      if (answer === "y") await readIt();
       pty.write(answer);
       await pty.sees(IDLE);
       expect(pty.screen()).toContain(`${mode} mode`);

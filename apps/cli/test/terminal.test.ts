@@ -4,7 +4,7 @@ import { connectSession, journalOf } from "@cambium/sdk";
 import { SAMPLE_FIX } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { ALLOW, bash } from "./start.ts";
-import { count, IDLE, inTerminal, KEYS, terminalStage } from "./terminal-stage.ts";
+import { count, IDLE, inTerminal, KEYS, readIt, terminalStage } from "./terminal-stage.ts";
 
 const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
@@ -31,9 +31,10 @@ inTerminal("a conversation in a terminal", () => {
     expect(pty.screen()).toMatch(/2 - {2}return a - b;\n┃ 2 \+ {2}return a \+ b;/);
     expect(pty.bytes).toContain("\x07");
     pty.write("y");
-    await pty.sees("$ node sum.test.js");
+    await pty.sees("Allow bash?");
+    await readIt();
     pty.write("s");
-    await pty.sees("file399");
+    await pty.sees(/Allowed for this session[\s\S]*file399[\s\S]*Allow bash\?/);
     expect(pty.text().replaceAll("\n┃ ", "").replaceAll(" ", "")).toContain(
       long.replace("\x1b", "\\u{1b}").replaceAll(" ", ""),
     );
@@ -84,8 +85,8 @@ inTerminal("a conversation in a terminal", () => {
     const pty = await open();
     await pty.enter("go");
     await server.waitForRequest(1);
-    pty.write("sa");
-    await pty.sees("› sa");
+    pty.write("say");
+    await pty.sees("› say");
     const typist = setInterval(() => pty.write("y"), 40);
     server.release();
     await pty.sees("A question waits").finally(() => clearInterval(typist));

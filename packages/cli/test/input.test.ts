@@ -112,6 +112,26 @@ describe("completion", () => {
     expect(found.map(({ text }) => text)).toEqual(['@"deep/down/sum it.js" ', "@consumer.js ", "@s/u/m.js "]);
   });
 
+  test("finds a directory by its name, and leaves it open to go on", () => {
+    const found = fileSuggestions(draftOf("@lib"), ["src/lib/a.js", "src/lib/"]);
+    expect(found.map(({ text }) => text)).toEqual(["@src/lib/", "@src/lib/a.js "]);
+  });
+
+  test("offers /help first, and lets Enter run only a command that needs no argument", () => {
+    const commands = [
+      { name: "find", usage: "WORDS" },
+      { name: "help", usage: "[NAME]" },
+    ];
+    const found = commandSuggestions(
+      draftOf("/"),
+      commands.map((each) => ({ ...each, description: "" })),
+    );
+    expect(found.map(({ text, whole }) => [text, whole])).toEqual([
+      ["/help ", true],
+      ["/find ", false],
+    ]);
+  });
+
   test("takes no address for a mention", () => {
     expect(mentionsIn('me@example.org @a.js and @"b c.png" @a.js')).toEqual(["a.js", "b c.png"]);
   });

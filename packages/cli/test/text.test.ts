@@ -8,7 +8,7 @@ import { statusLine } from "../src/interactive/conversation/status.ts";
 import { widthOf } from "../src/interactive/text/cells.ts";
 import { diffRows } from "../src/interactive/text/diff.ts";
 import { markdown, markdownStream } from "../src/interactive/text/markdown.ts";
-import { dim, green, magenta, red } from "../src/interactive/text/style.ts";
+import { dim, green, inverse, magenta, red } from "../src/interactive/text/style.ts";
 
 const DOCUMENT = [
   "## Plan\n\n",
@@ -45,6 +45,20 @@ describe("Markdown", () => {
     ]);
   });
 
+  test("nests lists in quotes and code in lists, and breaks a cell at <br>", async () => {
+    const text = "> - a\n> > b\n1. c\n   ```\n   d\n   ```\n| e |\n|---|\n| f<br/>`<br>` |";
+    expect((await markdown(text, 60)).map((row) => unstyled(row).trimEnd())).toEqual([
+      "│ • a",
+      "│ │ b",
+      "1. c",
+      "     d",
+      "e",
+      "────",
+      "f",
+      "<br>",
+    ]);
+  });
+
   test("highlights code, through a comment of several lines", async () => {
     expect((await markdown(DOCUMENT, 60))[11]).toContain(`${dim("b */")} ${magenta("const")}`);
   });
@@ -75,6 +89,20 @@ describe("calls", () => {
     expect(rows.slice(2)).toEqual([dim("9 ") + red("--- old"), dim("9 ") + green("+++ new")]);
   });
 
+  test("a diff marks the words that changed within a line", () => {
+    const rows = diffRows("@@ -1 +1 @@\n-return one - two;\n+return one + two;\n", 40);
+    expect(rows).toEqual([
+      dim("1 ") + red(`-return one ${inverse("-")} two;`),
+      dim("1 ") + green(`+return one ${inverse("+")} two;`),
+    ]);
+  });
+
+  test("a preview lines up columns that tabs separate", () => {
+    const content = [{ type: "text", text: "9\tif (a)\n10\t\tb();" }];
+    const rows = resultRows({ name: "read_file", call: "r1", outcome: "ok", content }, undefined, 80, false);
+    expect(rows.slice(1).map((row) => unstyled(row).slice(4))).toEqual(["9   if (a)", "10      b();"]);
+  });
+
   test("a long diff is cut in a result, but never in a question", async () => {
     expect(unstyled(diffRows(added(500), 80).at(-1))).toBe("… 461 more lines");
     const question = { name: "write_file", arguments: { path: "a.txt" }, reason: "", preview: { diff: added(500) } };
@@ -83,10 +111,13 @@ describe("calls", () => {
 
   test("a question spells out characters that would hide or reorder the command", async () => {
     const rows = await questionRows(
-      { name: "bash", arguments: { command: "rm a\rls \u202eb", unsandboxed: true }, reason: "" },
+      { name: "bash", arguments: { command: "rm a\rls \u202eb\u3164\u{e0100} ✔️", unsandboxed: true }, reason: "" },
       80,
     );
-    expect(rows.slice(1, 3).map(unstyled)).toEqual(["┃ $ rm a\\u{d}ls \\u{202e}b", "┃ unsandboxed: true"]);
+    expect(rows.slice(1, 3).map(unstyled)).toEqual([
+      "┃ $ rm a\\u{d}ls \\u{202e}b\\u{3164}\\u{e0100} ✔️",
+      "┃ unsandboxed: true",
+    ]);
   });
 
   test("a result is previewed in five lines, a command's with its end", () => {
@@ -97,7 +128,13 @@ describe("calls", () => {
       80,
       false,
     );
-    expect(rows.slice(1).map((row) => unstyled(row).slice(4))).toEqual(["0", "1", "… 46 more lines", "48", "49"]);
+    expect(rows.slice(1).map((row) => unstyled(row).slice(4))).toEqual([
+      "0",
+      "1",
+      "… 46 more lines · /last r1",
+      "48",
+      "49",
+    ]);
   });
 });
 
@@ -119,7 +156,9 @@ describe("progress", () => {
   test("the status line keeps the mode and the context when it has to shorten", () => {
     const state = { settings: { model: { model: "large" }, cwd: "/srv/app" }, usage: { cost_usd: 1.234 } };
     const status = { mode: "ask", context: { tokens: 9100, percent: 91, level: "high" } };
-    expect(unstyled(statusLine(state, status, 80))).toBe("  ask mode · large · 91% context · $1.23 · /srv/app");
-    expect(statusLine(state, status, 26)).toBe(`  ${dim("ask mode")}${dim(" · ")}${magenta("91% context")}`);
+    expect(unstyled(statusLine(state, status, 80))).toBe(
+      "─ ask mode · large · 91% context · $1.23 · /srv/app ".padEnd(78, "─"),
+    );
+    expect(statusLine(state, status, 24)).toBe(`${dim("─")} ${dim("ask mode")}${dim(" · ")}${magenta("91% context")}`);
   });
 });

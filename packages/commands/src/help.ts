@@ -4,8 +4,15 @@ import type { Command, CommandResult, JsonObject } from "@cambium/protocol";
 const WIDEST_COLUMN = 30;
 
 export function helpForAll(commands: readonly Command[]): CommandResult {
-  const width = Math.max(...commands.map((each) => synopsis(each).length).filter((length) => length <= WIDEST_COLUMN));
-  const lines = commands.map((command) => `${synopsis(command).padEnd(width)}  ${command.description.split("\n")[0]}`);
+  const width = Math.max(
+    0,
+    ...commands.map((each) => synopsis(each).length).filter((length) => length <= WIDEST_COLUMN),
+  );
+  const lines = commands.map((command) => {
+    const name = synopsis(command);
+    const lead = name.length > width ? `${name}\n${" ".repeat(width)}` : name.padEnd(width);
+    return `${lead}  ${command.description.split("\n")[0]}`;
+  });
   return { text: lines.join("\n"), data: commands.map(describe) };
 }
 

@@ -15,10 +15,8 @@ import { EXIT_CODES, maskErrorsWith } from "../exit.ts";
 import type { Flags } from "../flags.ts";
 import { hostOptionsOf, surroundingsOf, targetOf } from "../start.ts";
 
-const NO_OR_YES = [
-  { label: "No", key: "n" },
-  { label: "Yes", key: "y" },
-];
+const NO = { label: "No", key: "n" };
+const YES = { label: "Yes", key: "y" };
 
 export async function run(terminal: Terminal, flags: Flags, build: string): Promise<number> {
   const surroundings = await surroundingsOf(flags);
@@ -67,7 +65,7 @@ async function askForTrust(terminal: Terminal, { config, dirs }: Surroundings): 
   if (!request || !dirs || !config.project) return false;
   const advice = "Without trust, the project can only tighten your settings. Trust ends when its files change.";
   terminal.print(["", ...exactRows(request, terminal.columns), "", ...paragraph("", advice, terminal.columns)]);
-  const choice = await terminal.choose({ title: "Trust this project?", options: NO_OR_YES });
+  const choice = await terminal.choose({ title: "Trust this project?", options: [NO, { ...YES, lasting: true }] });
   if (choice === 1) trustProject(dirs, config.project);
   return choice === undefined ? undefined : choice === 1;
 }
@@ -78,7 +76,7 @@ async function openOrFork(terminal: Terminal, host: Host, target: Target): Promi
   } catch (error) {
     if (!hasCode(error, "session_busy")) throw error;
     terminal.print(["", ...paragraph("", error.message, terminal.columns)]);
-    const fork = (await terminal.choose({ title: "Continue in a fork of it?", options: NO_OR_YES })) === 1;
+    const fork = (await terminal.choose({ title: "Continue in a fork of it?", options: [NO, YES] })) === 1;
     return fork ? host.open({ ...target, fork }) : undefined;
   }
 }

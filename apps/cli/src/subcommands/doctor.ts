@@ -7,8 +7,8 @@ import { hostOptionsOf, surroundingsOf } from "../start.ts";
 const USAGE = `Usage: cambium doctor [FLAGS] [--output json]
        cambium doctor [FLAGS] explain CALL
 
-Checks the configuration, provider, key, context window, git, sandbox and data folder,
-and says how to fix each problem. It exits with 1 if Cambium cannot work as it is.
+Checks the configuration, provider, key, context window, git, sandbox, data folder and MCP
+servers, and says how to fix each problem. It exits with 1 if Cambium cannot work as it is.
 explain says which rule decides a call, such as "git push" or "write_file docs/a.md".
 FLAGS are those of a run, such as --model, --approval-mode and --config.
 `;

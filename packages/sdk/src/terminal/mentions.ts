@@ -53,10 +53,15 @@ async function read(
   });
 }
 
+/** What `@` completes: the files, and their directories with a slash at the end. */
 export async function projectFiles(host: Host, session: SessionContext): Promise<string[]> {
   const { text } = await read(host, session, "list_files", { path: ".", glob: "**" }, LISTED);
   // A file's row has its size after a tab; the others are remarks.
-  return text.match(/^[^\t\n]+(?=\t)/gm) ?? [];
+  const paths = text.match(/^[^\t\n]+(?=\t)/gm) ?? [];
+  const directories = paths.flatMap((path) =>
+    Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1)),
+  );
+  return [...new Set([...paths, ...directories])];
 }
 
 export async function attachment(host: Host, session: SessionContext, mention: string): Promise<Content[]> {

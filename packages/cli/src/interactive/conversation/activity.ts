@@ -1,7 +1,7 @@
 import { type CallBlock, callsOf, type Followed, type Label, type SessionState, textOf } from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
 import { oneLine } from "../../printable.ts";
-import { clip, counted, linesOf } from "../text/cells.ts";
+import { clip, counted, linesOf, paragraph } from "../text/cells.ts";
 import { bold, cyan, dim, green, italic, struck, yellow } from "../text/style.ts";
 import type { Status } from "./backend.ts";
 import { callRow, outputRows } from "./blocks.ts";
@@ -22,7 +22,7 @@ export interface Activity {
   take(item: Followed, now: number): void;
   /** An interrupt has been sent, which a command may take a moment to obey. */
   stop(): void;
-  rows(width: number, now: number): string[];
+  rows(width: number, now: number, amongCalls: boolean): string[];
   /** A line of facts, once for each minute in which the model has said nothing. */
   progress(now: number): string | undefined;
 }
@@ -38,7 +38,7 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
   let asking = false;
   let stopping = false;
   let thought: string | undefined;
-  let retry: { until: number; text: string } | undefined;
+  let retry: { until: number; attempt: number; reason: string } | undefined;
 
   function take(item: Followed, now: number): void {
     if (item.type !== "notice" && item.type !== "fact") retry = undefined;
@@ -60,7 +60,7 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
         if (item.kind === "text") heardAt = now;
         return;
       case "retry":
-        retry = { until: now + item.waitMs, text: `attempt ${item.attempt}: ${item.reason}` };
+        retry = { until: now + item.waitMs, attempt: item.attempt, reason: item.reason };
         return;
       case "reply":
         thought = undefined;
@@ -97,13 +97,14 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
       width,
     );
 
-  function headline(width: number, now: number): string {
+  function headline(now: number): string {
     const spinner = SPINNER.charAt(Math.floor(now / SPIN_MS) % SPINNER.length);
     if (stopping) return `${yellow(spinner)} Stopping`;
-    if (retry && retry.until > now) {
-      const text = `Retrying in ${Math.ceil((retry.until - now) / 1000)}s · ${oneLine(retry.text, 400)}`;
-      return yellow(`${spinner} ${clip(text, width - 2)}`);
-    }
+    if (retry && retry.until > now)
+      return (
+        yellow(`${spinner} Retrying in ${Math.ceil((retry.until - now) / 1000)}s`) +
+        dim(` · attempt ${retry.attempt} · esc interrupts`)
+      );
     return `${cyan(spinner)} ${thought === undefined ? "Working" : "Thinking"} ${dim(`${duration(now - startedAt)} · esc interrupts`)}`;
   }
 
@@ -118,16 +119,18 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
     stop() {
       stopping = true;
     },
-    rows(width, now) {
+    rows(width, now, amongCalls) {
       if (!activity.moving) return [];
       const work = inTurn
         ? runningCalls().flatMap((call) => [callRow(cyan("▸"), call, width), ...tail(outputs.get(call.label), width)])
         : [...outputs.values()].flatMap((text) => tail(text, width));
       const thinking = thought?.trim().split("\n").at(-1);
       return [
+        ...(inTurn && work.length > 0 && !amongCalls ? [""] : []),
         ...work,
         "",
-        headline(width, now),
+        headline(now),
+        ...(retry && retry.until > now ? paragraph("  ", oneLine(retry.reason, width * 2), width, dim) : []),
         ...(thinking ? [dim(italic(`  ${clip(oneLine(thinking, 400), width - 2)}`))] : []),
       ];
     },

@@ -25,7 +25,7 @@ export async function questionRows(
     else body.push(exact(`${key}:${text.includes("\n") ? "\n" : " "}${text}`));
   }
   if (preview?.diff) body.push(diffRows(preview.diff, room, { whole: true }));
-  const rules = remember?.length ? `\nA lasting answer allows: ${remember.join(", ")}` : "";
+  const rules = remember?.length ? `\nAllowing more than once adds the rule: ${remember.join(", ")}` : "";
   const why = paragraph("", exactLinesOf(reason + rules).join("\n"), room, dim);
   return hang(yellow("┃ "), [...exact(name).map(bold), ...body.flat(), ...why], yellow("┃ "));
 }
@@ -38,8 +38,8 @@ export async function askForAnswer(
   job?: string,
 ): Promise<Answer | undefined> {
   const lasting = [
-    { label: `Yes, for this ${job ? "job" : "session"}`, key: "s", decision: "session" },
-    { label: "Yes, always", key: "a", decision: "always" },
+    { label: `Yes, for this ${job ? "job" : "session"}`, key: "s", decision: "session", lasting: true },
+    { label: "Yes, always", key: "a", decision: "always", lasting: true },
   ] as const;
   const options = [
     { label: "Yes, once", key: "y", decision: "once" },

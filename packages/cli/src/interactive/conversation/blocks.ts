@@ -1,6 +1,6 @@
 import { type CallBlock, type Content, type Entry, type Origin, textOf } from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
-import { oneLine } from "../../printable.ts";
+import { oneLine, printable } from "../../printable.ts";
 import { clip, counted, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
 import { diffRows } from "../text/diff.ts";
 import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
@@ -8,6 +8,7 @@ import { duration } from "./status.ts";
 
 export const DOOR = "terminal";
 const PREVIEW_LINES = 5;
+const MOST_COLUMNS = 4;
 const MOST_INPUT_LINES = 30;
 const ATTACHMENT = /^\n\n<file path=(".*")>\n/;
 
@@ -45,6 +46,24 @@ export function callRow(mark: string, call: Pick<CallBlock, "name" | "arguments"
   return `  ${mark} ${[bold(name), ...rest].join(" ")}${dim(after)}`;
 }
 
+/** An answer that outlasts its call leaves a line. The others show in the call's result. */
+export function answerRows({ decision }: Entry<"answer">): string[] {
+  if (decision !== "session" && decision !== "always") return [];
+  return [dim(`  Allowed ${decision === "always" ? "always" : "for this session"}; see /permissions.`)];
+}
+
+/** Lines up the columns of lines that all have tabs, such as numbered lines or a listing. */
+function tabulated(lines: readonly string[]): string[] {
+  const rows = lines.map((line) => line.split("\t"));
+  const widths = Array.from({ length: Math.min(MOST_COLUMNS, ...rows.map(({ length }) => length - 1)) }, (_, at) =>
+    Math.max(...rows.map((row) => widthOf(row[at] ?? ""))),
+  );
+  return rows.map((row) => {
+    const cells = widths.map((width, at) => row[at] + " ".repeat(width + 2 - widthOf(row[at] ?? "")));
+    return cells.join("") + row.slice(widths.length).join("    ");
+  });
+}
+
 export function outputRows(lines: readonly string[], width: number): string[] {
   return lines.map((line) => dim(`  │ ${clip(line, width - 4)}`));
 }
@@ -62,16 +81,16 @@ export function resultRows(
   const title = callRow(mark, call ?? { name: result.name, arguments: {} }, width, `${remark} · ${result.call}`);
   if (display?.diff && !diffShown && (outcome === "ok" || outcome === "skipped"))
     return [title, ...hang("    ", diffRows(display.diff, width - 4, { named: false }))];
-  const lines = linesOf(textOf(content)).filter((line) => line.trim() !== "");
+  const lines = printable(textOf(content))
+    .split("\n")
+    .filter((line) => line.trim() !== "");
   // A lone line is usually the reason for a failure, which is worth its rows.
   const rows = lines.length === 1 ? paragraph("", clip(lines[0] ?? "", width * 4), width - 4) : lines;
+  const hidden = rows.length > PREVIEW_LINES ? rows.length - (PREVIEW_LINES - 1) : 0;
   // A command's verdict is at its end.
-  const preview =
-    rows.length <= PREVIEW_LINES
-      ? rows
-      : result.name === "bash"
-        ? [...rows.slice(0, 2), `… ${counted(rows.length - 4, "more line")}`, ...rows.slice(-2)]
-        : [...rows.slice(0, 4), `… ${counted(rows.length - 4, "more line")}`];
+  const head = result.name === "bash" ? 2 : PREVIEW_LINES - 1;
+  const preview = tabulated(rows.toSpliced(head, hidden).map((row) => row.slice(0, width * 16).toWellFormed()));
+  if (hidden > 0) preview.splice(head, 0, `… ${counted(hidden, "more line")} · /last ${result.call}`);
   return [title, ...outputRows(preview, width)];
 }
 

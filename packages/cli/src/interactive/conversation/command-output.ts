@@ -35,8 +35,7 @@ function columnRows(lines: readonly string[], width: number): string[] {
     const lead = /^.*\s{2}(?=\S)/.exec(line.slice(0, width))?.[0] ?? "";
     const rest = line.slice(lead.length);
     const overhangs = column > 0 && lead.length > column && /\S {2}$/.test(lead);
-    if (overhangs && (line.startsWith("/") || widthOf(line) > width))
-      return [lead.trimEnd(), ...paragraph(" ".repeat(column), rest, width)];
+    if (overhangs && widthOf(line) > width) return [lead.trimEnd(), ...paragraph(" ".repeat(column), rest, width)];
     if (lead.length > width * 0.6) return paragraph("", line, width);
     if (!overhangs) column = lead.length;
     return paragraph(lead, rest, width);

@@ -13,6 +13,8 @@ const LEVELS: Record<ContextFill["level"], Paint> = {
 };
 const MODES: Record<string, Paint> = { ask: dim, edits: green, sandbox: green, allow: red };
 const SEPARATOR = " · ";
+/** A rule as wide as the window would be rewrapped by the terminal at every step of a resize. */
+const LONGEST_RULE = 78;
 
 export function duration(ms: number): string {
   const seconds = Math.floor(ms / 1000);
@@ -42,7 +44,7 @@ export function banner(
   ];
 }
 
-/** On a narrow screen the parts that matter least give way. */
+/** Set in the rule that parts the prompt from the conversation. On a narrow screen the parts that matter least give way. */
 export function statusLine({ settings, usage }: SessionState, status: Status, width: number): string {
   const { tokens, percent, level } = status.context;
   const used = tokens > 0 && (percent === null ? `${(tokens / 1000).toFixed(1)}k tokens` : `${percent}% context`);
@@ -57,6 +59,8 @@ export function statusLine({ settings, usage }: SessionState, status: Status, wi
     [oneLine(shortPath(settings.cwd), 300), dim, 4],
   ];
   const upTo = (most: number): string =>
-    `  ${all.flatMap(([text, paint, rank]) => (text && rank <= most ? [paint(text)] : [])).join(dim(SEPARATOR))}`;
-  return [4, 3, 2, 1].map(upTo).find((line) => widthOf(line) <= width) ?? upTo(0);
+    `${dim("─")} ${all.flatMap(([text, paint, rank]) => (text && rank <= most ? [paint(text)] : [])).join(dim(SEPARATOR))}`;
+  const line = [4, 3, 2, 1].map(upTo).find((each) => widthOf(each) <= width) ?? upTo(0);
+  const spare = Math.min(width, LONGEST_RULE) - widthOf(line) - 1;
+  return spare > 0 ? `${line} ${dim("─".repeat(spare))}` : line;
 }

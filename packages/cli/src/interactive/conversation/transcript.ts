@@ -3,7 +3,7 @@ import type { Terminal } from "../terminal/terminal.ts";
 import { hang } from "../text/cells.ts";
 import { type MarkdownStream, markdownStream } from "../text/markdown.ts";
 import { green } from "../text/style.ts";
-import { attachmentRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
+import { answerRows, attachmentRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
 import { commandRows } from "./command-output.ts";
 
 /** Shift-Tab's command. The status line shows what it did. */
@@ -17,6 +17,8 @@ export interface Transcript {
   notice(level: "info" | "warning" | "error", text: string): void;
   /** The end of a reply that is still arriving. */
   unfinished(): string[];
+  /** Whether the last rows are a call's, which the next call follows without a gap. */
+  readonly amongCalls: boolean;
 }
 
 export function createTranscript(terminal: Pick<Terminal, "print" | "columns">): Transcript {
@@ -26,7 +28,6 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
   /** What the last rows belong to. Rows of the same thing follow without a gap. */
   let last: string | undefined;
   let shownDiff: string | undefined;
-
   let startedAt = 0;
 
   function block(rows: readonly string[], owner?: string): void {
@@ -98,6 +99,8 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
       case "question":
         shownDiff = item.preview?.diff;
         return;
+      case "answer":
+        return block(answerRows(item), "calls");
       case "turn_end":
         await endProse();
         return block(endRows(item, startedAt > 0 ? item.at - startedAt : 0, width));
@@ -115,6 +118,9 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
     take,
     block,
     notice,
+    get amongCalls() {
+      return last === "calls";
+    },
     unfinished() {
       const rows = marked(reply?.stream.unfinished() ?? []);
       return rows.length > 0 && !reply?.marked ? ["", ...rows] : rows;

@@ -3,7 +3,7 @@ import type { Client, Terminal } from "../terminal/terminal.ts";
 import { createActivity, SPIN_MS, taskRows } from "./activity.ts";
 import { askForAnswer, questionRows } from "./approval.ts";
 import type { Backend, Conversation } from "./backend.ts";
-import { withoutListing } from "./choices.ts";
+import { menuOf } from "./choices.ts";
 import { jobQuestions } from "./job-questions.ts";
 import { createOutgoing } from "./outgoing.ts";
 import { recentEntries, typedBefore } from "./recent.ts";
@@ -74,15 +74,19 @@ export async function visit(
     });
   }
 
-  async function afterCommand(end: Entry<"command_end">, line: string): Promise<void> {
+  /** Whoever has typed ahead is not waiting to choose, and gets the command's own list instead. */
+  const opensPicker = ({ key, choices = [] }: Entry<"command_end">): boolean =>
+    ownCommands.has(key) && choices.length > 0 && outgoing.waiting === 0;
+
+  async function afterCommand(end: Entry<"command_end">, line: string, picks: boolean): Promise<void> {
     const { choices = [], data } = end;
     const facts: Record<string, unknown> = typeof data === "object" ? { ...data } : {};
     if (facts.quit === true) return terminal.leave(0);
     if (typeof facts.prompt === "string" && /^\/rewind\b/i.test(line)) terminal.restoreDraft(facts.prompt);
     const remark = end.ok === false ? undefined : await backend.afterCommand(line, end);
     if (remark) transcript.notice("info", remark);
-    if (choices.length === 0 || outgoing.waiting > 0) return;
-    void terminal.choose({ title: "Choose:", options: choices, signal: ended.signal }).then((at) => {
+    if (!picks) return;
+    void terminal.choose({ ...menuOf(end).choice, signal: ended.signal }).then((at) => {
       const chosen = choices[at ?? -1];
       if (chosen) act(() => outgoing.submit({ type: "command", line: chosen.line }));
     });
@@ -100,10 +104,10 @@ export async function visit(
     else if (item.type === "input") outgoing.taken(item.key);
     else if (item.type === "command" && outgoing.taken(item.key)) ownCommands.set(item.key, item.line);
     else if (item.type === "command_end") {
-      const line = ownCommands.get(item.key);
+      const [line, picks] = [ownCommands.get(item.key), opensPicker(item)];
       ownCommands.delete(item.key);
       const target = item.switchTo;
-      if (line !== undefined) act(() => afterCommand(item, line));
+      if (line !== undefined) act(() => afterCommand(item, line, picks));
       if (target && target !== conversation.id) void switchTo(target).catch((error: unknown) => report(error));
     }
   }
@@ -125,10 +129,10 @@ export async function visit(
 
   async function follow(): Promise<void> {
     try {
-      for await (const followed of backend.mask(conversation.follow(cursor, ended.signal))) {
-        const item =
-          followed.type === "command_end" && ownCommands.has(followed.key) ? withoutListing(followed) : followed;
-        await transcript.take(item);
+      for await (const item of backend.mask(conversation.follow(cursor, ended.signal))) {
+        await transcript.take(
+          item.type === "command_end" && opensPicker(item) ? { ...item, text: menuOf(item).text } : item,
+        );
         activity.take(item, Date.now());
         await react(item);
         if ("cursor" in item) [cursor, status] = [item.cursor, await backend.status()];
@@ -177,7 +181,7 @@ export async function visit(
     files: () => backend.files().catch(() => []),
     activity: (width) => [
       ...transcript.unfinished(),
-      ...activity.rows(width, Date.now()),
+      ...activity.rows(width, Date.now(), transcript.amongCalls),
       ...(activity.busy && !activity.moving ? [] : taskRows(status.tasks, width)),
       ...(activity.busy ? outgoing.rows(width) : []),
     ],

@@ -7,6 +7,8 @@ export interface Suggestion {
   /** Replaces the draft from `start` to the cursor. */
   text: string;
   start: number;
+  /** Enter sends it as it is: a command that needs no argument. */
+  whole?: boolean;
 }
 
 export type CommandHelp = Pick<Command, "name" | "aliases" | "usage" | "description">;
@@ -30,7 +32,7 @@ export function commandSuggestions({ text, at }: Draft, commands: readonly Comma
   const typed = text.slice(1).toLowerCase();
   const rank = ({ name, aliases = [] }: CommandHelp): number =>
     [
-      name === typed || aliases.includes(typed),
+      name === (typed || "help") || aliases.includes(typed),
       name.startsWith(typed),
       aliases.some((alias) => alias.startsWith(typed)),
     ].indexOf(true);
@@ -39,6 +41,7 @@ export function commandSuggestions({ text, at }: Draft, commands: readonly Comma
     detail: description.split("\n")[0],
     text: `/${name} `,
     start: 0,
+    whole: !usage || usage.startsWith("["),
   }));
 }
 
@@ -48,13 +51,18 @@ export function fileSuggestions(draft: Draft, files: readonly string[]): Suggest
   const query = mention.query.toLowerCase().replace(/^\.\//, "");
   const rank = (file: string): number => {
     const path = file.toLowerCase();
-    const name = path.lastIndexOf("/") + 1;
+    const name = path.lastIndexOf("/", path.length - 2) + 1;
     const tier = path === query ? 0 : path.startsWith(query, name) ? 1 : path.includes(query) ? 2 : 3;
     return tier === 3 && !holdsInOrder(path, query) ? -1 : tier * 10_000 + path.length;
   };
   return best(files, rank)
     .slice(0, MOST_FILES)
-    .map((file) => ({ label: file, text: /\s/.test(file) ? `@"${file}" ` : `@${file} `, start: mention.start }));
+    .map((file) => ({ label: file, text: mentionOf(file), start: mention.start }));
+}
+
+function mentionOf(path: string): string {
+  if (/\s/.test(path)) return `@"${path}" `;
+  return path.endsWith("/") ? `@${path}` : `@${path} `;
 }
 
 function holdsInOrder(text: string, letters: string): boolean {

@@ -7,6 +7,7 @@ import { createPastes } from "../input/pastes.ts";
 import { clip, hang, widthOf } from "../text/cells.ts";
 import { bold, cyan, dim, magenta } from "../text/style.ts";
 import { STEPS, windowStart } from "./dialogs.ts";
+import { shortcutRows } from "./shortcuts.ts";
 import type { Client, Size, View } from "./terminal.ts";
 
 export interface Composer {
@@ -83,7 +84,9 @@ export function createComposer(host: ComposerHost): Composer {
       const typedOut = text.slice(chosen.start, at) === chosen.text.trimEnd();
       editor.set(splice(editor.draft, chosen.start, chosen.text));
       closeMenu();
-      if (name === "enter" && (typedOut || chosen.text.startsWith("/"))) send("steer");
+      if (name === "enter" && (typedOut || chosen.whole)) send("steer");
+      // A directory goes on to what is in it.
+      else if (chosen.text.endsWith("/")) suggest();
     } else return false;
     return true;
   }
@@ -149,7 +152,7 @@ export function createComposer(host: ComposerHost): Composer {
 
   function footer(size: Size): string[] {
     if (leaving) return [dim("  Press Ctrl-C again to exit.")];
-    if (!search) return menuRows(size);
+    if (!search) return editor.draft.text === "?" ? shortcutRows(size.columns) : menuRows(size);
     const failed = history.search(search.query).length === 0 ? "no match · " : "";
     return [`  ${dim("Search history:")} ${search.query}  ${dim(`${failed}ctrl+r older · enter keeps · esc cancels`)}`];
   }
@@ -178,7 +181,9 @@ export function createComposer(host: ComposerHost): Composer {
       const below = footer(size);
       const room = Math.max(1, Math.min(size.rows - below.length, Math.ceil(size.rows * 0.6)));
       const start = windowStart(cursor.y, rows.length, room);
-      const hint = client?.busy ? "enter steers · tab queues" : "Ask anything · / commands · @ files · ! shell";
+      const hint = client?.busy
+        ? "enter steers · tab queues"
+        : "Ask anything · / commands · @ files · ! shell · ? keys";
       const shown =
         text === "" ? [dim(clip(hint, size.columns - 2))] : rows.slice(start, start + room).map((row) => row.text);
       const mark = start > 0 ? dim("⋮ ") : bold((text.startsWith("!") ? magenta : cyan)("› "));

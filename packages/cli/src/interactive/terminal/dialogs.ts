@@ -13,6 +13,8 @@ export interface Dialog {
 }
 
 const MOST_OPTIONS = 10;
+/** A key that comes this soon after a dialog appears was not meant for it. */
+export const READING_MS = 400;
 const DISMISS = ["escape", "ctrl+c"];
 export const STEPS: Record<string, 1 | -1> = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 };
 
@@ -21,13 +23,19 @@ export function windowStart(selected: number, count: number, room: number): numb
   return Math.max(0, Math.min(selected - (room >> 1), count - room));
 }
 
+/** What each option is numbered, or nothing for one that has no number among others that do. */
+export function numbersOf({ options }: Choice): string[] {
+  const own = options.some(({ number }) => number !== undefined);
+  return options.map(({ number }, at) => String(own ? (number ?? "") : at + 1));
+}
+
 /** The positions of the options that a search finds: by number first, then by every word. */
-export function matches({ options }: Choice, query: string): number[] {
+export function matches(choice: Choice, query: string): number[] {
   const words = query.toLowerCase().split(/\s+/);
-  const found = options.flatMap(({ label }, at) =>
+  const found = choice.options.flatMap(({ label }, at) =>
     words.every((word) => label.toLowerCase().includes(word)) ? [at] : [],
   );
-  const numbered = /^\d+$/.test(query) && options[Number(query) - 1] ? [Number(query) - 1] : [];
+  const numbered = numbersOf(choice).flatMap((number, at) => (number !== "" && number === query ? [at] : []));
   return [...new Set([...numbered, ...found])];
 }
 
@@ -39,13 +47,16 @@ export function picker(
 ): Dialog {
   const { title, options } = choice;
   const searchable = options.every(({ key }) => key === undefined);
+  const numbers = numbersOf(choice);
+  const digits = numbers.reduce((most, { length }) => Math.max(most, length), 0);
   const search = createEditor();
+  let shownAt: number | undefined;
   let found = matches(choice, "");
   let selected = 0;
 
   function optionRow(at: number, width: number): string {
     const { label = "", key } = options[at] ?? {};
-    const number = `${String(at + 1).padStart(String(options.length).length)}. `;
+    const number = (numbers[at] ? `${numbers[at]}. ` : "").padStart(digits + 2);
     const hint = key ? ` (${key})` : "";
     const text = clip(linesOf(label).join(" "), width - 2 - number.length - hint.length);
     return (at === found[selected] ? cyan(`› ${number}${text}`) : `  ${dim(number)}${text}`) + dim(hint);
@@ -59,7 +70,9 @@ export function picker(
 
   return {
     view({ columns, rows }) {
-      const room = Math.max(1, Math.min(MOST_OPTIONS, rows - 2));
+      shownAt ??= performance.now();
+      const titles = choice.columns ? [dim(clip(" ".repeat(digits + 4) + linesOf(choice.columns)[0], columns))] : [];
+      const room = Math.max(1, Math.min(MOST_OPTIONS, rows - 2 - titles.length));
       const start = windowStart(selected, found.length, room);
       const list = found.slice(start, start + room).map((at) => optionRow(at, columns));
       const heading = `  ${bold(oneLine(title, 200))}`;
@@ -70,7 +83,7 @@ export function picker(
         `  ${found.length === 0 ? "Nothing matches · " : more}type a number or search · enter picks · esc cancels`,
       );
       return {
-        rows: [`${heading} ${text}`, ...list, help],
+        rows: [`${heading} ${text}`, ...titles, ...list, help],
         cursor: { x: widthOf(`${heading} ${text.slice(0, at)}`), y: 0 },
       };
     },
@@ -87,8 +100,9 @@ export function picker(
         return false;
       } else if (!searchable) {
         const at = options.findIndex(
-          (option, at) => name === "text" && [option.key, String(at + 1)].includes(text.toLowerCase()),
+          (option, at) => name === "text" && [option.key, numbers[at]].includes(text.toLowerCase()),
         );
+        if (options[at]?.lasting && performance.now() - (shownAt ?? performance.now()) < READING_MS) return false;
         if (at >= 0) settle(at);
       } else if (search.draft.text === "" && /^[/!]/.test(text)) {
         // Whoever starts another command has seen enough of this list.

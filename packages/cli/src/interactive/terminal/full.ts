@@ -4,7 +4,7 @@ import { type Key, keyDecoder } from "../input/keys.ts";
 import { exactRows, paragraph } from "../text/cells.ts";
 import { dim, red, wantsColour, yellow } from "../text/style.ts";
 import { createComposer } from "./composer.ts";
-import { type Dialog, picker, textField } from "./dialogs.ts";
+import { type Dialog, picker, READING_MS, textField } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
 import { awaitPrompt } from "./prompting.ts";
 import { openScreen, type Screen } from "./screen.ts";
@@ -35,8 +35,8 @@ export function openFullTerminal(streams: Streams): Terminal {
   let typedAt = Number.NEGATIVE_INFINITY;
   let lastKey = "";
 
-  function isTyping(): boolean {
-    return performance.now() - typedAt < TYPING_PAUSE_MS && composer.text !== "";
+  function isTyping(pauseMs = TYPING_PAUSE_MS): boolean {
+    return performance.now() - typedAt < pauseMs && composer.text !== "";
   }
 
   function view(): View {
@@ -124,7 +124,7 @@ export function openFullTerminal(streams: Streams): Terminal {
       release();
       stdout.write("\x1b[H\x1b[2J");
       take();
-    } else if (isTyping() || !dialogs.at(-1)?.press(key)) {
+    } else if (isTyping(TYPING_PAUSE_MS + READING_MS) || !dialogs.at(-1)?.press(key)) {
       typedAt = performance.now();
       if (chord === "ctrl+x ctrl+e" || (key.name === "ctrl+g" && !composer.searching)) void editDraft();
       else composer.press(key);

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { oneLine, printable } from "../../printable.ts";
 import { wantsColour } from "../text/style.ts";
-import { matches } from "./dialogs.ts";
+import { matches, numbersOf } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
 import { awaitPrompt } from "./prompting.ts";
 import type { Client, Streams, Terminal } from "./terminal.ts";
@@ -77,15 +77,19 @@ export function openLineTerminal(streams: Streams): Terminal {
     bell: () => void (stdout.isTTY && stdout.write("\x07")),
     async choose(choice) {
       const { title, options, signal } = choice;
-      const rows = options.map(({ label, key }, at) => `  ${at + 1}. ${oneLine(label, 300)}${key ? ` (${key})` : ""}`);
+      const numbers = numbersOf(choice);
+      const rows = options.map(
+        ({ label, key }, at) =>
+          `  ${numbers[at] ? `${numbers[at]}.` : "-"} ${oneLine(label, 300)}${key ? ` (${key})` : ""}`,
+      );
       print([oneLine(title, 200), ...rows]);
       for (;;) {
         const line = await nextLine(signal);
         if (!line) return undefined;
         const keyed = options.findIndex(({ key }) => key === line.toLowerCase());
         const found = keyed >= 0 ? [keyed] : matches(choice, line);
-        if (found.length === 1 || String((found[0] ?? Number.NaN) + 1) === line) return found[0];
-        print([`Type a number from 1 to ${options.length}, or nothing to cancel.`]);
+        if (found.length === 1 || numbers.includes(line)) return found[0];
+        print(["Type one of the numbers, words that only one choice has, or nothing to cancel."]);
       }
     },
     async ask({ title, secret, signal }) {

@@ -18,10 +18,21 @@ export interface View {
   cursor: { x: number; y: number };
 }
 
+export interface Option {
+  label: string;
+  /** Picks it at once. A list without keys is searched by typing. */
+  key?: string;
+  /** Its own number. A list without any is numbered from 1. */
+  number?: number;
+  /** Its effect lasts, so a key that was on its way before the list could be read does not pick it. */
+  lasting?: boolean;
+}
+
 export interface Choice {
   title: string;
-  /** An option's `key` picks it at once. A list without keys is searched by typing. */
-  options: readonly { label: string; key?: string }[];
+  /** The titles of the columns in the labels. */
+  columns?: string;
+  options: readonly Option[];
   signal?: AbortSignal;
 }
 

@@ -3,6 +3,8 @@ import wrapAnsi from "wrap-ansi";
 import { printable } from "../../printable.ts";
 
 const ASCII = /^[ -~]*$/;
+/** All that takes no cell or looks like none, but for the selector that gives an emoji its colour. */
+const UNSEEN = /(?!(?<=\p{Extended_Pictographic})\uFE0F)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 const segmenter = new Intl.Segmenter();
 
 export function graphemes(text: string): string[] {
@@ -24,7 +26,7 @@ export function exactLinesOf(text: string): string[] {
   return text
     .replaceAll("\t", "    ")
     .split("\n")
-    .map((line) => line.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell));
+    .map((line) => line.replace(UNSEEN, spell));
 }
 
 /** Cuts an unstyled line into rows, keeping every character. */

@@ -14,6 +14,8 @@ export interface MarkdownStream {
 
 const FENCE = /^(\s*)(`{3,}(?!.*`)|~{3,})\s*([\w+#-]*)/;
 const CONTEXT_LINES = 20;
+/** Each level of a quote may spend half of the room that is left on its marks. */
+const NARROWEST_QUOTE = 4;
 /** A paragraph is one line, so past this many rows its start is handed over before its end is known. */
 const HELD_ROWS = 4;
 
@@ -49,7 +51,9 @@ export function markdownStream(width: () => number): MarkdownStream {
   }
 
   function code(styled: string): string[] {
-    return hang("  ", wrap(styled, width() - 2, { words: false }));
+    // A block inside a list item stays inside it.
+    const margin = " ".repeat(2 + Math.min(fence?.indent ?? 0, width() >> 3));
+    return hang(margin, wrap(styled, width() - margin.length, { words: false }));
   }
 
   async function finish(line: string): Promise<string[]> {
@@ -58,7 +62,7 @@ export function markdownStream(width: () => number): MarkdownStream {
         fence = undefined;
         return [];
       }
-      fence.lines = [...fence.lines.slice(-CONTEXT_LINES), line.slice(Math.min(fence.indent, line.search(/\S|$/)))];
+      fence.lines = [...fence.lines.slice(-CONTEXT_LINES), dedented(line, fence.indent)];
       return spaced(code(fence.highlight(fence.lines)));
     }
     if (continuation === undefined && /^\s*\|/.test(line)) {
@@ -104,7 +108,7 @@ export function markdownStream(width: () => number): MarkdownStream {
       const held =
         tableLines.length > 0 ? table([...tableLines.slice(0, 2), ...tableLines.slice(2).slice(-40)], width()) : [];
       const undecided = /^\s*(`{1,3}$|```|~~~|$)/.test(line) || (!fence && /^\s*\|/.test(line));
-      const rows = [...held, ...(undecided ? [] : fence ? code(line) : prose(line).rows)];
+      const rows = [...held, ...(undecided ? [] : fence ? code(dedented(line, fence.indent)) : prose(line).rows)];
       return blank && started && rows.length > 0 ? ["", ...rows] : rows;
     },
   };
@@ -120,12 +124,19 @@ function cleaned(line: string): string {
   return linesOf(line).join(" ").trimEnd();
 }
 
+function dedented(line: string, indent: number): string {
+  return line.slice(Math.min(indent, line.search(/\S|$/)));
+}
+
 function blockOf(line: string, width: number): { mark: string; rest: string; text: string } {
   const [, hashes, title = ""] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
   if (hashes) return { mark: "", rest: "", text: bold(hashes === "#" ? underline(inline(title)) : inline(title)) };
   if (/^\s*([-*_])(\s*\1){2,}$/.test(line)) return { mark: "", rest: "", text: dim("─".repeat(Math.min(width, 40))) };
   const [, quoted] = /^\s*> ?(.*)/.exec(line) ?? [];
-  if (quoted !== undefined) return { mark: dim("│ "), rest: dim("│ "), text: inline(quoted) };
+  if (quoted !== undefined && width > NARROWEST_QUOTE) {
+    const { mark, rest, text } = blockOf(quoted, width >> 1);
+    return { mark: dim("│ ") + mark, rest: dim("│ ") + rest, text };
+  }
   const [, indent = "", bullet, box, text = ""] = /^(\s*)(?:([-*+]|\d+[.)])\s+(\[[ xX]\] )?)?(.*)/s.exec(line) ?? [];
   const sign = box ? (box === "[ ] " ? "☐" : green("✓")) : bullet && (/\d/.test(bullet) ? bullet : "•");
   const mark = indent.slice(0, width >> 1) + (sign ? `${sign} ` : "");

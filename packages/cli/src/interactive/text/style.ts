@@ -10,6 +10,7 @@ export const bold = sgr(1, 22);
 export const dim = sgr(2, 22);
 export const italic = sgr(3, 23);
 export const underline = sgr(4, 24);
+export const inverse = sgr(7, 27);
 export const struck = sgr(9, 29);
 export const red = sgr(31, 39);
 export const green = sgr(32, 39);

@@ -5,22 +5,25 @@ import { bold, dim } from "./style.ts";
 const NARROWEST_COLUMN = 6;
 const GAP = 3;
 
+/** Its lines, styled. */
+type Cell = string[];
+
 /** Lays out a Markdown table. Lines that turn out not to be one are returned as prose. */
 export function table(lines: readonly string[], width: number): string[] {
   const [head = [], rule = [], ...body] = lines.map(cellsOf);
   if (rule.length === 0 || !rule.every((cell) => /^:?-+:?$/.test(cell)))
     return lines.flatMap((line) => wrap(inline(line), width));
   const count = body.reduce((most, row) => Math.max(most, row.length), head.length);
-  const titles = head.map((cell) => bold(inline(cell)));
-  const rows = body.map((row) => row.map(inline));
+  const titles = head.map((cell) => partsOf(cell).map(bold));
+  const rows = body.map((row) => row.map(partsOf));
   const natural = Array.from({ length: count }, (_, at) =>
-    [titles, ...rows].reduce((most, row) => Math.max(most, widthOf(row[at] ?? "")), 1),
+    [titles, ...rows].reduce((most, row) => Math.max(most, ...(row[at] ?? []).map(widthOf)), 1),
   );
   const widths = fitted(natural, width - GAP * (count - 1));
   if (!widths) return rows.flatMap((row) => record(titles, row, width));
 
-  const draw = (row: readonly string[]): string[] => {
-    const cells = widths.map((cellWidth, at) => wrap(row[at] ?? "", cellWidth));
+  const draw = (row: readonly Cell[]): string[] => {
+    const cells = widths.map((cellWidth, at) => (row[at] ?? [""]).flatMap((part) => wrap(part, cellWidth)));
     return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) =>
       widths.map((cellWidth, at) => aligned(cells[at]?.[line] ?? "", cellWidth, rule[at] ?? "")).join(dim(" │ ")),
     );
@@ -36,6 +39,14 @@ function cellsOf(line: string): string[] {
     .map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
+/** A cell has no other way to break a line than `<br>`, which in a code span is only text. */
+function partsOf(cell: string): Cell {
+  const parts = [""];
+  for (const [part] of cell.matchAll(/`[^`]*`|<br ?\/?>|[^`<]+|./gi))
+    parts.push(/^<br/i.test(part) ? "" : parts.pop() + part);
+  return parts.map((part) => inline(part.trim()));
+}
+
 /** Takes from the widest columns first. */
 function fitted(natural: readonly number[], room: number): number[] | undefined {
   for (let most = Math.max(room, NARROWEST_COLUMN); most >= NARROWEST_COLUMN; most--) {
@@ -46,10 +57,10 @@ function fitted(natural: readonly number[], room: number): number[] | undefined 
 }
 
 /** A row of a table that is too wide for the screen, a cell to a line. */
-function record(titles: readonly string[], row: readonly string[], width: number): string[] {
+function record(titles: readonly Cell[], row: readonly Cell[], width: number): string[] {
   return hang(
     dim("• "),
-    row.flatMap((cell, at) => wrap(`${titles[at] ?? ""}: ${cell}`, width - 2)),
+    row.flatMap((cell, at) => wrap(`${titles[at]?.join(" ") ?? ""}: ${cell.join(" ")}`, width - 2)),
   );
 }
 
