@@ -74,6 +74,41 @@ test("where nothing may run, the reviewer only reads, and is told so", async () 
   expect(stderr).toMatch(/changes requested[\s\S]*> Nothing was done/);
 });
 
+test("jobs.doer and jobs.reviewer choose the models, the context policy and the size of the copy", async () => {
+  const doer = { model: "big", context_edit: { enabled: true, cadence: "always" } };
+  const config = { jobs: { doer, reviewer: { model: "strict", copy_limit_mb: 1 } } };
+  const { run, seen, scratch } = await jobStage({ look: ["Looked."], reviewer: ["Hm."] }, { config });
+  scratch.write("large.bin", "x".repeat(1_100_000));
+  await run(["-p", "/job start --review look"]);
+  const shapeOf = ([{ model, tools }]) => [model, JSON.stringify(tools).includes('"edit_context"')];
+  expect([shapeOf(seen.look), shapeOf(seen.reviewer)]).toEqual([
+    ["big", true],
+    ["strict", false],
+  ]);
+  expect(seen.reviewer[0].text).toContain("but not run it");
+});
+
+test("a job's personal text reaches the conversation only once that has moved to the local model", async () => {
+  const config = {
+    personal_paths: ["diary.txt"],
+    model_map: { cloud: "openai_compatible/scripted", local: "openai_compatible/private" },
+  };
+  const { run, seen, scratch } = await jobStage(
+    {
+      read: [call("read_file", { path: "diary.txt" }), "It rained."],
+      talker: [({ text }) => call("job_status", { id: idIn(text) }), "Told."],
+    },
+    { config },
+  );
+  scratch.write("diary.txt", "Rain.\n");
+  await run(["--session", "k", "-p", "/job start read", ...ALLOW]);
+  await run(["--session", "k", "-p", "Well?"]);
+  expect(seen.talker.map(({ model, text }) => [model, text.includes("It rained")])).toEqual([
+    ["scripted", false],
+    ["private", true],
+  ]);
+});
+
 test("two programs with different data folders take turns in one checkout, review included", async () => {
   const { start, scratch, server, seen, reached } = await jobStage({
     first: [write("first.txt"), "First done."],
@@ -185,7 +220,8 @@ test("a job stops at its parent's cap, and is refused what its parent would be",
     ],
     spend: [costly, "Never asked."],
   });
-  await run(["-p", "Go", "--max-total-tokens", "1000", "--plan"]);
+  const { stderr } = await run(["-p", "Go", "--max-total-tokens", "1000", "--plan"]);
+  expect(stderr).toContain("was refused write_file by plan mode. To allow it: /plan off");
   expect(await jobs()).toMatchObject([{ state: "incomplete", reason: expect.stringContaining("limit is 1000") }]);
   expect([seen.spend.length, scratch.exists("a.txt")]).toEqual([1, false]);
 });

@@ -132,7 +132,8 @@ export function openDesk(options: JobsOptions): Desk {
     requireRoom(asker);
     const { entry } = await readResumePoint(journal, stopped);
     const [was, now] = [modelKey(spec.model), modelKey(await doerModel(session))];
-    if (was !== now)
+    // Personal text keeps both to the local model, and there is no switching back from that.
+    if (was !== now && !session.state.facts.personal_data)
       throw new CambiumError("failed", `Job ${id} ran on ${was}, and jobs now use ${now}. Switch back to resume it.`);
     const parent = { session: session.info.id, call };
     const info = await journal.create({ kind: "job", key: continuationKey(id), from: entry, cwd: spec.cwd, parent });

@@ -89,6 +89,10 @@ export function createWorkers(options: JobsOptions): Workers {
         const before = job;
         job = advanceJob(job, entry);
         await announce(before, job);
+        if (entry.type === "result" && entry.refusal?.hint) {
+          const text = `Job ${job.id} was refused ${entry.name} by ${entry.refusal.by}. To allow it: ${entry.refusal.hint}`;
+          audienceOf(job)?.emit({ type: "notice", level: "warning", text });
+        }
         // Prose that calls follow is progress. The last is the report, which comes with the outcome.
         if (entry.type !== "call_start" || job.progress === said) continue;
         said = job.progress;
