@@ -40,12 +40,15 @@ for (let index = 0; index < COUNT; index++) turns.push(await untilRequest(() => 
 hold = true;
 const before = process.memoryUsage.rss();
 const spawns: number[] = [];
+const cpuBefore = process.cpuUsage();
 for (let index = 0; index < COUNT; index++) spawns.push(await untilRequest(() => session.command("/spawn Look.")));
+const { user, system } = process.cpuUsage(cpuBefore);
 const added = (process.memoryUsage.rss() - before) / COUNT / 1e6;
 
 const [spawn, turn] = [median(spawns), median(turns)];
 console.log(`spawn to first request: median ${spawn.toFixed(1)} ms of ${COUNT} (target ${TARGET_MS} ms)`);
 console.log(`  ${(spawn / turn).toFixed(1)} times the parent's own message to request, ${turn.toFixed(1)} ms`);
+console.log(`  processor time for each, the first included: ${((user + system) / COUNT / 1000).toFixed(1)} ms`);
 console.log(`  the first, which loads the code from source: ${spawns[0]?.toFixed(1)} ms`);
 console.log(`memory per working subagent: ${added.toFixed(2)} MB resident (target ${TARGET_MB} MB)`);
 if (spawn > TARGET_MS || added > TARGET_MB) process.exitCode = 1;
