@@ -15,10 +15,14 @@ export interface Commands {
 /** Completion asks for the list at each keystroke, and a file that has just been saved should still be found. */
 const FRESH_MS = 1000;
 
-/** Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed. */
+/**
+ * Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed, and
+ * `unlisted` is asked for a name that nothing else has.
+ */
 export function createCommands(
   commands: readonly Command[],
   folders: () => readonly CommandFolder[] = () => [],
+  unlisted: (name: string) => Command | undefined = () => undefined,
 ): Commands {
   const help: Command = {
     name: "help",
@@ -41,7 +45,7 @@ export function createCommands(
   }
 
   function find(name: string): Command {
-    const command = byName.get(name) ?? everything().commands.find((each) => each.name === name);
+    const command = byName.get(name) ?? everything().commands.find((each) => each.name === name) ?? unlisted(name);
     if (command) return command;
     const { commands: written, skipped } = everything();
     const broken = skipped.find((each) => each.name === name);

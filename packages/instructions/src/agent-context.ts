@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CambiumError } from "@cambium/protocol";
+import { withImports } from "./imports.ts";
 import { agentHomes, claudeMemory, codexMemories, type Environment } from "./other-agents.ts";
 import { repositoryRoot, statOf } from "./paths.ts";
-import { createReader, type ReaderOptions, renderSources, type Source, sourceAt } from "./reader.ts";
+import { createReader, type Owner, type ReaderOptions, renderSources, type Source, sourceAt } from "./reader.ts";
 import { withoutRepeats } from "./sections.ts";
 
 const AGENTS = ["claude", "codex", "cambium", "corteza", "llamar"];
@@ -45,15 +46,25 @@ export function agentContext(options: AgentContextOptions = {}): string {
   const root = repositoryRoot(project);
   const reader = createReader({ ...options, root, trusted: options.trusted ?? false });
 
-  const inProject = (name: string): Source[] => sourceAt(reader, join(project, name), "project");
-  const inWorkspace = (name: string): Source[] =>
-    options.workspaceDir ? sourceAt(reader, join(absolute(options.workspaceDir), name), "user") : [];
-  /** `files` pairs each reader with the agent that loads that file by itself. */
-  function merged(include: boolean | null | undefined, files: [string | null, () => Source[]][]): Source[] {
+  const inWorkspace = (name: string): string | undefined =>
+    options.workspaceDir ? join(absolute(options.workspaceDir), name) : undefined;
+  /** `files` pairs each path with the agent that loads that file by itself. */
+  function merged(
+    include: boolean | null | undefined,
+    owner: Owner,
+    files: [string | null, string | undefined][],
+  ): Source[] {
     if (include === false) return [];
-    const part = (native: boolean): Source[] =>
-      files.flatMap(([loader, read]) => ((!include && loader === agent) === native ? read() : []));
-    return withoutRepeats(part(false), part(true));
+    const fresh: Source[] = [];
+    const held: Source[] = [];
+    for (const [loader, path] of files) {
+      if (path === undefined) continue;
+      // Claude Code follows imports, and many a CLAUDE.md is only `@AGENTS.md`.
+      if (!include && loader === agent)
+        held.push(...(agent === "claude" ? withImports(reader, home, path, owner) : sourceAt(reader, path, owner)));
+      else fresh.push(...sourceAt(reader, path, owner));
+    }
+    return withoutRepeats(fresh, held);
   }
 
   const memoryBase = absolute(options.memoryBase ?? join(claude, "projects"));
@@ -63,15 +74,15 @@ export function agentContext(options: AgentContextOptions = {}): string {
       ? claudeMemory(reader, memoryBase, [project, given, root], maxMemoryLines)
       : []),
     ...((includeMemory ?? agent !== "codex") ? codexMemories(reader, codex, maxMemoryLines) : []),
-    ...merged(includeProject, [
-      ["claude", () => inProject("CLAUDE.md")],
-      ["codex", () => inProject("AGENTS.md")],
+    ...merged(includeProject, "project", [
+      ["claude", join(project, "CLAUDE.md")],
+      ["codex", join(project, "AGENTS.md")],
     ]),
-    ...merged(includeGlobal, [
-      ["claude", () => sourceAt(reader, claudeGlobal, "user")],
-      [null, () => inWorkspace("USER.md")],
+    ...merged(includeGlobal, "user", [
+      ["claude", claudeGlobal],
+      [null, inWorkspace("USER.md")],
     ]),
-    ...(includeSoul === false ? [] : inWorkspace("SOUL.md")),
+    ...merged(includeSoul, "user", [[null, inWorkspace("SOUL.md")]]),
   ]);
 }
 

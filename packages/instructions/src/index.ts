@@ -1,6 +1,7 @@
 export { type AgentContextOptions, agentContext } from "./agent-context.ts";
 export { createInstructions, type Instructions, type InstructionsOptions } from "./instructions.ts";
 export { forgetLines, rememberedIn } from "./memory/forget.ts";
+export { agentHomes } from "./other-agents.ts";
 export { previewPrompt } from "./preview.ts";
 export type { Frame } from "./prompt.ts";
 export { type InstructionSettings, instructionSettings } from "./settings.ts";

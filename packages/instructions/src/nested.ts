@@ -53,7 +53,7 @@ export async function announceFolders(site: Site, session: SessionContext, paths
       isWithin(folder, cwd) ||
       relative(root, folder)
         .split(sep)
-        .some((name) => /^(node_modules|\.git|\.claude)$/.test(name))
+        .some((name) => /^(node_modules|\.git|\.claude|\.cursor)$/.test(name))
     )
       continue;
     const sources = statOf(folder)?.isDirectory() ? folderRules(site, folder) : [];

@@ -3,20 +3,21 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@cambium/protocol";
 import { statOf } from "./paths.ts";
-import type { Reader, Source } from "./reader.ts";
+import type { Owner, Reader, Source } from "./reader.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
-const MAX_DEPTH = 8;
+const MAX_FOLDERS = 200;
 
 /** Where other agents keep the user's files. */
-export function agentHomes(env: Environment): { home: string; claude: string; codex: string } {
+export function agentHomes(env: Environment): { home: string; claude: string; codex: string; cursor: string } {
   const home = env.HOME || homedir();
   return {
     home,
     claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
     codex: env.CODEX_HOME || join(home, ".codex"),
+    cursor: join(home, ".cursor"),
   };
 }
 
@@ -27,7 +28,7 @@ export function claudeMemory(reader: Reader, base: string, projects: readonly st
 }
 
 export function codexMemories(reader: Reader, codexHome: string, maxLines: number): Source[] {
-  return withinLines(reader, visibleFiles(reader, join(codexHome, "memories"), MAX_DEPTH), maxLines);
+  return withinLines(reader, visibleFiles(reader, join(codexHome, "memories"), "user"), maxLines);
 }
 
 /** The files share one budget, in their order. */
@@ -45,13 +46,17 @@ function withinLines(reader: Reader, files: Iterable<string>, budget: number): S
   return sources;
 }
 
-function* visibleFiles(reader: Reader, path: string, depth: number): Generator<string> {
+/** The files under a path that are not hidden, sorted. A folder that links lead back to is read once. */
+export function* visibleFiles(reader: Reader, path: string, owner: Owner, seen = new Set<string>()): Generator<string> {
   const stats = statOf(path);
   if (stats?.isFile()) yield path;
-  if (!stats?.isDirectory() || depth === 0) return;
+  if (!stats?.isDirectory() || seen.size >= MAX_FOLDERS) return;
   try {
+    const real = reader.admit(path, owner);
+    if (real === undefined || seen.has(real)) return;
+    seen.add(real);
     for (const name of readdirSync(path).sort()) {
-      if (!name.startsWith(".")) yield* visibleFiles(reader, join(path, name), depth - 1);
+      if (!name.startsWith(".")) yield* visibleFiles(reader, join(path, name), owner, seen);
     }
   } catch (error) {
     reader.skip(path, messageOf(error));

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { CambiumError, decodeTextFile, messageOf } from "@cambium/protocol";
 import { isWithin, statOf } from "./paths.ts";
@@ -42,8 +42,7 @@ export function createReader({ root, trusted, withholds, onProblem }: ReaderOpti
   function admit(path: string, owner: Owner, real: string = realpathSync.native(path)): string | undefined {
     if (owner === "user") return real;
     if (!trusted && !isWithin(root, real)) {
-      const fix = 'To allow that, give the project a .cambium/config.json and run "cambium trust".';
-      return skip(path, `it leads outside the project. ${fix}`);
+      return skip(path, 'it leads outside the project. To allow that, run "cambium trust".');
     }
     // A remote's URL in .git/config often holds a token.
     const secret = real.includes(`${sep}.git${sep}`, isWithin(root, real) ? root.length : 0) || withholds?.(real);
@@ -63,17 +62,32 @@ export function createReader({ root, trusted, withholds, onProblem }: ReaderOpti
   };
 }
 
-export function readText(path: string, maxBytes: number = MAX_FILE_BYTES): string {
-  const stats = statOf(path);
-  // Opening a pipe would wait for ever.
-  if (!stats?.isFile()) throw new CambiumError("failed", stats ? "it is not a file." : "it leads to no file.");
-  if (stats.size > maxBytes) throw new CambiumError("failed", `it is larger than ${maxBytes / 1024} KiB. Shorten it.`);
-  // Node reads plain UTF-8 in one call, several times faster, which counts with hundreds of skills.
-  const plain = readFileSync(path, "utf8");
-  if (!["\ufffd", "\ufeff", "\0", "\r"].some((sign) => plain.includes(sign))) return plain;
-  const text = decodeTextFile(readFileSync(path));
+export function readBytes(path: string, maxBytes: number = MAX_FILE_BYTES): Buffer {
+  // Without O_NONBLOCK, opening a pipe would wait for ever.
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(file);
+    if (!stats.isFile()) throw new CambiumError("failed", "it is not a file.");
+    if (stats.size > maxBytes)
+      throw new CambiumError("failed", `it is larger than ${maxBytes / 1024} KiB. Shorten it.`);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return bytes.subarray(0, readSync(file, bytes, 0, stats.size, 0));
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function textOf(bytes: Buffer): string {
+  // Plain UTF-8 is decoded several times faster like this, which counts with hundreds of skills.
+  const plain = bytes.toString();
+  if (!/[\ufffd\ufeff\0\r]/.test(plain)) return plain;
+  const text = decodeTextFile(bytes);
   if (text.includes("\0")) throw new CambiumError("failed", "it is not text.");
   return text;
+}
+
+export function readText(path: string, maxBytes?: number): string {
+  return textOf(readBytes(path, maxBytes));
 }
 
 export function sourceAt(reader: Reader, path: string, owner: Owner): Source[] {

@@ -1,19 +1,34 @@
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { resolvePath } from "@cambium/protocol";
+import { withImports } from "./imports.ts";
 import { claudeMemory, codexMemories } from "./other-agents.ts";
 import { foldersDown, isWithin, statOf } from "./paths.ts";
-import { type Owner, type Source, sourceAt } from "./reader.ts";
-import { markdownLines, withoutRepeats } from "./sections.ts";
+import { type Owner, type Reader, type Source, sourceAt } from "./reader.ts";
+import { claudeRules, cursorRules } from "./rule-folders.ts";
+import { withoutRepeats } from "./sections.ts";
 import type { Site } from "./site.ts";
 
-const PROJECT_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "CLAUDE.local.md"];
-const MAX_IMPORT_DEPTH = 4;
-const MAX_IMPORTS = 50;
-
 /** The instruction files of one folder of the project. */
-export function folderRules(site: Site, folder: string): Source[] {
-  if (site.settings.context_include_project === false) return [];
-  return withoutRepeats(PROJECT_FILES.flatMap((name) => withImports(site, join(folder, name), "project")));
+export function folderRules({ settings, reader, homes }: Site, folder: string): Source[] {
+  if (settings.context_include_project === false) return [];
+  const claudeFile = (name: string): Source[] => withImports(reader, homes?.home, join(folder, name), "project");
+  return [
+    ...withoutRepeats([
+      ...claudeFile("CLAUDE.md"),
+      ...claudeFile(".claude/CLAUDE.md"),
+      ...agentsFile(reader, folder, "project"),
+      ...sourceAt(reader, join(folder, ".cursorrules"), "project"),
+      ...claudeFile("CLAUDE.local.md"),
+    ]),
+    ...claudeRules(reader, join(folder, ".claude", "rules"), "project"),
+    ...cursorRules(reader, join(folder, ".cursor", "rules")),
+  ];
+}
+
+/** As in Codex, an override that is not empty takes the place of AGENTS.md. */
+function agentsFile(reader: Reader, folder: string, owner: Owner): Source[] {
+  const override = sourceAt(reader, join(folder, "AGENTS.override.md"), owner);
+  return override.length > 0 ? override : sourceAt(reader, join(folder, "AGENTS.md"), owner);
 }
 
 /** Everything that a session starts with, but for Cambium's own memory. */
@@ -28,17 +43,18 @@ export function loadRules(site: Site): Source[] {
           ...codexMemories(reader, homes.codex, settings.max_memory_lines),
         ]
       : [];
-  const global =
-    homes && settings.context_include_global !== false
-      ? [
-          ...withImports(site, join(homes.claude, "CLAUDE.md"), "user"),
-          ...sourceAt(reader, join(homes.codex, "AGENTS.md"), "user"),
-        ]
-      : [];
+  const own = settings.context_include_global === false ? undefined : homes;
+  const global = own
+    ? [
+        ...withImports(reader, own.home, join(own.claude, "CLAUDE.md"), "user"),
+        ...agentsFile(reader, own.codex, "user"),
+      ]
+    : [];
   const sources = [
     ...memories,
     ...foldersDown(root, cwd).flatMap((folder) => folderRules(site, folder)),
     ...withoutRepeats([...global, ...inWorkspace("USER.md", settings.context_include_user)]),
+    ...(own ? claudeRules(reader, join(own.claude, "rules"), "user") : []),
     ...inWorkspace("SOUL.md", settings.context_include_soul),
     ...inWorkspace("IDENTITY.md"),
     ...inWorkspace("TOOLS.md"),
@@ -56,31 +72,4 @@ function contextFile({ reader, project, root, cwd }: Site, name: string): Source
     reader.skip(path, "context_files names it, but there is no such file.");
   // Whoever named it, it is the project that decides where a link inside it leads.
   return sourceAt(reader, path, project?.setsContextFiles || isWithin(root, path) ? "project" : "user");
-}
-
-/** A file, followed by those that it brings in with Claude Code's `@path`. */
-function withImports(site: Site, file: string, owner: Owner): Source[] {
-  const seen = new Set<string>();
-  function load(path: string, depth: number): Source[] {
-    if (seen.has(path)) return [];
-    if (seen.size > MAX_IMPORTS) {
-      site.reader.skip(path, `${file} already imports ${MAX_IMPORTS} files.`);
-      return [];
-    }
-    seen.add(path);
-    return sourceAt(site.reader, path, owner).flatMap((source) => [
-      source,
-      ...(depth > 0 ? importsOf(site, source).flatMap((imported) => load(imported, depth - 1)) : []),
-    ]);
-  }
-  return load(file, file.endsWith("AGENTS.md") ? 0 : MAX_IMPORT_DEPTH);
-}
-
-/** Most words that start with `@` are people or packages, so only one that names a file counts. */
-function importsOf({ homes }: Site, { path, text }: Source): string[] {
-  if (!text.includes("@")) return [];
-  const prose = [...markdownLines(text)].flatMap(({ line, fenced }) => (fenced ? [] : line.replace(/`[^`]*`/g, "")));
-  return Array.from(prose.join("\n").matchAll(/(?<=^|\s)@(\S*[^\s.,;:)])/g), ([, name = ""]) =>
-    homes && name.startsWith("~/") ? join(homes.home, name.slice(2)) : resolve(dirname(path), name),
-  ).filter((file) => statOf(file)?.isFile());
 }

@@ -2,7 +2,7 @@ import { type SettingsOf, setting } from "@cambium/protocol";
 import * as z from "zod";
 
 export const DATA_ROOT = "cambium-data";
-const RESERVED_ROOT = /^(cambium-data|workspace|(project|user)(-agents|-claude)?)$/;
+const RESERVED_ROOT = /^(cambium-data|workspace|(project|user)(-agents|-claude|-codex|-cursor)?)$/;
 
 const rootName = z.string().regex(/^[\w][\w.-]*$/, "a root's name of letters, digits, dots and dashes");
 
@@ -29,8 +29,8 @@ export const instructionSettings = {
     description: "More files to load into the system prompt, relative to the project.",
     project: "free",
   }),
-  context_include_project: part("the project's AGENTS.md and CLAUDE.md files"),
-  context_include_global: part("`~/.claude/CLAUDE.md` and `~/.codex/AGENTS.md`"),
+  context_include_project: part("the project's AGENTS.md, CLAUDE.md and rule files"),
+  context_include_global: part("`~/.claude/CLAUDE.md`, `~/.claude/rules` and `~/.codex/AGENTS.md`"),
   context_include_memory: part("the memories of Claude Code and Codex"),
   context_include_soul: part("SOUL.md"),
   context_include_user: part("USER.md"),

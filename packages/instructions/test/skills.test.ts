@@ -10,7 +10,8 @@ describe("front matter", () => {
   test.each(Object.entries(SAVED_AS))("saved as %s gives the whole description and body", (_name, saved) => {
     const text =
       "---\nname: café\ndescription: >-\n  First: line\n  second line\n---\nAbove\n\n---\nname: no\n---\nBelow\n";
-    expect(only(saved(text))).toMatchObject({
+    const found = only(saved(text));
+    expect({ ...found, body: found.body() }).toMatchObject({
       name: "café",
       description: "First: line second line",
       body: "Above\n\n---\nname: no\n---\nBelow",

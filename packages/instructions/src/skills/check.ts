@@ -32,7 +32,7 @@ export async function testSkill(site: Site, wanted: string, running: Running): P
   const lines = [
     `ok   ${skill.name} loads: ${skill.description}`,
     ...(unmet ? [`FAIL It ${unmet}.`] : []),
-    ...linksOf(skill.body).flatMap((link) =>
+    ...linksOf(skill.body()).flatMap((link) =>
       statOf(resolve(folder, link)) ? [] : `FAIL It links to ${link}, which is missing.`,
     ),
   ];

@@ -13,7 +13,7 @@ type SkillNote = { label: string; changes: Signatures };
 export function signaturesOf(skills: readonly ChatSkill[]): Signatures {
   const usable = skills.filter(({ state }) => state !== "off");
   return Object.fromEntries(
-    usable.map(({ id, state, body, description }) => [id, digestOf(state === "on" ? body : description)]),
+    usable.map(({ id, state, body, description }) => [id, digestOf(state === "on" ? body() : description)]),
   );
 }
 

@@ -15,13 +15,21 @@ export interface SkillRoot {
 /** From the most general to the most specific. */
 export function skillRoots({ settings, homes, dataDir, workspace, project, root, cwd }: Site): SkillRoot[] {
   const user: [string, string | undefined][] = [
+    ["user-cursor", homes && join(homes.cursor, "skills")],
+    ["user-codex", homes && join(homes.codex, "skills")],
     ["user-claude", homes && join(homes.claude, "skills")],
     ["user-agents", homes && join(homes.home, ".agents", "skills")],
     [DATA_ROOT, dataDir && join(dataDir, "skills")],
     ["workspace", settings.skills_dir ?? (workspace && join(workspace, "skills"))],
   ];
   const own = user.flatMap(([id, path]): SkillRoot[] => (path ? [{ id, path, owner: "user" }] : []));
-  const kinds = { "project-claude": ".claude", "project-agents": ".agents", ...(dataDir && { project: ".cambium" }) };
+  const kinds = {
+    "project-cursor": ".cursor",
+    "project-codex": ".codex",
+    "project-claude": ".claude",
+    "project-agents": ".agents",
+    ...(dataDir && { project: ".cambium" }),
+  };
   const inProject = foldersDown(root, cwd).flatMap((folder) =>
     Object.entries(kinds).map(
       ([id, name]): SkillRoot => ({

@@ -1,19 +1,21 @@
 import { basename, delimiter, dirname, join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
+import { flagField, type Requirements, requirementsField, splitFrontMatter, textField } from "../front-matter.ts";
 import type { Environment } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
-import { readText } from "../reader.ts";
-import { flagField, type Requirements, requirementsField, splitFrontMatter, textField } from "./front-matter.ts";
+import { readBytes, textOf } from "../reader.ts";
 
 const MAX_DESCRIPTION = 1024;
 const MAX_NAME = 100;
+const DASH = 0x2d;
+const CLOSING = Buffer.from("\n---\n");
 
 export interface SkillFile {
   /** The SKILL.md, with links resolved. */
   path: string;
   name: string;
   description: string;
-  body: string;
+  body(): string;
   /** Its body is in every prompt, and no chat can turn it off. */
   always: boolean;
   /** Its author wants it used only on a person's word, so it starts turned off. */
@@ -31,8 +33,10 @@ export interface Skill extends SkillFile {
 }
 
 export function readSkill(path: string, folder: string = dirname(path)): SkillFile {
-  const { fields, body } = splitFrontMatter(readText(path));
-  const description = textField(fields, "description") || openingLine(body);
+  const bytes = readBytes(path);
+  const { fields } = splitFrontMatter(textOf(headOf(bytes)));
+  const body = (): string => splitFrontMatter(textOf(bytes)).body;
+  const description = textField(fields, "description") || openingLine(body());
   if (description === "") throw new CambiumError("failed", "it has neither a description nor instructions.");
   return {
     path,
@@ -43,6 +47,14 @@ export function readSkill(path: string, folder: string = dirname(path)): SkillFi
     manual: flagField(fields, "disable-model-invocation"),
     requires: requirementsField(fields),
   };
+}
+
+/** Enough of a file to hold its front matter. Decoding every body would be most of the cost of finding skills. */
+function headOf(bytes: Buffer): Buffer {
+  // A zero byte is UTF-16 or no text at all, which only the whole file can tell.
+  if (bytes[0] !== DASH || bytes.includes(0)) return bytes;
+  const closing = bytes.indexOf(CLOSING);
+  return closing === -1 ? bytes : bytes.subarray(0, closing + CLOSING.length);
 }
 
 function openingLine(body: string): string {

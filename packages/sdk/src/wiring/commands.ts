@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type CommandFolder, type Commands, createCommands, sessionCommands } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
 import { describeContextPolicy } from "@cambium/context-edit";
+import { agentHomes } from "@cambium/instructions";
 import { EXPLORER } from "@cambium/jobs/agents";
 import { APPROVAL_MODE } from "@cambium/policy";
 import type { Feature } from "@cambium/protocol";
@@ -9,7 +10,7 @@ import { pendingEdits } from "@cambium/tools/undo";
 import { journalFile } from "../journal-file.ts";
 import { checkMove } from "../moving.ts";
 import type { Services } from "../services.ts";
-
+import { readsHome } from "./instructions.ts";
 /** Every slash command: the features', those about the session itself, and the Markdown files'. */
 export function commandsOf(services: Services, features: readonly Feature[]): Commands {
   const { cwd, config, policy, options } = services;
@@ -39,19 +40,28 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
       return examine({ services, commands, venue: { session, cwd, door: origin.door } }, call);
     },
   });
-  const commands = createCommands([...own, ...features.flatMap((feature) => feature.commands ?? [])], () =>
-    foldersOf(services),
+  const commands = createCommands(
+    [...own, ...features.flatMap((feature) => feature.commands ?? [])],
+    () => foldersOf(services),
+    (name) => services.instructions.skillNamed(name, cwd),
   );
   return commands;
 }
 
 /** The user's come first, so that no repository can change what one of them does. */
-function foldersOf({ dirs, cwd }: Services): CommandFolder[] {
+function foldersOf({ dirs, cwd, env }: Services): CommandFolder[] {
   if (!dirs) return [];
   const folders = projectFolders(cwd);
-  const inProject = folders.map((folder) => join(folder, ".cambium")).filter((folder) => folder !== dirs.config);
+  const homes = readsHome({ dirs, env }) ? agentHomes(env) : undefined;
+  const others = homes
+    ? [join(homes.claude, "commands"), join(homes.codex, "prompts"), join(homes.cursor, "commands")]
+    : [];
+  const own = [join(dirs.config, "commands"), ...others];
+  const inProject = folders.flatMap((folder) =>
+    [".cambium", ".claude", ".cursor"].map((name) => join(folder, name, "commands")),
+  );
   return [
-    { path: join(dirs.config, "commands") },
-    ...inProject.map((folder) => ({ path: join(folder, "commands"), project: folders.at(-1) })),
+    ...own.map((path) => ({ path })),
+    ...inProject.filter((path) => !own.includes(path)).map((path) => ({ path, project: folders.at(-1) })),
   ];
 }

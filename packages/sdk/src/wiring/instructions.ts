@@ -35,6 +35,11 @@ export function features(services: Services): Feature[] {
   return [services.instructions.feature];
 }
 
+/** A program that names a home of its own has not asked for the files that other agents keep in the user's. */
+export function readsHome({ dirs, env }: Pick<Surroundings, "dirs" | "env">): boolean {
+  return dirs?.data === homeDirs(env).data;
+}
+
 function siteOptions(
   { config, env, dirs }: Surroundings,
   policy: Policy = createPolicy({ settings: config.values, env, dirs, canAsk: false }),
@@ -44,8 +49,7 @@ function siteOptions(
     settings: values,
     env,
     dataDir: dirs?.data,
-    // A program that names a home of its own has not asked for the user's files.
-    readsHome: dirs?.data === homeDirs(env).data,
+    readsHome: readsHome({ dirs, env }),
     project: project && {
       root: project.root,
       trusted: project.trusted,

@@ -9,7 +9,7 @@ const KEY = /^(\s*)["']?([A-Za-z][\w-]*)["']?[ \t]*:(?!\/\/)[ \t]*(.*)$/s;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t" };
 
 /**
- * Splits a skill's file. This is no YAML parser, on purpose: real descriptions hold bare colons, stray quotes and
+ * Splits the file of a skill or a rule. This is no YAML parser, on purpose: real descriptions hold bare colons, stray quotes and
  * tabs that YAML rejects, and loading one takes longer than reading hundreds of skills.
  */
 export function splitFrontMatter(text: string): { fields: Fields; body: string } {
