@@ -17,7 +17,7 @@ test("the official client fixes a failing test, and a second process replays the
     tasks,
     { thinking: "It passes.", text: "Fixed it." },
   ];
-  const { connect, scratch, server } = await editorStage([...script, "Still here."], { wire: "anthropic" });
+  const { connect, scratch, server } = await editorStage([...script, "Still here.", "Resumed."], { wire: "anthropic" });
   const editor = await connect();
   const id = await editor.open();
 
@@ -48,6 +48,14 @@ test("the official client fixes a failing test, and a second process replays the
   expect(later.calls()).toEqual(editor.calls());
   await later.prompt(id, "Are you there?");
   expect(later.of("plan")).toMatchObject([plan]);
+  expect(server.requests.at(-1).extendsPrevious).toBe(true);
+
+  await later.agent.request("session/close", { sessionId: id });
+  await expect(later.prompt(id, "Hello?")).rejects.toThrow(/is not open/);
+  later.updates.length = 0;
+  await later.agent.request("session/resume", { sessionId: id, cwd: scratch.project });
+  await later.prompt(id, "And now?");
+  expect([later.text("user_message_chunk"), later.text(), later.calls()]).toEqual(["", "Resumed.", []]);
   expect(server.requests.at(-1).extendsPrevious).toBe(true);
   expect(server.refusals).toEqual([]);
   expect(editor.printed.stderr + later.printed.stderr).toBe("");

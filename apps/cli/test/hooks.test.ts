@@ -152,3 +152,20 @@ function isRunning(pid) {
     return false;
   }
 }
+
+test("a subagent's calls pass the tool hooks, /undo reverts its formatted edit, and only the conversation's turn ends", async () => {
+  const hooks = {
+    before_tool: [{ command: 'case "$HOOK_FILE" in *.gen) echo Generated; exit 1;; esac' }],
+    after_tool: [{ tools: ["write_file"], command: UPPER_CASE }],
+    turn_end: [{ command: "echo ended >> ../ends" }],
+  };
+  const spawn = { name: "subagent_spawn", arguments: { task: "Write.", tools: ["write_file"] } };
+  const script = [{ calls: [spawn] }, ...steps(write("a.gen", "x"), write("a.txt", "x")), "Finished."];
+  const { run, scratch, server } = await stage(script, { config: { hooks } });
+  await run([...GO, ...ALLOW, "--session", "k"]);
+
+  expect(server.requests[2].lastText).toContain("Generated");
+  expect([scratch.exists("a.gen"), scratch.read("a.txt"), scratch.read("../ends")]).toEqual([false, "X\n", "ended\n"]);
+  await run(["-p", "/undo", ...ALLOW, "--session", "k"]);
+  expect(scratch.exists("a.txt")).toBe(false);
+});
