@@ -33,7 +33,13 @@ export function printWarnings({ config }: Surroundings): void {
 export function hostOptionsOf({ provider, model, plan, trace, ...flags }: Flags): HostOptions {
   // Through the console, which the terminal interface keeps apart from what it draws.
   const onTrace = trace ? (line: string) => console.error(line) : undefined;
-  return { model: { provider, model, baseUrl: flags["base-url"] }, addDirs: flags["add-dir"], plan, onTrace };
+  return {
+    model: { provider, model, baseUrl: flags["base-url"] },
+    addDirs: flags["add-dir"],
+    plan,
+    onTrace,
+    importServers: true,
+  };
 }
 
 export function targetOf({ session, resume, fork }: Flags): Target {

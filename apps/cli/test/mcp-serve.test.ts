@@ -2,12 +2,10 @@ import { SAMPLE_FIX, waitFor } from "@cambium/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import {
   Client,
-  isRunning,
-  PNG,
   StdioClientTransport,
   StreamableHTTPClientTransport,
-  stdioServer,
-} from "../../../packages/mcp/test/fixtures/servers.ts";
+} from "../../../packages/mcp/test/fixtures/client.ts";
+import { isRunning, PNG, stdioServer } from "../../../packages/mcp/test/fixtures/servers.ts";
 import { ALLOW, PROGRAM, stage } from "./start.ts";
 
 async function connect(transport, mode = "legacy") {
@@ -70,8 +68,12 @@ test("the official client fixes a failing test over stdio, within the cap and in
   expect((await run(["--resume", "-p", "Go"])).stderr).toContain("no session to resume");
 });
 
-test("--tools and the user's policy hold", async () => {
-  const { scratch } = await stage([], { config: { permissions: { "write_file(locked/**)": "deny" } } });
+test("--tools and the user's policy and hooks hold", async () => {
+  const hooks = {
+    before_tool: [{ command: 'case "$HOOK_FILE" in *.gen) echo Generated; exit 1;; esac' }],
+    after_tool: [{ tools: ["read_file"], command: "echo Checked" }],
+  };
+  const { scratch } = await stage([], { config: { hooks, permissions: { "write_file(locked/**)": "deny" } } });
   const { client, call } = await overStdio(scratch, ["--tools", "file"]);
   expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
     "grep_files",
@@ -84,7 +86,9 @@ test("--tools and the user's policy hold", async () => {
   await expect(call("bash", { command: "true" })).rejects.toThrow("Unknown tool");
   const write = async (path) => (await call("write_file", { path, content: "x" })).isError;
   expect([await write("a"), await write("locked/a"), await write("~/a")]).toEqual([false, true, true]);
-  expect(scratch.exists("locked/a")).toBe(false);
+  expect((await call("write_file", { path: "a.gen", content: "x" })).text).toContain("Generated");
+  expect((await call("read_file", { path: "a" })).text).toContain("Checked");
+  expect(["locked/a", "a.gen"].filter(scratch.exists)).toEqual([]);
 });
 
 test("--port needs its token and a local origin, and its clients of either era share the workspace", async () => {

@@ -23,7 +23,7 @@ export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape
   /** The user's file, if there is one. */
   userFile: string | undefined;
   project: Project | undefined;
-  /** The nearest `.mcp.json`. */
+  /** The nearest `.mcp.json`, or Cursor's or VS Code's file in its place. */
   mcpFile: McpFile | undefined;
   /** The files, present or not, whose change makes `reload` give something else. Trust records are among them. */
   watched(): string[];
@@ -34,12 +34,14 @@ export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape
 /** A list of MCP servers. Other programs read it too, so a fault in it is kept here and stops nothing. */
 export interface McpFile {
   file: string;
+  /** The folder that its servers start in. */
+  root: string;
   trusted: boolean;
   content?: JsonObject;
   problem?: string;
 }
 
-const MCP_FILE = ".mcp.json";
+const MCP_FILES = [".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"];
 
 /** Defaults, then the user's file, the project's, the environment and the overrides. */
 export async function loadConfig<Shape extends z.ZodRawShape>(
@@ -69,15 +71,22 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
     layers.push({ source: projectFile, values: await parseConfig(projectFile, text), base: root, project });
   }
 
-  const mcpPaths = dirs ? projectFolders(cwd).map((folder) => join(folder, MCP_FILE)) : [];
-  const mcpPath = mcpPaths.find((path) => existsSync(path));
+  const mcpPlaces = (dirs ? projectFolders(cwd) : [])
+    .flatMap((folder) => MCP_FILES.map((name) => ({ folder, path: join(folder, name) })))
+    // In the home, that is Cursor's own list and no project's.
+    .filter(({ path }) => path !== join(env.HOME ?? "", ".cursor/mcp.json"));
+  const mcp = mcpPlaces.find(({ path }) => existsSync(path));
   const mcpFile =
-    dirs && mcpPath
-      ? await readMcpFile(mcpPath, (text) => {
-          const judged = judgeFile(dirs, dirname(mcpPath), mcpPath, text);
-          files.push(judged);
-          return judged.trusted;
-        })
+    dirs && mcp
+      ? await readMcpFile(
+          mcp.path,
+          (text) => {
+            const judged = judgeFile(dirs, mcp.folder, mcp.path, text);
+            files.push(judged);
+            return judged.trusted;
+          },
+          mcp.folder,
+        )
       : undefined;
 
   layers.push(environmentLayer(env, cwd));
@@ -91,7 +100,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
     mcpFile,
     watched: () => [
       ...[userFile ?? (dirs && join(dirs.config, "config.json")), projectFile].filter((path) => path !== undefined),
-      ...mcpPaths,
+      ...mcpPlaces.map(({ path }) => path),
       ...(dirs ? files.map((judged) => recordOf(dirs, judged.root, judged.file)) : []),
     ],
     reload: () => loadConfig(shape, options),
@@ -99,13 +108,17 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
 }
 
 /** The text that `isTrusted` judges is the text that is parsed: the file is read once. */
-export async function readMcpFile(file: string, isTrusted: (text: string) => boolean): Promise<McpFile> {
+export async function readMcpFile(
+  file: string,
+  isTrusted: (text: string) => boolean,
+  root: string = dirname(file),
+): Promise<McpFile> {
   let trusted = false;
   try {
     const text = readText(file);
     trusted = isTrusted(text);
-    return { file, trusted, content: await parseConfig(file, text) };
+    return { file, root, trusted, content: await parseConfig(file, text) };
   } catch (error) {
-    return { file, trusted, problem: messageOf(error) };
+    return { file, root, trusted, problem: messageOf(error) };
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf, type SessionContext, type Tool } from "@cambium/protocol";
 import { announce } from "./announce.ts";
-import { definitionsOf } from "./definitions.ts";
+import { definitionsOf, waitingForTrust } from "./definitions.ts";
 import { findAndCall } from "./find-and-call.ts";
 import type { McpOptions, Sources } from "./options.ts";
 import { createPool, type Pool } from "./pool.ts";
@@ -29,8 +29,11 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
   const pool = createPool(options, (text) => warnings.add(text));
   const pair = findAndCall(pool);
   const counts = { reloads: 0, failedReloads: 0 };
-  let { withheld = [], settings } = options.sources;
+  const { settings } = options.sources;
+  let { imported } = options.sources;
   let { definitions, problems } = definitionsOf(options.sources);
+  const waiting = waitingForTrust(options.sources, definitions);
+  let withheld = [...(options.sources.withheld ?? []), ...waiting];
   let reloading: Promise<unknown> = Promise.resolve();
   let closed = false;
 
@@ -49,8 +52,10 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
       const sources = await reread();
       ({ definitions, problems } = definitionsOf(sources));
       if (problems.length === 0 && !closed) {
-        for (const text of sources.withheld ?? []) if (!withheld.includes(text)) warnings.add(text);
-        withheld = sources.withheld ?? [];
+        const now = [...(sources.withheld ?? []), ...waitingForTrust(sources, definitions)];
+        for (const text of now) if (!withheld.includes(text)) warnings.add(text);
+        withheld = now;
+        imported = sources.imported;
         await pool.apply(definitions, sources.settings);
       }
     } catch (error) {
@@ -62,7 +67,7 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
     return { ok: problems.length === 0, reason, durationMs: Math.round(performance.now() - began), problems };
   }
 
-  for (const problem of problems) warnings.add(problem);
+  for (const text of [...problems, ...waiting]) warnings.add(text);
   await pool.apply(definitions, settings);
   if (options.eager) startAll();
   if (settings.mcp_wait_ms > 0) {
@@ -79,10 +84,11 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
       if (waitMs > 0) await waitAtMost(waitMs, Promise.all(pool.servers.map((server) => server.settled())));
       const servers = pool.servers.map((server) => ({
         ...server.status(),
+        from: server.definition.from ?? null,
         tools: pool.tools.filter((tool) => tool.server === server).map(({ name }) => name),
         problems: server.catalogue?.problems ?? [],
       }));
-      return { servers, problems, withheld: [...withheld], ...counts };
+      return { servers, problems: [...problems, ...(imported?.skipped ?? [])], withheld: [...withheld], ...counts };
     },
     reload(reason) {
       const done = reloading.then(() => reload(reason));

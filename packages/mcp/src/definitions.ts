@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { CambiumError, isJsonObject, resolvePath } from "@cambium/protocol";
 import type { McpOptions, Sources } from "./options.ts";
 import { isEnabled, type ServerEntry, serverSchema } from "./settings.ts";
@@ -8,6 +7,8 @@ export interface Definition {
   entry: ServerEntry;
   /** The folder that relative paths start from. */
   base: string;
+  /** The file of another agent that names it. */
+  from?: string;
 }
 
 export interface LocalTarget {
@@ -18,7 +19,8 @@ export interface LocalTarget {
 
 export interface RemoteTarget {
   url: string;
-  sse: boolean;
+  /** Whether it is on the older SSE transport, if the entry says. */
+  sse: boolean | undefined;
   headers: Record<string, string>;
   oauth: NonNullable<ServerEntry["oauth"]>;
 }
@@ -30,10 +32,13 @@ const VARIABLE = /\$\{(?:env:)?([\w.:-]+?)(?::-([^}]*))?\}/g;
 const CREDENTIAL_NAME = /key|token|secret|passw|authorization|cookie/i;
 
 /** The servers to run, and what is wrong with the sources. A sound entry is returned also beside a faulty one. */
-export function definitionsOf({ settings, cwd, file }: Sources): { definitions: Definition[]; problems: string[] } {
+export function definitionsOf({ settings, cwd, file, imported }: Sources): {
+  definitions: Definition[];
+  problems: string[];
+} {
   if (!settings.mcp_enabled) return { definitions: [], problems: [] };
   const problems = file?.problem ? [file.problem] : [];
-  const byName = new Map<string, Definition>();
+  const byName = new Map(imported?.definitions.map((definition) => [definition.name, definition]));
   for (const spelling of ["servers", "mcpServers"]) {
     const block = file?.content?.[spelling];
     if (!file || block == null) continue;
@@ -42,7 +47,7 @@ export function definitionsOf({ settings, cwd, file }: Sources): { definitions: 
     if (!isJsonObject(block)) complain([], "expected servers by name");
     for (const [name, raw] of Object.entries(isJsonObject(block) ? block : {})) {
       const { data: entry, error } = serverSchema.safeParse(raw);
-      if (entry && file.trusted) byName.set(name, { name, entry, base: dirname(file.file) });
+      if (entry && file.trusted) byName.set(name, { name, entry, base: file.root });
       for (const issue of error?.issues.slice(0, 1) ?? [])
         complain([name, ...issue.path], issue.message.replace(/^Invalid \w+: /, ""));
     }
@@ -58,6 +63,19 @@ export function definitionsOf({ settings, cwd, file }: Sources): { definitions: 
   if (definitions.length <= MOST_SERVERS) return { definitions, problems };
   const excess = `${definitions.length} MCP servers are configured, and the limit is ${MOST_SERVERS}. Disable some.`;
   return { definitions: [], problems: [...problems, excess] };
+}
+
+/** A warning of the imported servers that would be used if the project were trusted. */
+export function waitingForTrust({ settings, imported }: Sources, used: readonly Definition[]): string[] {
+  const names = [...new Set(imported?.untrusted)].filter(
+    (name) =>
+      !Object.hasOwn(settings.mcp_servers, name) &&
+      !used.some((other) => other.name === name) &&
+      isAllowed(settings.allowed_mcp_servers, [name]),
+  );
+  if (names.length === 0) return [];
+  const fix = 'Run "cambium trust", or set mcp_import to [] to do without them.';
+  return [`Your MCP servers from other agents (${names.join(", ")}) start only in a trusted project. ${fix}`];
 }
 
 export function isAllowed(allowlist: readonly string[], spellings: readonly string[]): boolean {
@@ -119,5 +137,5 @@ export function targetOf({ entry, base }: Definition, { env, onSecret }: Pick<Mc
     ...(callbackPort && { redirect_uri: `http://localhost:${callbackPort}/callback` }),
     ...own,
   };
-  return { url: url.href, sse: entry.type === "sse", headers, oauth: fillAll(Object.entries(oauth)) };
+  return { url: url.href, sse: entry.type && entry.type === "sse", headers, oauth: fillAll(Object.entries(oauth)) };
 }

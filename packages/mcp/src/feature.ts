@@ -42,8 +42,9 @@ export async function createMcp(options: McpOptions): Promise<Mcp> {
   }
 
   const changed = (): boolean => stampOf(watched) !== stamp;
-  const { settings, file } = options.sources;
-  if (settings.mcp_enabled && (file || Object.keys(settings.mcp_servers).length > 0)) await load();
+  const { settings, file, imported } = options.sources;
+  const fromOthers = imported && imported.definitions.length + imported.untrusted.length > 0;
+  if (settings.mcp_enabled && (file || fromOthers || Object.keys(settings.mcp_servers).length > 0)) await load();
 
   const command = defineCommand({
     name: "mcp",

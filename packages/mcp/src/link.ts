@@ -20,6 +20,8 @@ export type LinkFailure =
   | "sign_in"
   /** It speaks only a protocol revision that has no `initialize`. */
   | "newer"
+  /** It turned `initialize` away as a server on the older SSE transport does. */
+  | "older"
   | "timeout"
   | "broken";
 

@@ -1,4 +1,5 @@
 import type { Exec, JsonObject } from "@cambium/protocol";
+import type { Imported } from "./other-agents.ts";
 import type { McpSettings } from "./settings.ts";
 
 /** Where servers are named. The settings must be the user's own, or trusted. */
@@ -6,8 +7,10 @@ export interface Sources {
   settings: McpSettings;
   /** The folder that the servers of `mcp_servers` start in. */
   cwd: string;
-  /** A `.mcp.json`: its content, or why it could not be read. Its servers start in its folder, if it is trusted. */
-  file?: { file: string; trusted: boolean; content?: JsonObject; problem?: string } | undefined;
+  /** A `.mcp.json`: its content, or why it could not be read. Its servers start in `root`, if it is trusted. */
+  file?: { file: string; root: string; trusted: boolean; content?: JsonObject; problem?: string } | undefined;
+  /** The user's servers in other agents. */
+  imported?: Imported | undefined;
   /** What was left out for lack of trust. */
   withheld?: readonly string[];
   /** The files whose change calls for a reload. */

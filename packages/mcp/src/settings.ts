@@ -33,6 +33,8 @@ export const serverSchema = z
       .optional(),
     enabled: z.boolean().optional(),
     disabled: z.boolean().optional(),
+    enabled_tools: z.array(z.string()).optional(),
+    disabled_tools: z.array(z.string()).optional(),
     startup_timeout_sec: seconds.optional(),
     timeout_sec: seconds.optional(),
   })
@@ -75,6 +77,10 @@ export const mcpSettings = {
     description: "A file of MCP servers to read in place of the project's .mcp.json. It counts as your own.",
     project: "never",
     paths: true,
+  }),
+  mcp_import: setting(z.array(z.enum(["claude", "codex", "cursor"])).default(["claude", "codex", "cursor"]), {
+    description: "The agents whose MCP servers the terminal, --prompt and editors use too. The first to name one wins.",
+    project: (wanted, current) => current.filter((agent) => wanted.includes(agent)),
   }),
   allowed_mcp_servers: setting(z.array(z.string()).default([]), {
     description: "If not empty, the only MCP servers that are used. * stands for any text.",

@@ -12,7 +12,7 @@ export type ServerStatus = {
 };
 
 export type McpStatus = {
-  servers: (ServerStatus & { tools: string[]; problems: string[] })[];
+  servers: (ServerStatus & { from: string | null; tools: string[]; problems: string[] })[];
   /** What is wrong with the files that name the servers. */
   problems: string[];
   /** What waits for `cambium trust`. */
@@ -24,11 +24,14 @@ export type McpStatus = {
 export const NO_SERVERS = "No MCP server is configured. Name one in mcp_servers, or in the project's .mcp.json.";
 
 export function describeStatus({ servers, problems, withheld }: McpStatus): string {
-  const lines = servers.flatMap(({ name, state, tools, target, error, retryInMs, problems: leftOut }) => {
+  const lines = servers.flatMap(({ name, state, tools, target, from, error, retryInMs, problems: leftOut }) => {
     const count = state === "ready" ? `, ${tools.length} ${tools.length === 1 ? "tool" : "tools"}` : "";
     const retry = retryInMs > 0 && state !== "needs sign-in" ? `, next try in ${Math.ceil(retryInMs / 1000)} s` : "";
     const details = [...(error ? [error.replace(`MCP server ${name}: `, "")] : []), ...leftOut];
-    return [`${name}: ${state}${count}${retry} (${target})`, ...details.map((text) => text.replace(/^/gm, "  "))];
+    return [
+      `${name}: ${state}${count}${retry} (${target})${from ? `, from ${from}` : ""}`,
+      ...details.map((text) => text.replace(/^/gm, "  ")),
+    ];
   });
   return [...lines, ...problems, ...withheld].join("\n") || NO_SERVERS;
 }

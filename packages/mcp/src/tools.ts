@@ -25,7 +25,10 @@ export function toolsOf(
   isListed: (name: string, session: SessionContext) => boolean,
 ): McpTool[] {
   const owner = server.definition.name;
+  const { enabled_tools, disabled_tools } = server.definition.entry;
   const allowed = ({ name }: ListedTool): boolean =>
+    (enabled_tools?.includes(name) ?? true) &&
+    !disabled_tools?.includes(name) &&
     isAllowed(allowlist, [prefixOf(server) + name, `${owner}.${name}`, `${owner}/${name}`, name]);
   return (server.catalogue?.tools ?? []).filter(allowed).map((listed) => {
     const name = prefixOf(server) + listed.name;

@@ -12,7 +12,7 @@ const read = (content, values = {}) =>
   definitionsOf({
     settings: settings(values),
     cwd: "/here",
-    file: { file: "/project/.mcp.json", trusted: true, content },
+    file: { file: "/project/.mcp.json", root: "/project", trusted: true, content },
   });
 
 test("both spellings are read, and the configuration wins by name", () => {

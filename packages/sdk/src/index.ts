@@ -4,6 +4,7 @@ export {
   homeDirs,
   keysOf,
   type Project,
+  projectFolders,
   revokeTrust,
   setValueAt,
   trustProject,

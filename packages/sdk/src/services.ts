@@ -28,6 +28,8 @@ export interface HostOptions {
   /** Directories that count as part of the project. */
   addDirs?: readonly string[];
   plan?: boolean;
+  /** Whether `mcp_import` applies: set by a door that only the user works at. */
+  importServers?: boolean;
   /** The system prompt's text, in place of the configured one. */
   system?: string;
   /** More tools, commands and hooks. A tool takes the place of a built-in one of the same name. */

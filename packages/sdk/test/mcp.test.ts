@@ -6,6 +6,7 @@ import {
   isRunning,
   mcpToolsOf,
   modernServer,
+  sseServer,
   stdioServer,
   throughPair,
 } from "../../mcp/test/fixtures/servers.ts";
@@ -234,11 +235,33 @@ describe("an HTTP server", () => {
     expect((await session.command("/mcp")).text).toContain("s: needs sign-in");
   });
 
-  test("whose metadata names a foreign issuer is not signed in to", async () => {
-    const server = await httpServer({ oauth: true, issuer: "http://other.invalid" });
-    const { session } = await open({ s: { url: server.url } });
+  test.each([
+    ["a foreign issuer", () => "http://other.invalid", true],
+    ["a foreign issuer, in the 2025-03-26 way", () => "http://other.invalid", false],
+    ["another issuer than its resource does", (origin) => `${origin}/tenant`, true],
+  ])("whose metadata names %s is sent nothing", async (_name, issuer, resource) => {
+    const server = await httpServer({ oauth: true, issuer, resource });
+    const oauth = { grant: "client_credentials", client_id: "id", client_secret: "dummy-secret" };
+    const { session } = await open({ s: { url: server.url }, unattended: { url: server.url, oauth } });
     expect((await session.command("/mcp login s")).text).toContain("Issuer mismatch");
+    expect((await session.command("/mcp")).text).toMatch(/unattended: failed.*\n.*Issuer mismatch/);
+    expect(server.paths.filter((path) => /^\/(registration|authorization|token)/.test(path))).toEqual([]);
   });
+
+  test.each(["sse", undefined])(
+    "on the older SSE transport works with the type %s, also after its stream broke",
+    async (type) => {
+      const server = await sseServer();
+      const { play, session } = await open({
+        s: { type, url: server.url, headers: { "X-Team": "blue" }, timeout_sec: 20 },
+      });
+      expect(await play(callOf("mcp__s__echo"))).toContain("echo got");
+      server.stream.destroy();
+      await waitFor(async () => (await mcpOf(session.host).status()).servers[0].state !== "ready");
+      expect(await play(callOf("mcp__s__echo"))).toContain("echo got");
+      expect(new Set(server.headers)).toEqual(new Set(["blue"]));
+    },
+  );
 });
 
 describe("a change to .mcp.json", () => {

@@ -7,6 +7,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
   SSEClientTransport,
+  SseError,
   StreamableHTTPClientTransport,
   type Transport,
   UnauthorizedError,
@@ -36,7 +37,19 @@ const GOODBYE_MS = 500;
 // The SDK would write to the console, over the terminal's screen.
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
-export async function connect({ to, negotiate, startupMs, callMs, signal, ...events }: Connection): Promise<Link> {
+/** Cursor's entries do not name their transport, so the older one is tried when the newer is turned away. */
+export function connect(connection: Connection): Promise<Link> {
+  const { to } = connection;
+  return open(connection).catch((error: unknown) => {
+    if (!("target" in to) || to.target.sse !== undefined) throw error;
+    if (!(error instanceof LinkError) || error.failure !== "older") throw error;
+    return open({ ...connection, to: { ...to, target: { ...to.target, sse: true } } }).catch((second: unknown) => {
+      throw second instanceof LinkError && second.failure === "sign_in" ? second : error;
+    });
+  });
+}
+
+async function open({ to, negotiate, startupMs, callMs, signal, ...events }: Connection): Promise<Link> {
   let fault: string | undefined;
   const credentials = "target" in to ? createCredentials(to) : undefined;
   const transport: Transport =
@@ -70,7 +83,8 @@ export async function connect({ to, negotiate, startupMs, callMs, signal, ...eve
     if ((status === 404 || status === 400) && transport.sessionId) return new LinkError("stale", text);
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
       return new LinkError("timeout", `It did not answer within ${limitMs / 1000} seconds.`);
-    return new LinkError("broken", status ? `It answered with HTTP ${status}. ${text}` : text);
+    const failure = status === 400 || status === 404 || status === 405 ? "older" : "broken";
+    return new LinkError(failure, status ? `It answered with HTTP ${status}. ${text}` : text);
   }
 
   // Opening an SSE stream heeds neither the timeout nor the signal.
@@ -90,6 +104,10 @@ export async function connect({ to, negotiate, startupMs, callMs, signal, ...eve
     deadline.removeEventListener("abort", giveUp);
   }
   client.onclose = () => events.onLost(new LinkError("broken", fault ?? "The connection was closed."));
+  // The SDK would open the stream again by itself, which to the server is a new session that was never initialised.
+  client.onerror = (error) => {
+    if (error instanceof SseError) void transport.close();
+  };
 
   return {
     async list() {

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readMcpFile, trustWarnings } from "@cambium/config";
-import { createMcp, type Mcp, mcpSettings, type Shelf, type Sources } from "@cambium/mcp";
+import { projectFolders, readMcpFile, trustWarnings } from "@cambium/config";
+import { agentHomes } from "@cambium/instructions";
+import { createMcp, importServers, type Mcp, mcpSettings, type Shelf, type Sources } from "@cambium/mcp";
 import { type Feature, setting } from "@cambium/protocol";
 import * as z from "zod";
 import type { Services } from "../services.ts";
@@ -28,10 +29,11 @@ export function mcpOf({ runner }: Pick<Services, "runner">): Mcp | undefined {
   return clients.get(runner);
 }
 
-export async function features({ config, cwd, env, dirs, runner, options }: Services): Promise<Feature[]> {
+export async function features(services: Services): Promise<Feature[]> {
+  const { config, cwd, env, dirs, runner, options } = services;
   const mcp = await createMcp({
-    sources: await sourcesOf(config, cwd),
-    reread: async () => sourcesOf(await config.reload(), cwd),
+    sources: await sourcesOf(services, config),
+    reread: async () => sourcesOf(services, await config.reload()),
     env,
     // A server is the user's own program: the gate judges the calls to it, and no sandbox confines it.
     exec: runner.exec({ cwd, bounds: { canRead: () => true, canWrite: () => true } }),
@@ -48,7 +50,7 @@ export async function features({ config, cwd, env, dirs, runner, options }: Serv
   return [mcp.feature];
 }
 
-async function sourcesOf(config: Surroundings["config"], cwd: string): Promise<Sources> {
+async function sourcesOf({ cwd, env, options }: Services, config: Surroundings["config"]): Promise<Sources> {
   const { values, mcpFile, project, withheld, sources } = config;
   const own = values.mcp_config_path;
   const fromProject = project !== undefined && sources.get("mcp_servers") === project.file;
@@ -57,6 +59,13 @@ async function sourcesOf(config: Surroundings["config"], cwd: string): Promise<S
     settings: values,
     cwd: fromProject ? project.root : cwd,
     file: own ? await readMcpFile(own, () => true) : mcpFile,
+    imported: await importServers({
+      agents: options.importServers && values.mcp_enabled ? values.mcp_import : [],
+      env,
+      homes: agentHomes(env),
+      folders: [cwd, ...projectFolders(cwd).slice(1)],
+      trusted: project?.trusted === true,
+    }),
     withheld: trustWarnings({ project, withheld: waiting, mcpFile }),
     watched: [...config.watched(), ...(own ? [own] : [])],
   };
