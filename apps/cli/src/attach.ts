@@ -2,7 +2,8 @@ import type { Renderer } from "@cambium/cli";
 import { type InputBody, type Journal, type ResultEvent, randomId } from "@cambium/protocol";
 import { connectSession, findTarget, journalOf, loadMask, type Surroundings, type Target } from "@cambium/sdk";
 import { UsageError } from "./exit.ts";
-import { ORIGIN, renderExchange, SIGNALS, stopped } from "./headless.ts";
+import { ORIGIN, renderExchange, stopped } from "./headless.ts";
+import { onInterrupt } from "./interrupt.ts";
 
 const OWNER_CHECK_MS = 2000;
 
@@ -29,7 +30,7 @@ export async function attach(
         await journal.submit(info.id, { type: "cancel", key: randomId(), origin: ORIGIN });
       left.resolve(stopped(status, reason, name));
     };
-    for (const signal of SIGNALS) process.on(signal, () => leave("cancelled", "Interrupted.").catch(left.reject));
+    onInterrupt(() => leave("cancelled", "Interrupted.").catch(left.reject));
     check = setInterval(async () => {
       if (await isFree(journal, info.id))
         leave("failed", "The process that had the session open has ended.").catch(left.reject);

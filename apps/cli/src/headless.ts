@@ -20,8 +20,9 @@ import {
   type Usage,
 } from "@cambium/protocol";
 import { type Host, jobsOf, type Mask, maskItem, maskOf, type OpenOptions, type OwnedSession } from "@cambium/sdk";
+import { onInterrupt } from "./interrupt.ts";
+import { PROGRAM } from "./program.ts";
 
-export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export const ORIGIN: Origin = { door: "pipe", sender: "user", role: "admin" };
 
 /** Pieces are shown once they are whole, and of all ends only that of this input may end the output. */
@@ -50,7 +51,7 @@ export async function runOwned(
     interrupted = true;
     void host.journal.withdraw(session.id, submission.key).then(close, close);
   }
-  for (const signal of SIGNALS) process.on(signal, interrupt);
+  onInterrupt(interrupt);
   const result = await renderExchange(
     session,
     session.context.info.key ?? session.id,
@@ -64,7 +65,7 @@ export async function runOwned(
   // A key that has moved to the new session needs no advice.
   const next = result.switchTo === undefined ? undefined : await host.journal.find(result.switchTo);
   if (next && (next.key === null || next.key !== target.key))
-    render({ type: "notice", level: "info", text: `To go on there: cambium --session ${next.id}` });
+    render({ type: "notice", level: "info", text: `To go on there: ${PROGRAM} --session ${next.id}` });
   // Other processes may have handed this one input of their own, and are waiting for it.
   await session.idle();
   const used = await awaitJobs(host, session, render);

@@ -5,6 +5,7 @@ import { attach } from "./attach.ts";
 import { EXIT_CODES, maskErrorsWith, masked, report, UsageError } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import { runOwned, stopped } from "./headless.ts";
+import { onInterrupt } from "./interrupt.ts";
 import { PROGRAM } from "./program.ts";
 import { hostOptionsOf, printWarnings, surroundingsOf, targetOf } from "./start.ts";
 import { readPipedInput } from "./stdin.ts";
@@ -15,8 +16,12 @@ const MAX_TURNS = 120;
 export async function runOneShot(flags: Flags): Promise<number> {
   const json = flags.output === "json";
   const render = (json ? createJsonRenderer : createPlainRenderer)(process, { program: PROGRAM });
+  // Until a session is open, as while stdin is read or servers start, there is nothing to record or to go on with.
+  const early = new Promise<ResultEvent>((resolve) =>
+    onInterrupt(() => resolve(stopped("cancelled", "Interrupted.", ""))),
+  );
   try {
-    const result = await run(flags, render);
+    const result = await Promise.race([run(flags, render), early]);
     render(result);
     return EXIT_CODES[result.error?.code === "config" ? "usage" : result.status];
   } catch (error) {

@@ -173,6 +173,16 @@ describe("exit codes", () => {
     expect(await running.exited).toMatchObject({ code: 130, result: { status: "cancelled" } });
   });
 
+  test("130, with a result, on an interrupt before the session is open", async () => {
+    const { start, scratch } = await stage();
+    scratch.configure({ no_such_key: true });
+    const running = start(["-p", "Wait.", ...JSON_OUTPUT], { stdin: undefined });
+    // The warning comes just before stdin is waited for.
+    await running.waitForOutput(/no_such_key/);
+    running.kill("SIGTERM");
+    expect(await running.exited).toMatchObject({ code: 130, result: { status: "cancelled", session: "" } });
+  });
+
   test.each([
     [["--bogus"], "Unknown flag --bogus"],
     [["fix it"], 'use: cambium -p "TASK"'],

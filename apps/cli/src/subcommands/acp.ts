@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { serveEditor } from "@cambium/sdk";
 import { EXIT_CODES, masked, UsageError } from "../exit.ts";
 import { parseFlags } from "../flags.ts";
-import { SIGNALS } from "../headless.ts";
+import { onInterrupt } from "../interrupt.ts";
 import { hostOptionsOf, surroundingsOf } from "../start.ts";
 
 const USAGE = `Usage: cambium acp [--provider NAME] [--model ID] [--approval-mode MODE] [--config FILE] …
@@ -24,7 +24,7 @@ export async function run(args: string[]): Promise<number> {
   if (process.stdin.isTTY) process.stderr.write("Waiting for an editor on stdin and stdout. Ctrl-C stops.\n");
 
   const stop = new AbortController();
-  for (const signal of SIGNALS) process.on(signal, () => stop.abort());
+  onInterrupt(() => stop.abort());
   await serveEditor({
     input: Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
     output: takeStdout(),

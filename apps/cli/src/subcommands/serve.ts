@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
 import { maskOf, serveTools } from "@cambium/sdk";
 import { EXIT_CODES, maskErrorsWith, UsageError } from "../exit.ts";
-import { SIGNALS } from "../headless.ts";
+import { onInterrupt } from "../interrupt.ts";
 import { printWarnings, surroundingsOf } from "../start.ts";
 
 const USAGE = `Usage: cambium serve [--port [N]] [--tools GROUPS] [--cwd DIR]
@@ -41,8 +41,8 @@ export async function run(args: string[]): Promise<number> {
   const { port: usualPort, serve_token: configured } = surroundings.config.values;
   const token = configured ?? randomBytes(24).toString("base64url");
   const http = port === undefined ? undefined : { port: port ? Number(port) : usualPort, token };
-  const stopped = new Promise((stop) => {
-    for (const signal of SIGNALS) process.on(signal, stop);
+  const stopped = new Promise<void>((stop) => {
+    onInterrupt(stop);
     if (!http) process.stdin.once("end", stop).once("close", stop);
   });
   const service = await serveTools(surroundings, { http, addDirs: flags["add-dir"] });
