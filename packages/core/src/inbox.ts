@@ -34,12 +34,15 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
 
   /** A failure here could not be journalled, so followers are told directly and the inbox rests until new input. */
   function track(work: Promise<unknown>, after?: () => void): void {
+    // What the work waits for, such as an answer from another process or a resident program, may not keep Node alive.
+    const hold = setInterval(() => undefined, 2 ** 31 - 1);
     const tracked: Promise<void> = work
       .then(undefined, (error: unknown) => {
         failed = true;
         log.feed.fail(error);
       })
       .then(() => {
+        clearInterval(hold);
         running.delete(tracked);
         after?.();
       });

@@ -17,7 +17,7 @@ export interface ServerProcess extends Pick<Program, "stdin" | "stdout"> {
 }
 
 export function launch(exec: Pick<Exec, "spawn">, { argv, env, cwd }: LocalTarget): ServerProcess {
-  const { stdin, stdout, stderr, exited, stop } = exec.spawn(argv, { env, cwd, stdin: true });
+  const { stdin, stdout, stderr, exited, stop } = exec.spawn(argv, { env, cwd, stdin: true, resident: true });
   let tail = Buffer.alloc(0);
   // A pipe that nobody reads fills up and stops the server.
   stderr.on("data", (chunk: Buffer) => {
@@ -25,6 +25,16 @@ export function launch(exec: Pick<Exec, "spawn">, { argv, env, cwd }: LocalTarge
   });
   const drained = Promise.all([stdout, stderr].map((stream) => new Promise((done) => stream.once("close", done))));
   let stopping: Promise<void> | undefined;
+  function end(): Promise<void> {
+    stdin?.end();
+    const grace = new AbortController();
+    stopping ??= Promise.race([exited, setTimeout(EOF_GRACE_MS, undefined, { signal: grace.signal })])
+      .finally(() => grace.abort())
+      .then(stop);
+    return stopping;
+  }
+  // Without its output it is of no more use, and its end is now something to wait for.
+  stdout.once("close", end);
   return {
     stdin,
     stdout,
@@ -34,10 +44,6 @@ export function launch(exec: Pick<Exec, "spawn">, { argv, env, cwd }: LocalTarge
       return error ?? (signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`);
     }),
     log: () => stripVTControlCharacters(tail.toString()).trim(),
-    stop() {
-      stdin?.end();
-      stopping ??= Promise.race([exited, setTimeout(EOF_GRACE_MS, undefined, { ref: false })]).then(stop);
-      return stopping;
-    },
+    stop: end,
   };
 }

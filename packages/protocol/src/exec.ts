@@ -24,6 +24,8 @@ export interface SpawnOptions {
   serves?: boolean;
   /** Absolute paths that a sandbox must let it read, such as its own code. Its executable is always one. */
   reads?: readonly string[];
+  /** It may sit idle between turns, so it keeps this process from ending only while it is being stopped. */
+  resident?: boolean;
   /** Takes stdout's data in place of the stream, which then only closes. A chunk is valid during the call alone. */
   onStdout?: (chunk: Buffer) => void;
 }

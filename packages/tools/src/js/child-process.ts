@@ -32,6 +32,7 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
     env,
     channel: true,
     serves: true,
+    resident: true,
     reads: [...ownCode(entry), ...libpath],
   });
   const { channel } = program;

@@ -42,6 +42,7 @@ export function startJob({ command, invocation, exec, output, timeout, backgroun
   const program = exec.spawn(argv, {
     ...options,
     serves: background,
+    resident: background,
     stdin: input !== undefined,
     onStdout(chunk) {
       output.write(chunk);

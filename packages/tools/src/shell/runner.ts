@@ -1,5 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync } from "node:fs";
+import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Duplex, Readable } from "node:stream";
@@ -99,7 +100,14 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     // A program may end without reading its input; its exit says more than the broken pipe does.
     for (const stream of [child.stdin, stdout, stderr, channel]) stream?.on("error", () => {});
 
-    return { stdin: child.stdin ?? null, stdout, stderr, channel, exited, stop: tree.stop };
+    const handles = [child, ...[child.stdin, stdout, stderr, channel].filter((stream) => stream instanceof Socket)];
+    if (options.resident) for (const handle of handles) handle.unref();
+    function stop(): Promise<void> {
+      for (const handle of handles) handle.ref();
+      return tree.stop();
+    }
+
+    return { stdin: child.stdin ?? null, stdout, stderr, channel, exited, stop };
   }
 
   return {
