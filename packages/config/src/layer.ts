@@ -28,13 +28,15 @@ const MODEL_VARIABLES = {
   api_key: "LLM_API_KEY",
 };
 
-export function environmentLayer(env: Environment, base: string): Layer {
+export function environmentLayer(shape: object, env: Environment, base: string): Layer {
   const values: Record<string, unknown> = {};
   const spellings = new Map<string, string>();
   const generic = Object.keys(env)
     .filter((variable) => /^CAMBIUM_[A-Z0-9]/.test(variable) && variable !== "CAMBIUM_HOME")
     .map((variable) => [variable.slice("CAMBIUM_".length).toLowerCase().replaceAll("__", "."), variable] as const);
-  for (const [name, variable] of [...Object.entries(MODEL_VARIABLES), ...generic]) {
+  // These are not Cambium's alone, so they are no mistake where the schema has no use for them.
+  const shared = Object.entries(MODEL_VARIABLES).filter(([name]) => name in shape);
+  for (const [name, variable] of [...shared, ...generic]) {
     if (!env[variable]) continue;
     setValueAt(values, name.split("."), env[variable]);
     spellings.set(name, variable);

@@ -89,7 +89,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
         )
       : undefined;
 
-  layers.push(environmentLayer(env, cwd));
+  layers.push(environmentLayer(shape, env, cwd));
   if (overrides) layers.push({ ...overrides, base: cwd });
   const result = cascade(shape, layers, env);
   return {

@@ -5,6 +5,7 @@ import { answerQuestions } from "./approvals.ts";
 import { entriesOfHistory, type HistoryMessage, historyOf } from "./history.ts";
 import { createHost, type Host } from "./host.ts";
 import { maskOf } from "./masking.ts";
+import { checkOptions } from "./option-check.ts";
 import type { SessionOptions, TurnInput, TurnOptions } from "./options.ts";
 import type { HostOptions } from "./services.ts";
 import { readSurroundings } from "./surroundings.ts";
@@ -38,6 +39,7 @@ export function createSession(options: SessionOptions = {}): Promise<AgentSessio
 
 /** `door` tells who is there: a program, or a person at a terminal. */
 export async function startSession(options: SessionOptions, door: HostOptions): Promise<AgentSession> {
+  checkOptions(options);
   const host = await hostFor(options, door);
   const origin: Origin = { door: options.channel ?? "sdk", sender: "program", role: "admin" };
   try {

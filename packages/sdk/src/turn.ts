@@ -13,6 +13,7 @@ import {
   UNKNOWN_USAGE,
 } from "@cambium/protocol";
 import { answerInstruction, parseAnswer } from "./answer.ts";
+import { isZodSchema } from "./option-check.ts";
 import type { TurnInput, TurnOptions } from "./options.ts";
 
 export interface TurnResult<Value = never> extends Omit<ResultEvent, "type" | "error"> {
@@ -29,6 +30,7 @@ export async function runTurn<Value>(
   const say = (content: Content[]): Promise<TurnResult> => send(session, origin, { type: "message", content }, signal);
   const content = await contentOf(session, input);
   if (!schema) return say(content);
+  if (!isZodSchema(schema)) throw new CambiumError("config", "A turn's schema must be a zod 4 schema.");
 
   const first = await say([...content, { type: "text", text: `\n\n${answerInstruction(schema)}` }]);
   if (first.status !== "done") return first;

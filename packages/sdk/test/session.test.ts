@@ -148,6 +148,9 @@ test("failures are typed", async () => {
   expect(error).toBeInstanceOf(ProviderError);
   expect(error.kind).toBe("auth");
   await expect(session.turn(" ")).rejects.toBeInstanceOf(CambiumError);
+  await expect(session.turn("Hi.", { schema: { type: "object" } })).rejects.toMatchObject({ code: "config" });
+  await expect(open({ history: [{ role: "user", content: "Hi." }] })).rejects.toThrow("history.0.text");
+  await expect(open({ tools: [{ name: "a", description: "", input: {}, run() {} }] })).rejects.toThrow("tools.0.input");
   await expect(open({ maxTurns: -1 })).rejects.toMatchObject({ code: "config" });
   await expect(open({ toolFilter: ["files"] })).rejects.toThrow("The groups are");
   await session.close();
