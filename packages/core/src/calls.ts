@@ -151,6 +151,7 @@ async function execute(work: Work, { call, tool, input, effects }: ParsedCall, c
   let result: Result;
   try {
     const output = await unlessAborted(run(), work.signal, GRACE_MS);
+    if (typeof output?.text !== "string") throw new TypeError(`The tool ${call.name} must return { text: string }.`);
     const failed = work.signal.aborted ? "interrupted" : "error";
     result = await toolResult(work, call, output.ok === false ? failed : "ok", output, context.cap);
   } catch (error) {

@@ -1,16 +1,8 @@
-import {
-  CambiumError,
-  type Ending,
-  hasCode,
-  messageOf,
-  ProviderError,
-  type TurnEnd,
-  type TurnState,
-} from "@cambium/protocol";
+import { type Ending, hasCode, type TurnEnd, type TurnState } from "@cambium/protocol";
 import { runCalls } from "./calls.ts";
 import { requestReply } from "./request.ts";
 import type { Work } from "./runtime.ts";
-import { endTurn, noteOf, openTurn, takeInputs } from "./turn.ts";
+import { endTurn, failure, noteOf, openTurn, takeInputs } from "./turn.ts";
 
 /**
  * The one loop. It keeps no state of its own: what to do next is read from the journal's, so a turn that is
@@ -53,8 +45,13 @@ async function directed(work: Work, ending: Ending | undefined): Promise<Ending 
   return limit;
 }
 
-function endingOf({ stop, steps, cutOffs }: TurnState, { runtime: { settings }, budget }: Work): Ending | undefined {
+function endingOf(
+  { stop, steps, cutOffs, empties }: TurnState,
+  { runtime: { settings }, budget }: Work,
+): Ending | undefined {
   if (stop === "end") return { status: "done" };
+  if (stop === "empty" && empties > 1)
+    return incomplete("The model gave no answer: its reply was empty twice in a row.");
   if (stop === "refusal")
     return { status: "failed", reason: "The model declined to answer. Rephrase the request, or try another model." };
   if (stop === "length" || cutOffs > settings.output_retries) {
@@ -69,13 +66,4 @@ function endingOf({ stop, steps, cutOffs }: TurnState, { runtime: { settings }, 
 
 function incomplete(reason: string): Ending {
   return { status: "incomplete", reason };
-}
-
-function failure(error: unknown): Ending {
-  const code = error instanceof CambiumError ? error.code : "failed";
-  return {
-    status: "failed",
-    reason: messageOf(error),
-    error: { code, ...(error instanceof ProviderError && { kind: error.kind }) },
-  };
 }

@@ -11,9 +11,9 @@ export function capOf(tool: Tool, { tool_output_caps }: CoreSettings): OutputCap
 
 /**
  * The one place where output is cut. Returns `undefined` for text within the cap; otherwise its head and its tail,
- * around a line that says what is missing and how to read it.
+ * around a line that says what is missing and how to read it. A session without `recall` gives no label.
  */
-export function capText(text: string, { max_lines, max_chars }: OutputCap, label: Label): string | undefined {
+export function capText(text: string, { max_lines, max_chars }: OutputCap, label?: Label): string | undefined {
   const body = text.endsWith("\n") ? text.slice(0, -1) : text;
   if (body.length <= max_chars && lineCount(body) <= max_lines) return undefined;
 
@@ -24,7 +24,8 @@ export function capText(text: string, { max_lines, max_chars }: OutputCap, label
   const from = lineCount(head);
   const to = from + lineCount(missing.replace(/\n$/, "")) - 1;
   const place = from === to ? `in line ${from}` : `in lines ${from}-${to}`;
-  const notice = `[${missing.length} characters ${place} of ${lineCount(body)} are not shown. recall {"id":"${label}","offset":${from}} reads on.]`;
+  const remedy = label ? `recall {"id":"${label}","offset":${from}} reads on.` : "Ask for less at a time to see them.";
+  const notice = `[${missing.length} characters ${place} of ${lineCount(body)} are not shown. ${remedy}]`;
   return `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${notice}\n${tail}`;
 }
 

@@ -13,12 +13,16 @@ import {
 import { GRACE_MS, unlessAborted } from "./abort.ts";
 import { requirePrice } from "./budget.ts";
 import type { Work } from "./runtime.ts";
+import { noteOf } from "./turn.ts";
 
 const OVERFLOW_RETRIES = 3;
 const DEFAULT_RETRY_CEILING = 32_768;
+const AFTER_EMPTY = "Your reply was empty. Go on with the task, or give your final answer.";
 
 /** Gets one reply into the journal, first mending what a different request can mend. */
 export async function requestReply(work: Work): Promise<void> {
+  // The same request would most likely get the same silence.
+  if (work.log.state.turn?.stop === "empty") await work.log.append([noteOf(work, AFTER_EMPTY)]);
   await prepare(work);
   // A hook may have run a child, which draws on the same budget.
   if (work.budget.exhausted()) return;

@@ -12,14 +12,14 @@ export function plainResult({ label, name }: CallBlock, outcome: CallOutcome, te
 
 /** Caps a tool's output, and stores its images and whatever text was cut. */
 export async function toolResult(
-  { runtime: { journal } }: Work,
+  { runtime: { journal }, log }: Work,
   call: CallBlock,
   outcome: CallOutcome,
   { text, images = [], display, pinned }: ToolOutput,
   cap: OutputCap,
 ): Promise<Result> {
-  if (typeof text !== "string") throw new TypeError(`The tool ${call.name} must return { text: string }.`);
-  const capped = capText(text, cap, call.label);
+  const canRecall = log.state.tools.some(({ name }) => name === "recall");
+  const capped = capText(text, cap, canRecall ? call.label : undefined);
   const full = capped === undefined ? undefined : await journal.putBlob(Buffer.from(text));
   const content: Content[] = [{ type: "text", text: capped ?? text }];
   for (const { mediaType, bytes } of images)

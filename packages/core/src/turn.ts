@@ -6,9 +6,11 @@ import {
   messageOf,
   type Note,
   outranks,
+  ProviderError,
   type Submission,
   type TurnEnd,
   type TurnState,
+  UNKNOWN_USAGE,
 } from "@cambium/protocol";
 import { settleCutCalls } from "./results.ts";
 import type { Work } from "./runtime.ts";
@@ -21,10 +23,19 @@ export function openTurn({ log }: Pick<Work, "log">): TurnState {
   return log.state.turn;
 }
 
-/** Resolves to `false` if the message was withdrawn first. */
+/** Resolves to `false` if there is no turn to run: the message was withdrawn first, or its turn has already failed. */
 export async function startTurn(work: Work, message: MessageSubmission): Promise<boolean> {
   const start: EntryBody = { type: "turn_start", key: message.key, origin: message.origin };
-  return work.log.consume(message.key, [...(await refreshSetup(work)), start, inputOf(work, message)]);
+  let setup: EntryBody[];
+  try {
+    setup = await refreshSetup(work);
+  } catch (error) {
+    // Left in the inbox, the message would block those behind it, and run unbidden once the fault was mended.
+    const nothing = { keys: [message.key], text: "", usage: UNKNOWN_USAGE, refused: 0 };
+    await work.log.consume(message.key, [start, { type: "turn_end", ...nothing, ...failure(error) }]);
+    return false;
+  }
+  return work.log.consume(message.key, [...setup, start, inputOf(work, message)]);
 }
 
 /** Takes in what arrived during the turn: notes, and steering from anyone with at least the turn's authority. */
@@ -63,6 +74,15 @@ export async function abandonTurn(work: Pick<Work, "log">): Promise<void> {
 
 export function noteOf({ log }: Pick<Work, "log">, text: string): Note {
   return { type: "note", label: log.nextLabel("n"), text };
+}
+
+export function failure(error: unknown): Ending {
+  const code = error instanceof CambiumError ? error.code : "failed";
+  return {
+    status: "failed",
+    reason: messageOf(error),
+    error: { code, ...(error instanceof ProviderError && { kind: error.kind }) },
+  };
 }
 
 function inputOf({ log }: Work, { key, origin, content }: MessageSubmission): Input {

@@ -112,6 +112,43 @@ describe("calls", () => {
   });
 });
 
+describe("an empty reply", () => {
+  const tools = [tool("write", () => "x")];
+
+  test("is asked for once more", async () => {
+    const { ask, requests } = await rig([[], [call("write")], " ", "Done."], { tools });
+    expect(await ask("Go.")).toMatchObject({ status: "done", text: "Done." });
+    expect(heard(requests[3]).filter((text) => text.includes("was empty"))).toHaveLength(2);
+  });
+
+  test("that comes twice leaves the turn incomplete, so that commentary is not taken for the answer", async () => {
+    const { ask } = await rig([[say("Let me see."), call("write")], [], []], { tools });
+    expect(await ask("Go.")).toMatchObject({
+      status: "incomplete",
+      text: "Let me see.",
+      reason: expect.stringContaining("empty"),
+    });
+  });
+});
+
+test("a turn that cannot be set up fails, and its message does not run later", async () => {
+  const prompts = [() => Promise.reject(new Error("No template.")), () => "Be brief."];
+  const { ask, requests } = await rig(["Done."], { system: () => prompts.shift()() });
+  expect(await ask("First.")).toMatchObject({ status: "failed", reason: "No template." });
+  expect((await ask("Second.")).text).toBe("Done.");
+  expect(requests.map(heard)).toEqual([["Second."]]);
+});
+
+test.each([
+  [["recall"], 'recall {"id":"r1"'],
+  [[], "Ask for less"],
+])("with %j among the tools, a cut result says %s", async (names, remedy) => {
+  const tools = ["write", ...names].map((name) => tool(name, () => "line\n".repeat(99)));
+  const { ask, results } = await rig([[call("write")], "Done."], { tools });
+  await ask("Go.");
+  expect((await results())[0].text).toContain(remedy);
+});
+
 describe("interruption", () => {
   test("each call of an interrupted batch gets exactly one result, and the next turn works", async () => {
     const running = Promise.withResolvers();

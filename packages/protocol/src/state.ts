@@ -15,8 +15,8 @@ export interface TurnState {
   origin: Origin;
   /** Replies so far. */
   steps: number;
-  /** How the latest reply ended; `null` once the model has been told something new. */
-  stop: Reply["stop"] | null;
+  /** How the latest reply ended; `empty` if it ended without text or calls, `null` once the model has been told more. */
+  stop: Reply["stop"] | "empty" | null;
   /** The latest prose. */
   text: string;
   /** Calls that have no result yet, and those of them that have started. */
@@ -24,6 +24,8 @@ export interface TurnState {
   started: Label[];
   /** Replies in a row that were cut off. */
   cutOffs: number;
+  /** Replies in a row that were empty. */
+  empties: number;
   usage: Usage;
   refused: number;
 }
@@ -50,7 +52,7 @@ export interface SessionState {
 }
 
 /** Raise this when `SessionState` or `advance` changes: checkpoints of another version are ignored and rebuilt. */
-export const STATE_VERSION = 2;
+export const STATE_VERSION = 3;
 
 export const EMPTY_STATE: SessionState = {
   head: null,
@@ -131,7 +133,7 @@ function changesOf(state: SessionState, entry: Entry): Partial<SessionState> {
 
 function advanceTurn(turn: TurnState | null, entry: Entry): TurnState | null {
   if (entry.type === "turn_start") {
-    const fresh = { steps: 0, stop: null, text: "", cutOffs: 0, usage: UNKNOWN_USAGE, refused: 0 };
+    const fresh = { steps: 0, stop: null, text: "", cutOffs: 0, empties: 0, usage: UNKNOWN_USAGE, refused: 0 };
     return { ...fresh, id: entry.id, origin: entry.origin, keys: [], pending: [], started: [] };
   }
   if (!turn) return null;
@@ -139,15 +141,7 @@ function advanceTurn(turn: TurnState | null, entry: Entry): TurnState | null {
     case "input":
       return { ...turn, keys: [...turn.keys, entry.key], stop: null };
     case "reply":
-      return {
-        ...turn,
-        steps: turn.steps + 1,
-        stop: entry.stop,
-        text: textOf(entry.blocks).trim() === "" ? turn.text : textOf(entry.blocks),
-        pending: callsOf(entry.blocks),
-        cutOffs: entry.stop === "length" ? turn.cutOffs + 1 : 0,
-        usage: addUsage(turn.usage, entry.usage),
-      };
+      return afterReply(turn, entry);
     case "spend":
       return { ...turn, usage: addUsage(turn.usage, entry.usage) };
     case "call_start":
@@ -166,6 +160,23 @@ function advanceTurn(turn: TurnState | null, entry: Entry): TurnState | null {
     default:
       return turn;
   }
+}
+
+function afterReply(turn: TurnState, { blocks, stop, usage }: Reply): TurnState {
+  const text = textOf(blocks);
+  const pending = callsOf(blocks);
+  const silent = text.trim() === "";
+  const empty = stop === "end" && silent && pending.length === 0;
+  return {
+    ...turn,
+    steps: turn.steps + 1,
+    stop: empty ? "empty" : stop,
+    text: silent ? turn.text : text,
+    pending,
+    cutOffs: stop === "length" ? turn.cutOffs + 1 : 0,
+    empties: empty ? turn.empties + 1 : 0,
+    usage: addUsage(turn.usage, usage),
+  };
 }
 
 function unmeasured({ lastReply }: SessionState): SessionState["lastReply"] {

@@ -68,7 +68,13 @@ export function createRelay(): Relay {
       }),
       async complete({ session, model }): Promise<ModelReply> {
         if (session !== serving?.session) throw new CambiumError("failed", '"cambium serve" has no model to ask.');
-        return { model, blocks: serving.calls.splice(0), stop: "end", usage: FREE };
+        const calls = serving.calls.splice(0);
+        return {
+          model,
+          blocks: calls.length > 0 ? calls : [{ type: "text", text: "Served." }],
+          stop: "end",
+          usage: FREE,
+        };
       },
     },
     call(session, name, input, watch) {
