@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { CambiumError, type Entry, modelKey, randomId, type SessionEvent } from "@cambium/protocol";
@@ -79,7 +79,9 @@ async function runIn(temporary: string, task: Task, folder: string, options: Run
   keep("session.html", await cambium("export", key, "--format=html"));
   const lines = linesOf<Entry & { session?: string }>(journal);
   const id = lines[0]?.id ?? "";
-  if (existsSync(join(audit, id))) cpSync(join(audit, id), join(folder, "trace"), { recursive: true });
+  // Any other folder is a job's, which `cambium trace` looks for inside the one that it is given.
+  for (const name of existsSync(audit) ? readdirSync(audit) : [])
+    cpSync(join(audit, name), join(folder, "trace", name === id ? "" : name), { recursive: true });
   // The run's folder has it all, and the user's list of sessions is no place for it.
   await cambium("sessions", "delete", key);
 

@@ -1,8 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { auditedSessions, type Recorded, readAudit } from "@cambium/journal/audit/read";
-import { CambiumError, type Journal, type SessionInfo } from "@cambium/protocol";
+import { auditedSessions, MAIN_STREAM, type Recorded, readAudit } from "@cambium/journal/audit/read";
+import { CambiumError } from "@cambium/protocol";
 import { auditDirOf, journalOf, type Surroundings } from "@cambium/sdk";
+import { savedSession } from "./saved-session.ts";
 
 export function auditDir(surroundings: Surroundings): string {
   const dir = auditDirOf(surroundings);
@@ -14,6 +15,8 @@ export interface Audited {
   audit: Recorded;
   /** Set when the name was that of a child, which is recorded with the session that it descends from. */
   child?: string;
+  /** The folders of its jobs and their reviews, which ran in processes of their own. */
+  apart: string[];
 }
 
 /** The audit that a key, an id or a path names. Without a name, that of the latest session in this directory. */
@@ -22,24 +25,30 @@ export async function findAudit(surroundings: Surroundings, name: string | undef
   const recorded = new Set(auditedSessions(dir));
   const journal = await journalOf(surroundings);
   try {
-    const named = name === undefined ? await latest(journal, surroundings.cwd, recorded) : await journal.find(name);
-    if (!named) return { audit: readAudit(folderOf(name ?? "", dir, recorded)) };
+    const named = name === undefined ? await savedSession(journal, name, surroundings.cwd) : await journal.find(name);
+    if (!named) {
+      const folder = folderOf(name ?? "", dir, recorded);
+      return { audit: readAudit(folder), apart: begun(folder, auditedSessions(folder)) };
+    }
     let root = named;
     while (!recorded.has(root.id) && root.parent) {
       const parent = await journal.find(root.parent.session);
       if (!parent) break;
       root = parent;
     }
-    return { audit: readAudit(dir, root.id), ...(root !== named && { child: named.id }) };
+    const { sessions } = await journal.family(root.id);
+    const apart = begun(
+      dir,
+      sessions.flatMap(({ id }) => (id === root.id ? [] : [id])),
+    );
+    return { audit: readAudit(dir, root.id), apart, ...(root !== named && { child: named.id }) };
   } finally {
     await journal.close();
   }
 }
 
-async function latest(journal: Journal, cwd: string, recorded: ReadonlySet<string>): Promise<SessionInfo> {
-  const found = (await journal.list({ cwd, kind: "main" })).find(({ id, turns }) => turns > 0 || recorded.has(id));
-  if (found) return found;
-  throw new CambiumError("config", `No session has run in ${cwd}. Name one; "cambium --list" shows them all.`);
+function begun(dir: string, names: readonly string[]): string[] {
+  return names.map((name) => join(dir, name)).filter((folder) => existsSync(join(folder, MAIN_STREAM)));
 }
 
 /** An audit outlives its journal, and can be copied to another machine. */

@@ -5,6 +5,7 @@ import { createSession } from "@cambium/sdk";
 import { createScratch, startModelServer, WIRES, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { ALLOW, bash, stage } from "./start.ts";
+import { IDLE, inTerminal, terminalStage } from "./terminal-stage.ts";
 
 const auditOf = ({ cambiumHome }) => {
   const dir = join(cambiumHome, "audit");
@@ -211,4 +212,21 @@ test("an embedded session records nothing unless it has a home or audit.dir, nor
   ).toEqual([]);
   await turn({ config: { audit: { dir } } });
   expect(readAudit(dir, auditedSessions(dir)[0]).of("turn_end")).toMatchObject([{ status: "done" }]);
+});
+
+inTerminal("beside an open terminal", () => {
+  test("--trace prints above the editor, and expiry leaves the open session whole", async () => {
+    const { open, run, scratch } = await terminalStage([{ calls: [bash("seq 3")] }, "Counted.", "Still here."]);
+    const pty = await open(["--trace", ...ALLOW]);
+    await pty.enter("Count");
+    await pty.sees("Counted.");
+    await pty.sees(IDLE);
+    const kinds = [...pty.text().matchAll(/^\{"kind":"(\w+)"/gm)].map(([, kind]) => kind);
+    expect(kinds).toEqual(["tool_call", "policy_decision", "tool_event", "tool_event"]);
+    expect(pty.text().match(/allow mode ·/g)).toHaveLength(2);
+
+    const expired = await run(["audit", "expire", "--days", "0", "--apply"]);
+    expect(expired).toMatchObject({ code: 1, stdout: expect.stringContaining("open in another process") });
+    expect(verifyAudit(auditOf(scratch))).toMatchObject({ problems: [], rebuildable: 2 });
+  });
 });

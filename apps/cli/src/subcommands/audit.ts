@@ -70,7 +70,10 @@ export async function run(args: string[]): Promise<number> {
 }
 
 async function foldersOf(surroundings: Surroundings, session: string | undefined): Promise<string[]> {
-  if (session !== undefined) return [(await findAudit(surroundings, session)).audit.folder];
+  if (session !== undefined) {
+    const { audit, apart } = await findAudit(surroundings, session);
+    return [audit.folder, ...apart];
+  }
   const dir = auditDir(surroundings);
   return auditedSessions(dir).map((id) => join(dir, id));
 }

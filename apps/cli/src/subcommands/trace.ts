@@ -1,6 +1,7 @@
+import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { counted, listed, rawBody, VIEWS, type View } from "@cambium/journal/audit/read";
+import { counted, listed, type Recorded, rawBody, readAudit, VIEWS, type View } from "@cambium/journal/audit/read";
 import { loadMask } from "@cambium/sdk";
 import { findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";
@@ -18,6 +19,7 @@ const USAGE = `Usage: cambium trace [VIEW] [SESSION] [N|ROLE] [--raw] [--config 
 SESSION is a key, an id or the path of an audit folder; by default the latest in this directory.
 prompt and system show the main model's last request. N (or --request N) chooses another by its number,
 and ROLE the last of that role, such as monitor or summary. prompt --raw prints the body itself.
+The other views go on to the session's jobs. For a job's requests, give its id as SESSION.
 Credentials are masked in every view.
 `;
 
@@ -48,12 +50,28 @@ export async function run(args: string[]): Promise<number> {
   if (values.raw && name !== "prompt") throw new UsageError("--raw goes with the view prompt.");
 
   const surroundings = await surroundingsOf({ config: values.config });
-  const { audit, child } = await findAudit(surroundings, session);
+  const { audit, child, apart } = await findAudit(surroundings, session);
   const mask = await loadMask(surroundings);
-  const { skipped } = audit;
+  const print = (lines: string[]): void => void process.stdout.write(`${printable(lines.join("\n"))}\n`);
+  warnOfDamage(audit);
+  if (values.raw) process.stdout.write(rawBody(audit, mask, request ?? child));
+  else print(view(audit, mask, request ?? child));
+  for (const folder of ofOneRequest ? [] : apart) {
+    const job = readAudit(folder);
+    print(["", headingOf(job)]);
+    warnOfDamage(job);
+    print(view(job, mask));
+  }
+  return 0;
+}
+
+function warnOfDamage({ skipped }: Recorded): void {
   if (skipped.length > 0)
     process.stderr.write(`cambium: Skipped ${counted(skipped.length, "damaged line")}: ${listed(skipped)}.\n`);
-  if (values.raw) process.stdout.write(rawBody(audit, mask, request ?? child));
-  else process.stdout.write(`${printable(view(audit, mask, request ?? child).join("\n"))}\n`);
-  return 0;
+}
+
+function headingOf(audit: Recorded): string {
+  const { role = "child", parent } = audit.of("open")[0] ?? {};
+  const cause = parent ? `, started by ${parent.call ?? parent.session}` : "";
+  return `== ${role} ${basename(audit.folder)}${cause} ==`;
 }

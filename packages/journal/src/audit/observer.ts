@@ -89,9 +89,13 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
           ...calls,
         ];
       }
-      case "spend":
-        if (entry.cause !== "cut_off") return [];
-        return [() => ({ kind: "reply", request: answered, stop: "cut_off", usage: entry.usage })];
+      case "spend": {
+        const { usage } = entry;
+        const [cause, child = ""] = entry.cause.split(" ");
+        // Any other child shares this stream, where its turns are recorded already.
+        if (cause === "job") return [() => ({ kind: "child_usage", child, role: cause, usage })];
+        return cause === "cut_off" ? [() => ({ kind: "reply", request: answered, stop: cause, usage })] : [];
+      }
       case "question":
         asked = entry.call;
         return [() => ({ kind: "tool_event", call: entry.call, event: "asked" })];

@@ -38,13 +38,13 @@ export function createAudit(options: AuditOptions): Audit {
 
   /** Ownership of the session is what makes this the file's only writer. */
   function streamOf(folder: string, session: SessionContext): Sink {
-    const { id, parent } = session.info;
+    const { id, parent, kind: role } = session.info;
     return openStream({
       file: join(folder, id, MAIN_STREAM),
       limits,
       opening() {
         const { cwd, model } = session.state.settings;
-        return { ...opening, id, cwd, models: { main: modelKey(model), ...models }, parent: parent ?? undefined };
+        return { ...opening, id, cwd, models: { main: modelKey(model), ...models }, ...(parent && { parent, role }) };
       },
       notice: (text) => session.emit({ type: "notice", level: "warning", text }),
     });

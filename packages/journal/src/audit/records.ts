@@ -27,7 +27,9 @@ export type RecordBody =
       cwd?: string;
       /** By role. A role that is left out uses the main model. */
       models?: Record<string, string>;
+      /** For a child that runs in a process of its own, such as a job. The parent's usage holds its usage. */
       parent?: { session: string; call: Label | null };
+      role?: string;
     }
   | { kind: "turn_start"; origin: Origin }
   | { kind: "input"; label: Label; text: Captured }
@@ -71,6 +73,8 @@ export type RecordBody =
   | { kind: "tool_payload"; call: Label; output: Captured }
   | { kind: "child_dispatch"; child: string; role: string; call: Label | null }
   | { kind: "child_exit"; child: string }
+  /** What a child with a folder of its own used. It is part of the turn that it is recorded in, if there is one. */
+  | { kind: "child_usage"; child: string; role: string; usage: Usage }
   | {
       kind: "delivery_start";
       delivery: string;

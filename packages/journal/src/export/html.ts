@@ -4,7 +4,18 @@ import { STYLE } from "./html-style.ts";
 import { html, type Markup, sourceOf } from "./markup.ts";
 import { replacementsOf, type Step, stepsOf, type ToolUse, thinkingOf } from "./steps.ts";
 import { imagesOf, imageUrl, type Transcript } from "./transcript.ts";
-import { editTitle, factsOf, outcomeOf, partsOf, subjectOf, titleOf, usageText, utc } from "./wording.ts";
+import {
+  authorOf,
+  childTitle,
+  editTitle,
+  factsOf,
+  outcomeOf,
+  partsOf,
+  subjectOf,
+  titleOf,
+  usageText,
+  utc,
+} from "./wording.ts";
 
 /** One page with no script, whose own policy forbids it to run one or to load anything. */
 export function toHtml(transcript: Transcript): string {
@@ -39,7 +50,7 @@ function stepMarkup(step: Step, transcript: Transcript): Markup {
       return aside("System prompt", [block(step.system), tools !== "" && html`<p class="meta">Tools: ${tools}</p>`]);
     }
     case "input":
-      return html`<section class="user"><p class="meta"><b>User</b> ${step.label} · ${utc(step.at)}</p>
+      return html`<section class="user"><p class="meta"><b>${authorOf(transcript)}</b> ${step.label} · ${utc(step.at)}</p>
 <div class="prose" dir="auto">${textOf(step.content)}</div>${images(step, transcript)}</section>\n`;
     case "note":
       return aside(`Note ${step.label}`, [block(step.text)]);
@@ -89,7 +100,7 @@ function useMarkup(use: ToolUse, transcript: Transcript): Markup {
 
 function childMarkup(child: Transcript): Markup {
   const steps = stepsOf(child).map((step) => stepMarkup(step, child));
-  return html`<details class="child"><summary>Subagent: ${child.info.kind}</summary><div>${steps}</div></details>\n`;
+  return html`<details class="child"><summary>${childTitle(child)}</summary><div>${steps}</div></details>\n`;
 }
 
 function aside(title: string, body: readonly (Markup | false)[]): Markup {

@@ -2,7 +2,7 @@ import { type Entry, textOf } from "@cambium/protocol";
 import { html, sourceOf } from "./markup.ts";
 import { replacementsOf, type Step, stepsOf, type ToolUse, thinkingOf } from "./steps.ts";
 import { imagesOf, type Transcript } from "./transcript.ts";
-import { editTitle, factsOf, outcomeOf, partsOf, plain, subjectOf, titleOf } from "./wording.ts";
+import { authorOf, childTitle, editTitle, factsOf, outcomeOf, partsOf, plain, subjectOf, titleOf } from "./wording.ts";
 
 export function toMarkdown(transcript: Transcript): string {
   const facts = factsOf(transcript).map(([name, value]) => `- ${name}: ${inline(value)}`);
@@ -13,7 +13,8 @@ function blocksOf(transcript: Transcript): string[] {
   let speaker = "";
   return stepsOf(transcript).flatMap((step) => {
     const before = speaker;
-    if (step.type === "input" || step.type === "reply") speaker = step.type === "input" ? "User" : "Agent";
+    if (step.type === "input" || step.type === "reply")
+      speaker = step.type === "input" ? authorOf(transcript) : "Agent";
     return [...(speaker === before ? [] : [`## ${speaker}`]), ...stepBlocks(step)];
   });
 }
@@ -65,7 +66,7 @@ function useBlocks(use: ToolUse): string[] {
 
 /** Collapsed, since a summariser's input repeats the whole conversation. */
 function childBlock(child: Transcript): string {
-  const opening = sourceOf(html`<details><summary>Subagent: ${child.info.kind} (${child.info.id})</summary>`);
+  const opening = sourceOf(html`<details><summary>${childTitle(child)}</summary>`);
   return [opening, quoted(blocksOf(child)), "</details>"].join("\n\n");
 }
 

@@ -38,11 +38,15 @@ export async function readTranscript(
 ): Promise<Transcript> {
   const images = new Map<BlobId, string>();
   const all: Transcript[] = [];
+  const told = new Set<string>();
   const blob = async (id: BlobId): Promise<Buffer> => Buffer.from(await journal.getBlob(id));
 
   async function read(info: SessionInfo): Promise<Transcript> {
-    const entries = info.head ? await Array.fromAsync(journal.branch(info.head)) : [];
+    const branch = info.head ? await Array.fromAsync(journal.branch(info.head)) : [];
+    // A resumed job begins with the history of its last attempt.
+    const entries = branch.filter(({ id }) => !told.has(id));
     for (const entry of entries) {
+      told.add(entry.id);
       for (const image of imagesOf(entry)) images.set(image.blob, (await blob(image.blob)).toString("base64"));
       if (full && entry.type === "result" && entry.full)
         entry.content = [{ type: "text", text: (await blob(entry.full)).toString() }, ...imagesOf(entry)];

@@ -12,7 +12,7 @@ const EDITS: Record<string, string> = {
   undo: "Took back an edit of the context",
   stale_thinking: "Dropped earlier reasoning",
 };
-const TELLING_ARGUMENTS = ["command", "pattern", "path", "url", "query", "question", "code", "id", "glob"];
+const TELLING_ARGUMENTS = ["command", "pattern", "path", "url", "query", "question", "task", "code", "id", "glob"];
 const NUMBERS = new Intl.NumberFormat("en-US");
 
 export const count = (value: number): string => NUMBERS.format(value);
@@ -48,6 +48,18 @@ export function outcomeOf({ result }: ToolUse): string {
 export function usageText({ input_tokens: input, output_tokens: output, cost_usd: cost }: Usage): string {
   const tokens = [input === null ? [] : `${count(input)} in`, output === null ? [] : `${count(output)} out`];
   return [...tokens, cost === null ? [] : dollars(cost)].flat().join(" · ");
+}
+
+/** Such as "Job 073ee1aaaf0f · 13,783 in · 66 out". */
+export function childTitle(child: Transcript): string {
+  const { kind, id } = child.info;
+  const name = `${kind.charAt(0).toUpperCase()}${kind.slice(1)} ${id}`;
+  return [name, usageText(totalUsage(child))].filter(Boolean).join(" · ");
+}
+
+/** No person wrote what a child is given. */
+export function authorOf({ info }: Transcript): string {
+  return info.parent ? "Prompt" : "User";
 }
 
 export function titleOf({ info }: Transcript): string {

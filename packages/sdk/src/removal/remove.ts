@@ -4,6 +4,7 @@ import { pinsOf, readAudit } from "@cambium/journal/audit/read";
 import { hasCode, type Journal, type SessionInfo } from "@cambium/protocol";
 import { purgeSnapshots } from "@cambium/tools/undo";
 import type { Surroundings } from "../surroundings.ts";
+import { type Worktree, worktreesOf } from "./worktrees.ts";
 
 /** Where a session leaves something outside the journal. */
 export interface Stores {
@@ -17,6 +18,7 @@ export interface Expired {
   skipped: { session: SessionInfo; because: "open" | "pinned" }[];
   /** Those that remain, and keep the history that they share with a removed session. */
   forks: SessionInfo[];
+  worktrees: Worktree[];
 }
 
 /** Files go first: while the session is still in the journal, a removal that failed halfway can be repeated. */
@@ -27,18 +29,19 @@ export async function removeFiles(stores: Stores, sessions: readonly SessionInfo
   }
 }
 
-/** Removes each session that has been idle since a time, unless it is open or something in its audit is pinned. */
+/** Removes each session that has been idle since a time, unless it is open or it or a job of it has a pin. */
 export async function removeIdle(journal: Journal, stores: Stores, since: number, dryRun = false): Promise<Expired> {
-  const expired: Expired = { removed: [], skipped: [], forks: [] };
+  const expired: Expired = { removed: [], skipped: [], forks: [], worktrees: [] };
   const forks = new Map<string, SessionInfo>();
   const resumed = new Error("The session was used after it was found idle.");
   for (const session of await journal.idle(since)) {
     try {
-      if (isPinned(stores, session)) {
+      const family = await journal.family(session.id);
+      if (family.sessions.some((member) => isPinned(stores, member))) {
         expired.skipped.push({ session, because: "pinned" });
         continue;
       }
-      const family = await journal.family(session.id);
+      const worktrees = await worktreesOf(journal, family.sessions);
       if (dryRun) await (await journal.own(session.id)).release();
       else {
         await journal.remove([session.id], async (all) => {
@@ -47,6 +50,7 @@ export async function removeIdle(journal: Journal, stores: Stores, since: number
         });
       }
       expired.removed.push(session);
+      expired.worktrees.push(...worktrees);
       for (const fork of family.forks) forks.set(fork.id, fork);
     } catch (error) {
       if (error === resumed || hasCode(error, "session_busy")) expired.skipped.push({ session, because: "open" });

@@ -2,7 +2,15 @@ import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { CambiumError, type Journal, type SessionInfo } from "@cambium/protocol";
 import { type Surroundings, storesOf } from "@cambium/sdk";
-import { type Forgotten, forgetSessions, removeFiles, removeIdle, vaultPagesOf } from "@cambium/sdk/removal";
+import {
+  type Forgotten,
+  forgetSessions,
+  removeFiles,
+  removeIdle,
+  vaultPagesOf,
+  type Worktree,
+  worktreesOf,
+} from "@cambium/sdk/removal";
 import { confirm } from "../../confirm.ts";
 import { UsageError } from "../../exit.ts";
 import { nameOf, savedSession, withJournal } from "../../saved-session.ts";
@@ -81,8 +89,10 @@ async function removeNamed(removal: Removal, given: string[], forking: "remove" 
   const chosen = new Map<string, SessionInfo>();
   for (const name of given) {
     const session = await savedSession(journal, name, surroundings.cwd);
-    const parent = session.parent?.session;
-    if (parent) throw new UsageError(`${name} is a child of ${parent}, which holds its text too. Name that one.`);
+    if (session.parent) {
+      const root = nameOf(await rootOf(journal, session));
+      throw new UsageError(`${name} is a child of ${root}, which holds its text too. Name that one.`);
+    }
     chosen.set(session.id, session);
     for (const fork of forking === "remove" ? (await journal.family(session.id)).forks : []) chosen.set(fork.id, fork);
   }
@@ -98,6 +108,7 @@ async function removeNamed(removal: Removal, given: string[], forking: "remove" 
   }
 
   const stores = storesOf(surroundings);
+  const worktrees = await worktreesOf(journal, all);
   let forgotten: Forgotten = { files: [], readers: [] };
   async function forget(): Promise<void> {
     if (verb === "purge") forgotten = await forgetSessions(journal, stores.workspace, all, { dryRun });
@@ -113,6 +124,7 @@ async function removeNamed(removal: Removal, given: string[], forking: "remove" 
   for (const { file, lines } of forgotten.files) say(`${done(removal)} ${counted(lines.length, "line")} of ${file}.`);
   if (forgotten.readers.length > 0) say(`What was in memory is still in the prompt of ${names(forgotten.readers)}.`);
   sayForks(forks);
+  sayWorktrees(worktrees);
   if (verb === "purge") {
     const origins = others(families.flatMap(({ origin }) => origin ?? []));
     if (origins.length > 0) say(`What came before the fork is still in ${names(origins)}.`);
@@ -124,12 +136,23 @@ async function removeNamed(removal: Removal, given: string[], forking: "remove" 
 
 async function removeOld(removal: Removal, since: number): Promise<boolean> {
   const { journal, surroundings, dryRun } = removal;
-  const { removed, skipped, forks } = await removeIdle(journal, storesOf(surroundings), since, dryRun);
+  const { removed, skipped, forks, worktrees } = await removeIdle(journal, storesOf(surroundings), since, dryRun);
   if (removed.length > 0) say(`${done(removal)} ${counted(removed.length, "session")}: ${names(removed)}.`);
   else if (skipped.length === 0) say("No session is that old.");
   for (const { session, because } of skipped) say(`Skipped ${nameOf(session)}, which is ${because}.`);
   sayForks(forks);
+  sayWorktrees(worktrees);
   return removed.length > 0;
+}
+
+async function rootOf(journal: Journal, session: SessionInfo): Promise<SessionInfo> {
+  const parent = session.parent && (await journal.find(session.parent.session));
+  return parent ? rootOf(journal, parent) : session;
+}
+
+function sayWorktrees(worktrees: readonly Worktree[]): void {
+  for (const { folder, branch } of worktrees) say(`What a job wrote is still in ${folder}, on the branch ${branch}.`);
+  if (worktrees.length > 0) say('To discard that: "git worktree remove --force FOLDER", then "git branch -D BRANCH".');
 }
 
 function sayForks(forks: readonly SessionInfo[]): void {

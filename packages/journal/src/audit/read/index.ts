@@ -1,3 +1,4 @@
+export { MAIN_STREAM } from "../records.ts";
 export { counted, size } from "./format.ts";
 export { rawBody } from "./prompt.ts";
 export { auditedSessions, type Recorded, readAudit } from "./recorded.ts";

@@ -1,12 +1,12 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { randomId } from "@cambium/protocol";
+import { dirname, join } from "node:path";
+import { hasCode, randomId } from "@cambium/protocol";
 import { framesOf } from "../frames.ts";
 import { appendLines } from "../lines.ts";
 import { FORMAT, PAYLOAD_FILE, type RecordBody } from "../records.ts";
 import { lineOf } from "../stream.ts";
 import { MissingPayload } from "./bodies.ts";
-import { capturedIn, type Recorded } from "./recorded.ts";
+import { capturedIn, type Recorded, readAudit } from "./recorded.ts";
 
 const HASHES_PER_RECORD = 256;
 
@@ -33,6 +33,19 @@ export function pinsOf(audit: Recorded): Set<string | undefined> {
   return pins;
 }
 
+/** A pin on a conversation holds for its jobs, also for those that start later. */
+function hasPinnedAncestor(audit: Recorded): boolean {
+  const parent = audit.of("open")[0]?.parent;
+  if (!parent) return false;
+  try {
+    const above = readAudit(dirname(audit.folder), parent.session);
+    return pinsOf(above).has(undefined) || hasPinnedAncestor(above);
+  } catch (error) {
+    if (hasCode(error, "not_found")) return false;
+    throw error;
+  }
+}
+
 export interface Expiry {
   before: number;
   payloads: string[];
@@ -42,7 +55,7 @@ export interface Expiry {
 /** The payloads that nothing pinned, and no record from `before` on, has any need of. It changes nothing. */
 export function planExpiry(audit: Recorded, before: number): Expiry {
   const pins = pinsOf(audit);
-  if (pins.has(undefined)) return { before, payloads: [], bytes: 0 };
+  if (pins.has(undefined) || hasPinnedAncestor(audit)) return { before, payloads: [], bytes: 0 };
   const needed = new Set<string>();
   const complete = new Set<string>();
 

@@ -98,6 +98,8 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         return ["child", `${record.role} ${record.child} started${record.call ? ` for ${record.call}` : ""}`];
       case "child_exit":
         return ["child", `${roleOf(record.child)} ${record.child} ended`];
+      case "child_usage":
+        return ["child", `${record.role} ${record.child} ended, ${tokens(record.usage)}`];
       case "delivery_start":
         return ["deliver", `${record.delivery} ${record.action} to ${record.door} ${short(record.destination)}`];
       case "delivery_end": {

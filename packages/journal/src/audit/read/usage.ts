@@ -8,23 +8,25 @@ const LEFT_ALIGNED = new Set(["role", "model"]);
 /** Providers cache nothing shorter, and in blocks, so a smaller shortfall is no break. */
 const CACHE_GRAIN = 1024;
 
-/** Each turn once. A request's usage is part of its turn's, and a child's turn is part of its parent's. */
+/** Each turn once. A request's usage is part of its turn's, and so is a child's, unless it ended between turns. */
 export function totalUsage(audit: Recorded): { turns: number; usage: Usage } {
   const ends = audit.of("turn_end").filter((end) => end.included_in === undefined);
-  return { turns: ends.length, usage: ends.map((end) => end.usage).reduce(addUsage, UNKNOWN_USAGE) };
+  const between = audit.of("child_usage").filter(({ turn }) => !turn);
+  return { turns: ends.length, usage: [...ends, ...between].map((end) => end.usage).reduce(addUsage, UNKNOWN_USAGE) };
 }
 
 /** What each request used, as its provider reported it, and why the cache broke where it did. */
 export function usage(audit: Recorded): string[] {
   const requests = requestsOf(audit);
-  if (requests.length === 0) return ["No request was made."];
+  const jobs = audit.of("child_usage").map(({ role, child, usage }) => ["", role, child, "", ...figures(usage)]);
+  if (requests.length + jobs.length === 0) return ["No request was made."];
   const breaks = cacheBreaks(requests);
   const { turns, usage: total } = totalUsage(audit);
   const rows = requests.map(({ number, role, start, end, reply }) => [
     ...[String(number), role, start.model, end ? duration(end.ms) : "-"],
     ...figures(reply?.usage ?? UNKNOWN_USAGE),
   ]);
-  const table = aligned([HEADINGS, ...rows, ["", "total", counted(turns, "turn"), "", ...figures(total)]]);
+  const table = aligned([HEADINGS, ...rows, ...jobs, ["", "total", counted(turns, "turn"), "", ...figures(total)]]);
   for (const request of requests) {
     const notes = [mishapOf(request), breaks.get(request)].filter(Boolean);
     if (notes.length > 0) table[request.number] += `  ${notes.join("; ")}`;
@@ -32,6 +34,7 @@ export function usage(audit: Recorded): string[] {
 
   const ended = new Set(audit.of("turn_end").map(({ turn }) => turn));
   const open = audit.of("turn_start").filter(({ session, turn }) => session === undefined && !ended.has(turn));
+  const parent = audit.of("open")[0]?.parent;
   const rate = hitRate(total);
   const cached = `${rate} (${total.cache_read_tokens} of ${total.input_tokens} input tokens)`;
   return [
@@ -39,6 +42,7 @@ export function usage(audit: Recorded): string[] {
     "",
     `Cache hit rate: ${rate === "-" ? "not reported" : cached}. ${counted(breaks.size, "cache break")}.`,
     ...(open.length > 0 ? [`Not in the total: ${counted(open.length, "turn")} with no recorded end.`] : []),
+    ...(parent ? ["This is part of its conversation's total."] : []),
   ];
 }
 
