@@ -1,3 +1,4 @@
+import { setImmediate as letKeysIn } from "node:timers/promises";
 import { converse, exactRows, paragraph, type Terminal } from "@cambium/cli/interactive";
 import { hasCode } from "@cambium/protocol";
 import {
@@ -18,7 +19,9 @@ import { hostOptionsOf, surroundingsOf, targetOf } from "../start.ts";
 const NO = { label: "No", key: "n" };
 const YES = { label: "Yes", key: "y" };
 
+/** Each step of loading holds the thread, so what has been typed is shown between them. */
 export async function run(terminal: Terminal, flags: Flags, build: string): Promise<number> {
+  await letKeysIn();
   const surroundings = await surroundingsOf(flags);
   const trusted = await askForTrust(terminal, surroundings);
   if (trusted === undefined) return EXIT_CODES.cancelled;
@@ -26,6 +29,7 @@ export async function run(terminal: Terminal, flags: Flags, build: string): Prom
 }
 
 async function runIn(terminal: Terminal, surroundings: Surroundings, flags: Flags, build: string): Promise<number> {
+  await letKeysIn();
   const host = await createHost(surroundings, { ...hostOptionsOf(flags), canAsk: true, streaming: true });
   maskErrorsWith(maskOf(host));
   try {
@@ -42,6 +46,7 @@ async function runIn(terminal: Terminal, surroundings: Surroundings, flags: Flag
 
 async function talk(terminal: Terminal, host: Host, session: OwnedSession, build: string): Promise<number> {
   const backend = await backendOf(host, session, { version: build.split(" ")[0], warnings: host.config.warnings });
+  await letKeysIn();
   const code = await converse(terminal, backend, session);
   const { id, context } = backend.session;
   if (context.state.messages.length > 0) terminal.print(["", `To go on: cambium --session ${id}`]);

@@ -47,7 +47,8 @@ export function banner(
 /** Set in the rule that parts the prompt from the conversation. On a narrow screen the parts that matter least give way. */
 export function statusLine({ settings, usage }: SessionState, status: Status, width: number): string {
   const { tokens, percent, level } = status.context;
-  const used = tokens > 0 && (percent === null ? `${(tokens / 1000).toFixed(1)}k tokens` : `${percent}% context`);
+  // Before the first turn there is no prompt to measure.
+  const used = tokens >= 50 && (percent === null ? `${(tokens / 1000).toFixed(1)}k tokens` : `${percent}% context`);
   const cost = usage.cost_usd;
   const all: [text: string | false, paint: Paint, rank: number][] = [
     [`${status.mode} mode`, MODES[status.mode] ?? yellow, 0],
