@@ -30,7 +30,7 @@ await build({
   platform: "node",
   target: "node24",
   jsx: "automatic",
-  conditions: ["source"],
+  conditions: ["@cambium/source"],
   // The `main` of some packages, such as jsonc-parser, is a UMD file whose requires a bundler cannot see.
   mainFields: ["module", "main"],
   minifySyntax: true,

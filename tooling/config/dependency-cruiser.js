@@ -42,6 +42,9 @@ export default {
     tsPreCompilationDeps: true,
     exclude: "^(apps|packages)/[^/]+/(dist|test)/",
     doNotFollow: "node_modules",
-    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["source", "import", "node", "default"] },
+    enhancedResolveOptions: {
+      exportsFields: ["exports"],
+      conditionNames: ["@cambium/source", "import", "node", "default"],
+    },
   },
 };

@@ -13,7 +13,7 @@ const SCENARIOS = ["initialize", "tools_call", "sse-retry", ...SIGN_IN.split(/\s
 
 test.each(SCENARIOS)("the built program passes the client scenario %s", async (scenario) => {
   await using scratch = createScratch({ git: false });
-  const command = `node --conditions=source ${join(import.meta.dirname, "conformance-user.ts")}`;
+  const command = `node --conditions=@cambium/source ${join(import.meta.dirname, "conformance-user.ts")}`;
   const args = ["client", "--command", command, "--scenario", scenario, "--timeout", "150000"];
   const { code, stdout, stderr } = await scratch.run(official("conformance"), args);
   expect(stdout + stderr).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);

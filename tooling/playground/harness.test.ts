@@ -15,7 +15,7 @@ function stage(options) {
   onTestFinished(scratch.remove);
   const node = (...args) => execute([process.execPath, ...args], { cwd: scratch.root, env: scratch.env(options) });
   const out = join(scratch.root, "runs");
-  return { node, out, playground: (...args) => node("--conditions=source", MAIN, ...args, "--out", out) };
+  return { node, out, playground: (...args) => node("--conditions=@cambium/source", MAIN, ...args, "--out", out) };
 }
 
 async function passes(name, change) {

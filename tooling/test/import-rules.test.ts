@@ -17,7 +17,7 @@ function workspace(sources: Record<string, string>): string {
   for (const [name, source] of Object.entries(sources)) {
     write(
       `packages/${name}/package.json`,
-      JSON.stringify({ name: `@cambium/${name}`, exports: { source: "./src/index.ts" } }),
+      JSON.stringify({ name: `@cambium/${name}`, exports: { "@cambium/source": "./src/index.ts" } }),
     );
     write(`packages/${name}/src/index.ts`, `${source}\nexport const value = 1;\nexport type Kind = 1;\n`);
     symlinkSync(join(folder, "packages", name), join(folder, "node_modules/@cambium", name));

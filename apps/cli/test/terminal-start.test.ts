@@ -75,7 +75,10 @@ inTerminal("starting in a terminal", () => {
       "Still here.",
     ];
     const { open, scratch } = await terminalStage(script, { files: { "embed.mjs": program } });
-    const pty = await open([], { program: scratch.path("embed.mjs"), env: { NODE_OPTIONS: "--conditions=source" } });
+    const pty = await open([], {
+      program: scratch.path("embed.mjs"),
+      env: { NODE_OPTIONS: "--conditions=@cambium/source" },
+    });
     await pty.enter("add a pear");
     await pty.sees("Allow run_js?");
     pty.write("y");

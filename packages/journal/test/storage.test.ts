@@ -19,7 +19,7 @@ beforeEach(() => {
 function elsewhere(code: string) {
   const source = `const { openJournal } = await import(${JSON.stringify(new URL("../src/index.ts", import.meta.url))});
     const journal = await openJournal(${JSON.stringify(file)}); ${code}`;
-  const child = spawn(process.execPath, ["--conditions=source", "--input-type=module", "-e", source], {
+  const child = spawn(process.execPath, ["--conditions=@cambium/source", "--input-type=module", "-e", source], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   onTestFinished(() => void child.kill("SIGKILL"));

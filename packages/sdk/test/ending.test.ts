@@ -16,7 +16,7 @@ test("a program that forgets close() still ends, with a workspace open and a com
   await using scratch = createScratch({ git: false, files: { "embed.mjs": PROGRAM } });
   const run = await scratch.run(scratch.path("embed.mjs"), [], {
     server,
-    env: { NODE_OPTIONS: "--conditions=source" },
+    env: { NODE_OPTIONS: "--conditions=@cambium/source" },
   });
   expect(run).toMatchObject({ code: 0, stdout: "Done.\n" });
   expect(server.requests[1].lastText).toMatch(/42.*background/s);

@@ -27,7 +27,7 @@ test("a request past the end of the script waits for its reply", async () => {
 
 test("the program shows what is new in each request and takes one command for each step", async () => {
   await using scratch = createScratch({ git: false });
-  const env = { NODE_OPTIONS: "--conditions=source", TMPDIR: process.env.TMPDIR };
+  const env = { NODE_OPTIONS: "--conditions=@cambium/source", TMPDIR: process.env.TMPDIR };
   const serving = scratch.start(PROGRAM, ["serve", "--port=0"], { env });
   await serving.waitForOutput(/port \d+\./);
   const port = /\d+/.exec(serving.stdout)?.[0];

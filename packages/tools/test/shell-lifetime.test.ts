@@ -71,10 +71,14 @@ describe("the whole process tree ends", () => {
       const sandbox = { id: "", confine: (launch) => ({ ...launch, placeholders: [process.cwd() + "/place"] }) };
       const exec = createRunner({ env: process.env }).exec({ cwd: ".", bounds: { sandbox } });
       exec.spawn(["bash", "-c", ${JSON.stringify(FAMILY)}], { onStdout() {} });`;
-    await using owner = startProgram(process.execPath, ["--conditions=source", "--input-type=module", "-e", script], {
-      cwd: project,
-      env: { PATH: process.env.PATH, TMPDIR: join(project, "tmp") },
-    });
+    await using owner = startProgram(
+      process.execPath,
+      ["--conditions=@cambium/source", "--input-type=module", "-e", script],
+      {
+        cwd: project,
+        env: { PATH: process.env.PATH, TMPDIR: join(project, "tmp") },
+      },
+    );
     const pids = await pidsIn(project);
     await owner.kill("SIGKILL");
     await waitFor(() => readdirSync(join(project, "tmp")).length === 0);

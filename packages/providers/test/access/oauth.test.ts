@@ -198,7 +198,7 @@ describe("refreshing", () => {
     const path = join(makeHome().root, "lock");
     const script = `import { withFileLock } from "${new URL("../../src/access/private-file.ts", import.meta.url)}";
       await withFileLock(process.argv[1], () => new Promise(() => { process.stdin.resume(); console.log("held"); }));`;
-    const holder = spawn(process.execPath, ["--conditions=source", "--input-type=module", "-e", script, path]);
+    const holder = spawn(process.execPath, ["--conditions=@cambium/source", "--input-type=module", "-e", script, path]);
     onTestFinished(() => void holder.kill());
     await once(holder.stdout, "data");
     const killedFirst = withFileLock(path, () => holder.killed);

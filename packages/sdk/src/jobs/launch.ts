@@ -24,7 +24,7 @@ export function launch(services: Services, id: string, session: SessionContext, 
   const { model, canAsk, addDirs, system } = services.options;
   const extension = extname(import.meta.url);
   const entry = fileURLToPath(new URL(`./job.worker${extension}`, import.meta.url));
-  const conditions = extension === ".ts" ? ["--conditions=source"] : [];
+  const conditions = extension === ".ts" ? ["--conditions=@cambium/source"] : [];
   const child = spawn(process.execPath, [...conditions, entry, ...(getCompileCacheDir() ? ["--cache"] : [])], {
     cwd,
     env,

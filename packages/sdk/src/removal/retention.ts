@@ -28,7 +28,7 @@ export function sweepIfDue({ env, ...stores }: Stores, journal: string, days: nu
 
   const sweep: Sweep = { ...stores, journal, stamp, since: Date.now() - days * DAY_MS };
   const worker = fileURLToPath(new URL(`./retention.worker${extname(import.meta.url)}`, import.meta.url));
-  const conditions = extname(worker) === ".ts" ? ["--conditions=source"] : [];
+  const conditions = extname(worker) === ".ts" ? ["--conditions=@cambium/source"] : [];
   spawn(process.execPath, [...conditions, worker, JSON.stringify(sweep)], {
     cwd: stores.dataDir,
     env: { PATH: env.PATH, TMPDIR: env.TMPDIR, SystemRoot: env.SystemRoot },
