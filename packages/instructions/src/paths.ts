@@ -2,7 +2,9 @@ import { type Stats, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  );
 }
 
 /** What a path leads to. A name that is too long, or a link that loops, leads to nothing. */

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { CambiumError, decodeTextFile, messageOf } from "@cambium/protocol";
 import { isWithin, statOf } from "./paths.ts";
@@ -62,32 +62,14 @@ export function createReader({ root, trusted, withholds, onProblem }: ReaderOpti
   };
 }
 
-export function readBytes(path: string, maxBytes: number = MAX_FILE_BYTES): Buffer {
-  // Without O_NONBLOCK, opening a pipe would wait for ever.
-  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    const stats = fstatSync(file);
-    if (!stats.isFile()) throw new CambiumError("failed", "it is not a file.");
-    if (stats.size > maxBytes)
-      throw new CambiumError("failed", `it is larger than ${maxBytes / 1024} KiB. Shorten it.`);
-    const bytes = Buffer.allocUnsafe(stats.size);
-    return bytes.subarray(0, readSync(file, bytes, 0, stats.size, 0));
-  } finally {
-    closeSync(file);
-  }
-}
-
-export function textOf(bytes: Buffer): string {
-  // Plain UTF-8 is decoded several times faster like this, which counts with hundreds of skills.
-  const plain = bytes.toString();
-  if (!/[\ufffd\ufeff\0\r]/.test(plain)) return plain;
-  const text = decodeTextFile(bytes);
+export function readText(path: string, maxBytes: number = MAX_FILE_BYTES): string {
+  const stats = statOf(path);
+  // Opening a pipe would wait for ever.
+  if (!stats?.isFile()) throw new CambiumError("failed", stats ? "it is not a file." : "it leads to no file.");
+  if (stats.size > maxBytes) throw new CambiumError("failed", `it is larger than ${maxBytes / 1024} KiB. Shorten it.`);
+  const text = decodeTextFile(readFileSync(path));
   if (text.includes("\0")) throw new CambiumError("failed", "it is not text.");
   return text;
-}
-
-export function readText(path: string, maxBytes?: number): string {
-  return textOf(readBytes(path, maxBytes));
 }
 
 export function sourceAt(reader: Reader, path: string, owner: Owner): Source[] {

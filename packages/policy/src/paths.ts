@@ -36,7 +36,7 @@ export function under(directory: string, path: string): string {
 
 /** By whole segments: `/a/bc` is not within `/a/b`. */
 export function isWithin(root: string, path: string): boolean {
-  return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
+  return path.startsWith(root) && (path.length === root.length || path[root.length] === sep || root.endsWith(sep));
 }
 
 /** A configured path or glob, standing for what it names and everything below. */

@@ -30,7 +30,7 @@ export function discoverSkills(site: Site): Skill[] {
     try {
       const file = readSkill(path, folder);
       const unavailable = disabled.has(path) ? "is in instruction_disabled" : unmetRequirements(file.requires, env);
-      skills.push({ ...file, id, folder, tree, unavailable });
+      skills.push(Object.assign(file, { id, folder, tree, unavailable }));
     } catch (error) {
       if (!disabled.has(path)) reader.skip(path, messageOf(error));
     }
@@ -43,14 +43,6 @@ export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
   const visited = new Set<string>();
   let top = "";
 
-  function attempt(path: string, step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      reader.skip(path, messageOf(error));
-    }
-  }
-
   function walk(folder: string, tree: string, names: readonly string[]): void {
     if (visited.has(folder) || visited.size > MAX_FOLDERS) return;
     if (visited.add(folder).size > MAX_FOLDERS) {
@@ -58,7 +50,13 @@ export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
       return;
     }
     const entries = readdirSync(folder, { withFileTypes: true }).sort(realOnesFirst);
-    for (const entry of entries) attempt(folder + sep + entry.name, () => visit(entry, folder, tree, names));
+    for (const entry of entries) {
+      try {
+        visit(entry, folder, tree, names);
+      } catch (error) {
+        reader.skip(folder + sep + entry.name, messageOf(error));
+      }
+    }
   }
 
   function visit(entry: Dirent, folder: string, tree: string, names: readonly string[]): void {
@@ -87,10 +85,12 @@ export function walkRoot(reader: Reader, root: SkillRoot): Found[] {
   }
 
   if (statOf(root.path)?.isDirectory()) {
-    attempt(root.path, () => {
+    try {
       top = reader.admit(root.path, root.owner) ?? "";
       if (top) walk(top, top, []);
-    });
+    } catch (error) {
+      reader.skip(root.path, messageOf(error));
+    }
   } else if (root.named) reader.skip(root.path, `instruction_roots.${root.id} names it, but there is no such folder.`);
   return found;
 }

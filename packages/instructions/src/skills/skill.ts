@@ -3,18 +3,18 @@ import { CambiumError } from "@cambium/protocol";
 import { flagField, type Requirements, requirementsField, splitFrontMatter, textField } from "../front-matter.ts";
 import type { Environment } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
-import { readBytes, textOf } from "../reader.ts";
+import { readText } from "../reader.ts";
+import { plainFrontMatter } from "./head.ts";
 
 const MAX_DESCRIPTION = 1024;
 const MAX_NAME = 100;
-const DASH = 0x2d;
-const CLOSING = Buffer.from("\n---\n");
 
 export interface SkillFile {
   /** The SKILL.md, with links resolved. */
   path: string;
   name: string;
   description: string;
+  /** Read when it is first asked for. */
   body(): string;
   /** Its body is in every prompt, and no chat can turn it off. */
   always: boolean;
@@ -33,9 +33,12 @@ export interface Skill extends SkillFile {
 }
 
 export function readSkill(path: string, folder: string = dirname(path)): SkillFile {
-  const bytes = readBytes(path);
-  const { fields } = splitFrontMatter(textOf(headOf(bytes)));
-  const body = (): string => splitFrontMatter(textOf(bytes)).body;
+  const { fields } = splitFrontMatter(plainFrontMatter(path) ?? readText(path));
+  let read: string | undefined;
+  const body = (): string => {
+    read ??= splitFrontMatter(readText(path)).body;
+    return read;
+  };
   const description = textField(fields, "description") || openingLine(body());
   if (description === "") throw new CambiumError("failed", "it has neither a description nor instructions.");
   return {
@@ -47,14 +50,6 @@ export function readSkill(path: string, folder: string = dirname(path)): SkillFi
     manual: flagField(fields, "disable-model-invocation"),
     requires: requirementsField(fields),
   };
-}
-
-/** Enough of a file to hold its front matter. Decoding every body would be most of the cost of finding skills. */
-function headOf(bytes: Buffer): Buffer {
-  // A zero byte is UTF-16 or no text at all, which only the whole file can tell.
-  if (bytes[0] !== DASH || bytes.includes(0)) return bytes;
-  const closing = bytes.indexOf(CLOSING);
-  return closing === -1 ? bytes : bytes.subarray(0, closing + CLOSING.length);
 }
 
 function openingLine(body: string): string {
