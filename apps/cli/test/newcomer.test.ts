@@ -31,7 +31,10 @@ test("the servers of Claude Code, Codex and Cursor work in the first run, within
     "../home/.codex/config.toml",
     `model = "x"\r\n[mcp_servers.docs]\r\nurl = "${remote.url}"\r\nbearer_token_env_var = "DOCS"\r\ndisabled_tools = ["drop"]\r\n`,
   );
-  scratch.write("../home/.cursor/mcp.json", JSON.stringify({ mcpServers: { browser: stdioServer({ log: "log" }) } }));
+  scratch.write(
+    "../home/.cursor/mcp.json",
+    `// Mine\n${JSON.stringify({ mcpServers: { browser: stdioServer({ log: "log" }) } })}`,
+  );
 
   expect(await run(GO, { env: { DOCS: "dummy-token" } })).toMatchObject({ code: 0, stdout: "Done.\n" });
   const [first, found, called] = server.requests;
@@ -68,11 +71,12 @@ test("a project's servers for Cursor start in its root, once it is trusted", asy
 test("other agents' commands, and skills, run by their names", async () => {
   const files = {
     ".claude/commands/fix.md": "Fix $ARGUMENTS now.",
-    "../home/.codex/skills/ship/SKILL.md": "---\ndisable-model-invocation: true\n---\nShip $ARGUMENTS today.",
+    "../home/.codex/skills/ship/SKILL.md":
+      "---\ndisable-model-invocation: true\n---\nShip $ARGUMENTS today. \x24{CLAUDE_SKILL_DIR}",
   };
   const { server, run } = await stage(["Fixed.", "Shipped."], { files });
   await run(["-p", "/fix sum.js"]);
   expect((await run(["-p", "/ship v$&2"])).stdout).toBe("Shipped.\n");
   expect(server.requests[0].lastText).toContain("Fix sum.js now.");
-  expect(server.requests[1].lastText).toContain("Ship v$&2 today.");
+  expect(server.requests[1].lastText).toMatch(/Ship v\$&2 today\. \/\S+\/skills\/ship\n/);
 });

@@ -9,6 +9,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
 const MAX_FOLDERS = 200;
+const CLAUDE_NAME_LENGTH = 200;
 
 /** Where other agents keep the user's files. */
 export function agentHomes(env: Environment): { home: string; claude: string; codex: string; cursor: string } {
@@ -23,8 +24,18 @@ export function agentHomes(env: Environment): { home: string; claude: string; co
 
 /** Claude Code's memory of the first of these project folders that has one. */
 export function claudeMemory(reader: Reader, base: string, projects: readonly string[], maxLines: number): Source[] {
-  const files = projects.map((project) => join(base, project.replace(/[^a-zA-Z0-9]/g, "-"), "memory", "MEMORY.md"));
+  const files = projects.map((project) => join(base, claudeFolder(base, project), "memory", "MEMORY.md"));
   return withinLines(reader, files.filter(statOf).slice(0, 1), maxLines);
+}
+
+/** Claude Code cuts a long name and adds a hash that differs between its builds, so that name is found by its start. */
+function claudeFolder(base: string, project: string): string {
+  const name = project.replace(/[^a-zA-Z0-9]/g, "-");
+  if (name.length <= CLAUDE_NAME_LENGTH || !statOf(base)?.isDirectory()) return name;
+  const [only, ...others] = readdirSync(base).filter(
+    (other) => other.slice(0, CLAUDE_NAME_LENGTH + 1) === `${name.slice(0, CLAUDE_NAME_LENGTH)}-`,
+  );
+  return only && others.length === 0 ? only : name;
 }
 
 export function codexMemories(reader: Reader, codexHome: string, maxLines: number): Source[] {

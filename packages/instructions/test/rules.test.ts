@@ -57,3 +57,13 @@ test("Claude Code is not given an AGENTS.md that its CLAUDE.md imports", () => {
   const { at, env } = folder({ "project/CLAUDE.md": "@AGENTS.md", "project/AGENTS.md": "# Rules\nShared." });
   expect(agentContext({ agent: "claude", projectDir: at("project"), env })).toBe("");
 });
+
+test("Claude Code's memory is found for a project whose path it has shortened", () => {
+  const deep = `${"a".repeat(120)}/${"b".repeat(150)}`;
+  const { at, env, write } = folder({ [`${deep}/file`]: "x" });
+  const name = at(deep)
+    .replace(/[^a-zA-Z0-9]/g, "-")
+    .slice(0, 200);
+  write(`home/.claude/projects/${name}-1x2y3z/memory/MEMORY.md`, "Remembered.");
+  expect(agentContext({ agent: "codex", projectDir: at(deep), env })).toContain("Remembered.");
+});

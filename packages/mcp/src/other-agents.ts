@@ -13,6 +13,8 @@ export interface ImportOptions {
   folders: readonly [string, ...string[]];
   /** Whether the user has trusted the project in Cambium. */
   trusted: boolean;
+  /** Reads JSON as people write it, with comments and trailing commas. */
+  parseJson(text: string): Promise<JsonObject>;
 }
 
 export interface Imported {
@@ -113,8 +115,8 @@ function fromCodex({ bearer_token_env_var: token, tool_timeout_sec, oauth: _, ..
 }
 
 /** Cursor's own list is for every project alike, and names the project as `${workspaceFolder}`. */
-function cursor(text: string, { homes }: ImportOptions): Found {
-  return { servers: objectOf(objectOf(JSON.parse(text)).mcpServers), startsIn: homes.home };
+async function cursor(text: string, { homes, parseJson }: ImportOptions): Promise<Found> {
+  return { servers: objectOf((await parseJson(text)).mcpServers), startsIn: homes.home };
 }
 
 /** `cambium serve` would only offer the session its own tools again. */

@@ -48,7 +48,8 @@ function largest(low: number, high: number, passes: (value: number) => boolean):
 }
 
 export function renderBody({ id, folder, body }: Skill): string {
-  return `<skill id=${JSON.stringify(id)} folder=${JSON.stringify(folder)}>\n${body()}\n</skill>`;
+  const text = body().replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
+  return `<skill id=${JSON.stringify(id)} folder=${JSON.stringify(folder)}>\n${text}\n</skill>`;
 }
 
 /** The metadata of the listed skills, then the whole of those that are on. */

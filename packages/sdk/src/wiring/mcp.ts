@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectFolders, readMcpFile, trustWarnings } from "@cambium/config";
+import { parseConfig, projectFolders, readMcpFile, trustWarnings } from "@cambium/config";
 import { agentHomes } from "@cambium/instructions";
 import { createMcp, importServers, type Mcp, mcpSettings, type Shelf, type Sources } from "@cambium/mcp";
 import { type Feature, setting } from "@cambium/protocol";
@@ -65,6 +65,7 @@ async function sourcesOf({ cwd, env, options }: Services, config: Surroundings["
       homes: agentHomes(env),
       folders: [cwd, ...projectFolders(cwd).slice(1)],
       trusted: project?.trusted === true,
+      parseJson: (text) => parseConfig("mcp.json", text),
     }),
     withheld: trustWarnings({ project, withheld: waiting, mcpFile }),
     watched: [...config.watched(), ...(own ? [own] : [])],
