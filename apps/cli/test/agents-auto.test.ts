@@ -1,5 +1,6 @@
+import { createSession } from "@cambium/sdk";
 import { type RecordedRequest, type Reply, SAMPLE_FIX, type Step } from "@cambium/testkit";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { bash, stage } from "./start.ts";
 
 type Answer = string | ((id: string) => Reply | string);
@@ -33,6 +34,16 @@ async function auto(worker: Step[], { progress = [], calls = [], ...project }: S
       expect(staged.server.refusals).toEqual([]);
       expect(run.events.filter(({ type }) => type === "result")).toEqual([run.events.at(-1)]);
       return run;
+    },
+    /** The same loop over HTTP, without the cost of starting a program. */
+    async embed() {
+      const { scratch, server } = staged;
+      const session = await createSession({
+        ...{ cwd: scratch.project, env: scratch.env(), config: project.config },
+        ...{ provider: "openai_compatible", model: "scripted", baseUrl: server.baseUrl("chat") },
+      });
+      onTestFinished(() => session.close());
+      return session;
     },
     worked: () => staged.server.requests.filter((request) => !isMonitor(request)),
     asked: () => staged.server.requests.filter(isMonitor).map(({ lastText }) => JSON.parse(lastText)),
@@ -81,7 +92,7 @@ const hang: Reply = { text: "", fault: { type: "hang" } };
 const costly = (id: string): Reply => ({ text: ruling(id, "continue"), usage: { input: 900_000 } });
 const price = { input: 10, output: 10, cache_read: 10, cache_write: 10 };
 
-test.for<[string, RegExp, { steps?: Step[]; line?: string; flags?: string[]; code?: number } & Setting]>([
+test.for<[string, RegExp, { steps?: Step[]; line?: string } & Setting]>([
   ["its iterations", /limit of 2 iterations/, { line: "--loops 2" }],
   [
     "a stall",
@@ -101,26 +112,53 @@ test.for<[string, RegExp, { steps?: Step[]; line?: string; flags?: string[]; cod
     },
   ],
   ["its money", /limit of \$5 /, { progress: [costly], config: { models: [{ id: "scripted", price }] } }],
-  ["the session's own limit", /--max-turns/, { flags: ["--max-turns", "2"] }],
   ["an escalation", /asks for a person: So I escalate/, { progress: ["escalate"] }],
   ["a garbled verdict", /garbled/, { progress: [() => "Looks done to me. stop"] }],
   ["another request's verdict", /another request/, { progress: [() => ruling("0", "stop")] }],
   ["a garbled ruling on a call", /garbled.*Changed files: none/s, { calls: [() => "approve"] }],
   ["a flagged call", /bash needs a person/, { line: "--exec", steps: [{ calls: [bash("git reset --hard")] }] }],
   ["a cut-off reply", /max-tokens/, { steps: [{ text: "I", stop: "length" }], config: { output_retries: 0 } }],
-  [
-    "a failed request",
-    /No such key/,
-    { code: 1, steps: [{ fault: { type: "status", status: 401, message: "No such key" } }] },
-  ],
-])("a run stops at %s, and says so", async ([, reason, { steps = two, line = "", flags = [], code = 3, ...rest }]) => {
+])("a run stops at %s, and says so", async ([, reason, { steps = two, line = "", ...rest }]) => {
   // Snapshots cost a few runs of git, and only a stall depends on them.
   const config = { undo: { snapshots: false }, ...rest.config };
-  const { send } = await auto([...steps], { git: false, ...rest, config });
-  const run = await send(`/auto ${line} work`, ...flags);
-  expect(run.result?.reason).toMatch(reason);
-  expect(run.result?.reason).toContain("Auto is off");
-  expect(run.code).toBe(code);
+  const { embed, server } = await auto([...steps], { git: false, ...rest, config });
+  const result = await (await embed()).command(`/auto ${line} work`);
+  expect(result.reason).toMatch(reason);
+  expect(result).toMatchObject({ status: "incomplete", reason: expect.stringContaining("Auto is off") });
+  expect(server.refusals).toEqual([]);
+});
+
+const quick = { git: false, config: { undo: { snapshots: false } } };
+
+test("the session's own limit stops a run with 3, and a failed request with 1", async () => {
+  const { send } = await auto(
+    [write("a"), "One.", { fault: { type: "status", status: 401, message: "No key" } }],
+    quick,
+  );
+  const limited = await send("/auto work", "--max-turns", "2");
+  expect([limited.code, limited.result?.reason]).toEqual([3, expect.stringMatching(/--max-turns.*Auto is off/s)]);
+  const failed = await send("/auto work");
+  expect([failed.code, failed.result?.reason]).toEqual([1, expect.stringMatching(/No key.*Auto is off/s)]);
+});
+
+test("a door's default limit on turns gives way to a run's caps, and is back afterwards", async () => {
+  const looks = Array.from({ length: 12 }, () => ({ calls: [{ name: "list_files", arguments: {} }] }));
+  const session = await (await auto([...looks, "Done.", ...looks], { ...quick, progress: ["stop"] })).embed();
+  expect((await session.command("/auto look")).status).toBe("done");
+  expect((await session.turn("Again.")).reason).toContain("limit of 10 model turns");
+});
+
+test("status answers during a run, and a mode that forbids commands stops the check too", async () => {
+  const { embed, server, scratch } = await auto([{ ...hang, text: "Done." }], quick);
+  const session = await embed();
+  const running = session.command('/auto --until "touch checked" work');
+  await server.waitForRequest(1);
+  expect((await session.command("/auto status")).text).toMatch(/^Auto is on. Goal: work\nIteration 1. Used so far/);
+  expect((await session.command("/auto stop")).text).toContain("interrupt it");
+  await session.command("/permissions mode deny");
+  server.release();
+  expect((await running).reason).toContain("deny is on now, so `touch checked` was not run");
+  expect(scratch.exists("checked")).toBe(false);
 });
 
 test("a refusal by the monitor does not stop the run, and a project can forbid --exec", async () => {

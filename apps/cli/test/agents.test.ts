@@ -68,6 +68,12 @@ test("/spawn as a prompt waits for the report, under the pipe's own approval mod
   expect(stderr).toContain("a1: write_file a");
 });
 
+test("a command's result has what its children spent", async () => {
+  const { run } = await stage([{ text: "Seen.", usage: { input: 700, output: 9 } }], { git: false });
+  const { result } = await run(["-p", "/spawn Look.", "--output", "json"]);
+  expect(result?.usage).toMatchObject({ input_tokens: 700, output_tokens: 9 });
+});
+
 test("interrupting /spawn as a prompt exits with 130", async () => {
   const { start, server } = await stage([{ fault: { type: "hang" } }]);
   const running = start(["-p", "/spawn Wait."]);

@@ -1,4 +1,5 @@
 import {
+  addUsage,
   CambiumError,
   type CommandResult,
   type Director,
@@ -6,6 +7,8 @@ import {
   messageOf,
   promptKey,
   type Submission,
+  UNKNOWN_USAGE,
+  type Usage,
 } from "@cambium/protocol";
 import { absoluteEffects, isDryRun } from "./admission.ts";
 import type { Runtime, Work } from "./runtime.ts";
@@ -16,7 +19,9 @@ export type CommandSubmission = Extract<Submission, { type: "command" }>;
 /** A line that names no command can be answered at once too. */
 export function isImmediate({ commands }: Runtime, { line }: CommandSubmission): boolean {
   try {
-    return commands?.(line).command.immediate ?? !commands;
+    if (!commands) return true;
+    const { command, args } = commands(line);
+    return typeof command.immediate === "function" ? command.immediate(args) : command.immediate === true;
   } catch {
     return true;
   }
@@ -32,15 +37,22 @@ export async function runCommand(
   work: Work,
   submission: CommandSubmission,
 ): Promise<{ message?: MessageSubmission; director?: Director | undefined; switchTo?: string }> {
-  const { director, ...result } = await resultOf(work, submission).catch((error: unknown): CommandResult => {
-    if (hasCode(error, "journal")) throw error;
-    return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
+  let usage: Usage | undefined;
+  const unlisten = work.log.feed.listen((item) => {
+    if (item.type === "spend" && !work.log.state.turn) usage = addUsage(usage ?? UNKNOWN_USAGE, item.usage);
   });
-  await work.log.append([{ ...result, type: "command_end", key: submission.key }], { sync: true });
+  const { director, ...result } = await resultOf(work, submission)
+    .finally(unlisten)
+    .catch((error: unknown): CommandResult => {
+      if (hasCode(error, "journal")) throw error;
+      return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
+    });
+  const { key } = submission;
+  await work.log.append([{ ...result, ...(usage && { usage }), type: "command_end", key }], { sync: true });
   if (!result.prompt) return { switchTo: result.switchTo };
   const message: MessageSubmission = {
     type: "message",
-    key: promptKey(submission.key),
+    key: promptKey(key),
     origin: submission.origin,
     content: [{ type: "text", text: result.prompt }],
   };

@@ -47,7 +47,7 @@ async function directed(work: Work, ending: Ending | undefined): Promise<Ending 
 
 function endingOf(
   { stop, steps, cutOffs, empties }: TurnState,
-  { runtime: { settings }, budget }: Work,
+  { runtime: { settings, defaultMaxTurns }, budget, stage }: Work,
 ): Ending | undefined {
   if (stop === "end") return { status: "done" };
   if (stop === "empty" && empties > 1)
@@ -57,8 +57,9 @@ function endingOf(
   if (stop === "length" || cutOffs > settings.output_retries) {
     return incomplete("The reply was cut off by its output budget. Raise that with /max-tokens N, or max_tokens.");
   }
-  if (settings.max_turns !== undefined && steps >= settings.max_turns) {
-    return incomplete(`Stopped at the limit of ${settings.max_turns} model turns (--max-turns).`);
+  const maxTurns = settings.max_turns ?? (stage.director?.capped ? undefined : defaultMaxTurns);
+  if (maxTurns !== undefined && steps >= maxTurns) {
+    return incomplete(`Stopped at the limit of ${maxTurns} model turns (--max-turns).`);
   }
   const exhausted = budget.exhausted();
   return exhausted === undefined ? undefined : incomplete(exhausted);

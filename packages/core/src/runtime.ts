@@ -22,6 +22,8 @@ export interface Runtime {
   provider: Provider;
   gate: Gate;
   settings: CoreSettings;
+  /** The door's limit on model turns, for when none is configured. */
+  defaultMaxTurns?: number | undefined;
   /** Both are asked as each turn starts; a change is journalled as a refresh. */
   system(session: SessionContext): string | Promise<string>;
   tools(): readonly Tool[];

@@ -32,7 +32,7 @@ export interface Command {
   usage?: string;
   description: string;
   /** Runs at once even during a turn, so it must leave the conversation alone. Others wait for the turn to end. */
-  immediate?: boolean;
+  immediate?: boolean | ((args: string) => boolean);
   /** Its arguments are free text for the model, so a door adds piped input to them. */
   takesText?: boolean;
   /** Leave it out for a command that touches only the session. */

@@ -10,6 +10,8 @@ export type Ending = Pick<TurnEnd, "status" | "reason" | "error"> & Partial<Pick
 export interface Director {
   /** Aborting it interrupts the turn. */
   signal?: AbortSignal;
+  /** It has caps of its own, which take the place of the door's default limit on turns. A configured limit holds. */
+  capped?: boolean;
   /** It can only take tools away. */
   offers?(tool: Tool): boolean;
   /**

@@ -177,6 +177,8 @@ export interface CommandStart {
 export interface CommandEnd extends Omit<CommandResult, "director"> {
   type: "command_end";
   key: string;
+  /** What children spent while it ran outside any turn. */
+  usage?: Usage;
 }
 
 /** The first entry after a rewind. Its parent is the entry returned to; it carries over what must not go back. */

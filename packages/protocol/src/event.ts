@@ -76,8 +76,8 @@ export function resultEventOf(end: Entry<"turn_end" | "command_end">, session: s
     return { type: "result", status, text, session, ...rest };
   }
   const status = end.ok === false ? "failed" : "done";
-  const { text, data, choices, switchTo } = end;
-  return { type: "result", status, text, session, usage: UNKNOWN_USAGE, refused: 0, data, choices, switchTo };
+  const { text, usage = UNKNOWN_USAGE, data, choices, switchTo } = end;
+  return { type: "result", status, text, session, usage, refused: 0, data, choices, switchTo };
 }
 
 /** The key of the message that the command with this key sends. */

@@ -15,9 +15,9 @@ export async function auto(
   const { session, cwd, exec } = context;
   const limits = options.settings.auto;
   const asked = requestOf(args, session);
-  if (asked === "status") return status(recordOf(session));
+  if (asked === "status") return status(recordOf(session), runs.get(session));
 
-  const { planning, plan, sandboxed } = await options.standing(context);
+  const { mode, planning, plan, sandboxed } = await options.standing(context);
   if (planning)
     throw new CambiumError("failed", "Plan mode is on. Approve the plan, or use /plan off, and then /auto.");
   if (asked.goal === null && asked.until === null && !session.state.messages.some(({ label }) => label[0] !== "n"))
@@ -52,7 +52,7 @@ export async function auto(
       ? ""
       : `Each time you stop, \`${request.until}\` is run for you. Only its success ends the run.`,
   ];
-  const { director } = createRun({ request, goal, context, options, runs });
+  const { director } = createRun({ request, goal, mode, context, options, runs });
   return { text, data: request, prompt: `${goal}\n\n${terms.filter(Boolean).join(" ")}`, director };
 }
 
@@ -63,10 +63,10 @@ function goalOf({ goal, until }: Request, plan: string | undefined, { state }: S
   return plan ? `${task}, by the approved plan:\n${abridged(plan, MOST_PLAN_CHARS)}` : `${task}.`;
 }
 
-/** This command waits for any turn to end, so no run is ever going on here. */
-function status(record: AutoRecord | undefined): CommandResult {
+function status(record: AutoRecord | undefined, run: Run | undefined): CommandResult {
   if (!record) return { text: "Auto is off. It has not run in this conversation.", data: { on: false } };
   const cut = `Cambium stopped during iteration ${record.iterations}, so the run's outcome is unknown. /auto resume restarts it.`;
   const goal = oneLine(record.goal ?? "the conversation's task", 200);
+  if (run) return { text: `Auto is on. Goal: ${goal}\n${run.progress()}`, data: { on: true, ...record } };
   return { text: `Auto is off. Last goal: ${goal}\n${record.report ?? cut}`, data: { on: false, ...record } };
 }

@@ -1,6 +1,6 @@
 import type { CommandContext, Feature, JsonObject, SessionContext } from "@cambium/protocol";
 import type { AgentSettings } from "../agents/settings.ts";
-import { requestOf } from "./request.ts";
+import { ABOUT_A_RUN, requestOf } from "./request.ts";
 import type { Run } from "./run.ts";
 
 export interface Supervision {
@@ -18,12 +18,19 @@ export interface ProjectWatch {
   close(): Promise<void>;
 }
 
+export interface Standing {
+  mode: string;
+  planning: boolean;
+  plan: string | undefined;
+  sandboxed: boolean;
+}
+
 export interface AutoOptions {
   settings: Pick<AgentSettings, "auto">;
   /** Puts the session's calls under the monitor until the supervision ends. */
   supervise(session: SessionContext, terms: { exec: boolean; onBlocked(reason: string): void }): Supervision;
   /** What the policy holds for the session now. */
-  standing(context: CommandContext): Promise<{ planning: boolean; plan: string | undefined; sandboxed: boolean }>;
+  standing(context: CommandContext): Promise<Standing>;
   /** Without one, only the edits of the file tools are seen. */
   watch(session: SessionContext): Promise<ProjectWatch | undefined>;
   shell(command: string, context: CommandContext): Promise<{ ok: boolean; text: string }>;
@@ -49,6 +56,7 @@ export function autoFeature(options: AutoOptions): Feature {
           "  --loops N          stop after N iterations",
           '  --until "COMMAND"  the goal is met when this command succeeds',
         ].join("\n"),
+        immediate: (args) => ABOUT_A_RUN.test(args),
         effects(args, session) {
           const request = requestOf(args, session);
           if (request === "status") return [];

@@ -46,6 +46,9 @@ const GRAMMAR = {
   usage: '/auto [--exec] [--loops N] [--until "COMMAND"] [GOAL], /auto status or /auto resume',
 };
 
+/** None of these starts a run, so none has to wait for one. */
+export const ABOUT_A_RUN = /^(off|stop|cancel|help|status)$/i;
+
 export function recordOf({ state }: SessionContext): AutoRecord | undefined {
   return state.facts[AUTO] as AutoRecord | undefined;
 }
@@ -54,8 +57,7 @@ export function requestOf(args: string, session: SessionContext): Request | "sta
   if (args.toLowerCase() === "status") return "status";
   const { flags, text } = parseFlags(args.replace(/^resume\s+(--.*)$/is, "$1 resume"), GRAMMAR);
   // Taken as goals, these would start the very thing that they ask about.
-  if (/^(off|stop|cancel|help|status)$/i.test(text))
-    throw misuse(`"${text}" is not a goal. To stop a run, interrupt it.`, GRAMMAR);
+  if (ABOUT_A_RUN.test(text)) throw misuse(`"${text}" is not a goal. To stop a run, interrupt it.`, GRAMMAR);
   const loops = flags.get("loops");
   if (loops !== undefined && !/^[1-9]\d{0,8}$/.test(loops))
     throw misuse(`--loops needs a whole number above 0, not "${loops}".`, GRAMMAR);

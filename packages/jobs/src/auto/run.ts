@@ -18,6 +18,7 @@ import { AUTO, type AutoRecord, type Request, type Stop } from "./request.ts";
 /** One turn of the conversation. An iteration lasts until the model stops calling tools. */
 export interface Run {
   director: Director;
+  progress(): string;
   beforeRequest(session: SessionContext): void;
   aroundCall(allowed: AllowedCall, run: () => Promise<ToolOutput>): Promise<ToolOutput>;
 }
@@ -26,6 +27,8 @@ export interface RunOptions {
   request: Request;
   /** As the worker and the monitor read it. */
   goal: string;
+  /** The approval mode in which the gate judged `--until`. */
+  mode: string;
   /** The command's own, whose bounds the gate drew for `--until`. */
   context: CommandContext;
   options: AutoOptions;
@@ -46,7 +49,7 @@ const MOST_EVIDENCE_CHARS = 8000;
 const MOST_EVIDENCE_FILES = 200;
 const LAST_LOOK_MS = 10_000;
 
-export function createRun({ request, goal, context, options, runs }: RunOptions): Run {
+export function createRun({ request, goal, mode, context, options, runs }: RunOptions): Run {
   const { session, cwd, origin } = context;
   const limits = options.settings.auto;
   const halt = new AbortController();
@@ -77,10 +80,18 @@ export function createRun({ request, goal, context, options, runs }: RunOptions)
       supervision: options.supervise(session, { exec: request.exec, onBlocked }),
       timer: setTimeout(() => cut(late), limits.max_minutes * 60_000),
     };
-    runs.set(session, run);
     await save();
+    runs.set(session, run);
     await changes.look(signal);
     return underway;
+  }
+
+  /** What the user has switched on since the start, under which the check would not run as it was allowed to. */
+  async function tightening(): Promise<string | undefined> {
+    const now = await options.standing(context);
+    if (now.planning) return "Plan mode";
+    const stricter = now.mode === "deny" || (now.sandboxed && !context.exec.sandbox);
+    return stricter && now.mode !== mode ? `The approval mode ${now.mode}` : undefined;
   }
 
   /** Why the run stops after this iteration, or else what to tell the worker. */
@@ -89,6 +100,8 @@ export function createRun({ request, goal, context, options, runs }: RunOptions)
     stalls = (await changes.look(signal)) ? 0 : stalls + 1;
     let failure: string | undefined;
     if (until !== null) {
+      const stricter = await tightening();
+      if (stricter) return { kind: "blocked", reason: `${stricter} is on now, so \`${until}\` was not run.` };
       say(`Checking: ${until}`);
       const { ok, text } = await options.shell(until, { ...context, signal });
       signal.throwIfAborted();
@@ -135,7 +148,6 @@ export function createRun({ request, goal, context, options, runs }: RunOptions)
     const { supervision, meter, changes, timer } = underway ?? {};
     clearTimeout(timer);
     supervision?.end();
-    runs.delete(session);
     // Not the turn's signal: an interrupted run too has to say what it changed.
     await changes?.look(AbortSignal.timeout(LAST_LOOK_MS));
     await changes?.close();
@@ -153,6 +165,7 @@ export function createRun({ request, goal, context, options, runs }: RunOptions)
   const run: Run = {
     director: {
       signal: halt.signal,
+      capped: true,
       offers: (tool) => isOffered(tool, request.exec),
       async next(finished, signal) {
         const current = underway ?? (await begin(signal));
@@ -161,8 +174,9 @@ export function createRun({ request, goal, context, options, runs }: RunOptions)
         stop ??= next;
         return { status: statusOf(stop) };
       },
-      conclude,
+      conclude: (end) => conclude(end).finally(() => runs.delete(session)),
     },
+    progress: () => `Iteration ${iterations}. Used so far: ${underway?.meter.summary()}.`,
     beforeRequest(member) {
       underway?.meter.request(member);
       cut(underway?.meter.exceeded());

@@ -24,7 +24,7 @@ export function features({ config: { values }, access, options, policy, dirs, en
         const { mode, planning } = policy.status(session, origin.door);
         const fact = session.state.facts[PLAN_MODE];
         const plan = isJsonObject(fact) && typeof fact.plan === "string" ? fact.plan : undefined;
-        return { planning, plan, sandboxed: mode === "sandbox" && !(await policy.sandboxAbsence()) };
+        return { mode, planning, plan, sandboxed: mode === "sandbox" && !(await policy.sandboxAbsence()) };
       },
       watch: async (session) =>
         values.undo.snapshots
