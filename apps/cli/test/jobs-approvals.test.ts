@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
+import { exchange, randomId } from "@cambium/protocol";
 import { createSession } from "@cambium/sdk";
 import { waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { call, cast, HANG, processesIn } from "./jobs-stage.ts";
-import { stage } from "./start.ts";
+import { call, cast, HANG, jobStage, NO_GIT, processesIn } from "./jobs-stage.ts";
+import { ALLOW, stage } from "./start.ts";
 import { count, IDLE, inTerminal, KEYS, terminalStage } from "./terminal-stage.ts";
 
 const touch = (name) => call("bash", { command: `touch ${name}` });
@@ -38,9 +39,12 @@ inTerminal("in the terminal", () => {
   });
 });
 
+const sendAs = ({ port }, origin, line) =>
+  exchange(port, port.cursor, { type: "command", key: randomId(), origin, line }, () => {});
+
 async function embedded(parts, options = {}) {
   const { script, seen } = cast(parts);
-  const staged = await stage(script);
+  const staged = await stage(script, { git: false });
   const { scratch, server } = staged;
   const session = await createSession({
     ...{ cwd: scratch.project, home: scratch.cambiumHome, env: { PATH: process.env.PATH, HOME: scratch.home } },
@@ -66,13 +70,8 @@ test("an embedder answers for its job, a continuation asks again, and only the r
   expect(asked).toHaveLength(1);
 
   const origin = { door: "matrix", sender: "@guest:example.org", role: "normal" };
-  const { cursor } = session.port;
-  await session.port.submit({ type: "command", key: "guest", origin, line: `/job resume ${id}` });
-  for await (const item of session.port.follow(cursor)) {
-    if (item.type !== "command_end") continue;
-    expect(item).toMatchObject({ ok: false, text: expect.stringContaining("Only whoever asked") });
-    break;
-  }
+  const refusal = await sendAs(session, origin, `/job resume ${id}`);
+  expect(refusal).toMatchObject({ ok: false, text: expect.stringContaining("Only whoever asked") });
 
   const next = await start(`/job resume ${id}`);
   await waitFor(() => seen.mark.length === 4);
@@ -83,16 +82,57 @@ test("an embedder answers for its job, a continuation asks again, and only the r
   expect((await session.command(`/job cancel ${next}`)).text).toContain("is cancelled");
 });
 
-test("tightening the conversation's mode reaches a job between its request and its call", async () => {
-  const { session, start, ended, seen, scratch, server } = await embedded(
-    { mark: [{ ...touch("a"), fault: { type: "hang" } }, "Blocked."] },
-    { config: { approval_mode: "allow" } },
+test("requests are answered by their ids, and a continuation has no more than the program that resumes it", async () => {
+  const write = call("write_file", { path: "later", content: "" });
+  const secret = { ...call("bash", { command: "echo dummy-key-0123 > c" }), usage: { input: 90_000 } };
+  const config = { jobs: { max_active: 1, doer: { max_total_tokens: 80_000 } } };
+  const { session, start, seen, scratch, run } = await embedded(
+    { mark: [touch("a"), touch("b"), secret, write, touch("d"), "Done."] },
+    { approve: () => new Promise(() => {}), config },
   );
   await using _ = session;
   const id = await start("/job start mark");
-  await waitFor(() => seen.mark.length === 1);
-  await session.command("/permissions mode deny");
-  server.release();
-  await ended(id);
-  expect([scratch.exists("a"), seen.mark[1].lastText]).toEqual([false, expect.stringContaining("mode is deny")]);
+  const request = (count) =>
+    waitFor(async () => seen.mark.length === count && (await session.command(`/job ${id}`)).data.request);
+  const say = async (line) => (await session.command(line)).text;
+
+  expect(await say("/job start more")).toContain("jobs.max_active");
+  expect(await say("/job start --reveiw more")).toContain("no option --reveiw");
+  expect(await say(`/job approve ${id}`)).toContain("not the job's");
+  expect(await say(`/job approve ${await request(1)}`)).toContain("Approved bash");
+  expect(await say(`/job deny ${await request(2)} not b`)).toContain("Refused bash");
+
+  const held = await request(3);
+  expect(seen.mark[2].lastText).toContain("not b");
+  const remote = { door: "matrix", sender: "@operator:example.org", role: "admin" };
+  for (const line of [`/job ${id}`, `/job approve ${held}`]) {
+    const { text } = await sendAs(session, remote, line);
+    expect([text.includes("holds a credential"), text.includes("dummy-key")]).toEqual([true, false]);
+  }
+  expect((await run(["jobs", "review"])).stdout).toMatch(/^Job \w+ has a request that holds a credential[^\n]*\n$/);
+  expect((await run(["jobs", "approve", held])).code).toBe(0);
+  const waited = await run(["jobs", "wait", id]);
+  expect([waited.code, waited.stdout]).toEqual([3, expect.stringContaining("80000 (jobs.doer.max_total_tokens)")]);
+  expect(["a", "b", "c"].filter(scratch.exists)).toEqual(["a", "c"]);
+  await session.close();
+
+  // Where it was asked for, this write would need a person. A pipe's default mode allows it.
+  expect((await run(["jobs", "resume", id, "--tools", "write_file"])).code).toBe(0);
+  expect(["later", "d"].filter(scratch.exists)).toEqual(["later"]);
+  expect(seen.mark[5].lastText).toContain(`"bash" has been turned off`);
+});
+
+test("a stricter mode and a dry run each reach a job between its request and its call", async () => {
+  const held = { ...touch("a"), fault: { type: "hang" } };
+  const { start, run, reached, seen, scratch, server } = await jobStage({ mark: [held, held, "Blocked."] }, NO_GIT);
+  const program = start(["--session", "k", "-p", "/job start mark", ...ALLOW]);
+  for (const [at, line] of ["/dryrun on", "/permissions mode deny"].entries()) {
+    await reached("mark", at + 1);
+    await run(["--session", "k", "--attach", "-p", line]);
+    server.release();
+  }
+  await program.exited;
+  expect(seen.mark[1].lastText).toContain("Dry run: bash was not run");
+  expect(seen.mark[2].lastText).toContain("mode is deny");
+  expect(scratch.exists("a")).toBe(false);
 });

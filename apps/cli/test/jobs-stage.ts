@@ -3,6 +3,8 @@ import { waitFor } from "@cambium/testkit";
 import { stage } from "./start.ts";
 
 export const call = (name, args = {}) => ({ calls: [{ name, arguments: args }] });
+/** For a test that needs no snapshot, each of which costs a few runs of git. */
+export const NO_GIT = { git: false, config: { undo: { snapshots: false } } };
 export const HANG = { text: "Late.", fault: { type: "hang" } };
 
 /** Answers each request from the list of whoever sent it: `talker`, `reviewer`, or the doer whose task has that word. */

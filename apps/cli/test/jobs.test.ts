@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SAMPLE_FIX, waitFor } from "@cambium/testkit";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { call, HANG, jobStage, processesIn } from "./jobs-stage.ts";
+import { call, HANG, jobStage, NO_GIT, processesIn } from "./jobs-stage.ts";
 import { ALLOW } from "./start.ts";
 
 const idIn = (text) => /Job ([0-9a-f]{12})/.exec(text)?.[1];
@@ -86,6 +86,19 @@ test("jobs.doer and jobs.reviewer choose the models, the context policy and the 
     ["strict", false],
   ]);
   expect(seen.reviewer[0].text).toContain("but not run it");
+});
+
+test("jobs.doer chooses the provider, the effort and a limit on cost", async () => {
+  const price = { input: 10, output: 10, cache_read: 10, cache_write: 10 };
+  const doer = { provider: "openai", model: "gpt-5", effort: "high", max_cost: 1 };
+  const config = { ...NO_GIT.config, models: [{ id: "gpt-5", price }], jobs: { doer } };
+  const costly = { ...call("list_files"), usage: { input: 200_000, output: 0 } };
+  const { run, seen, server } = await jobStage({ look: [costly] }, { git: false, config });
+  const env = { OPENAI_BASE_URL: server.baseUrl("responses"), OPENAI_API_KEY: "dummy-key-4567" };
+  const { stderr, result } = await run(["-p", "/job start look", "--output", "json"], { env });
+  expect(seen.look, stderr).toMatchObject([{ wire: "responses", body: { reasoning: { effort: "high" } } }]);
+  expect(seen.look[0].headers.authorization).toBe("Bearer dummy-key-4567");
+  expect(result.usage.cost_usd).toBe(2);
 });
 
 test("a job's personal text reaches the conversation only once that has moved to the local model", async () => {
@@ -172,7 +185,9 @@ describe("an incomplete job", () => {
     );
     const first = await run(["--session", "k", "-p", "/job start count", ...ALLOW]);
     const id = idIn(first.stdout);
-    expect(first.stderr).toMatch(/is incomplete\. Stopped at the limit of 2[\s\S]*> Half way\.\nTo continue it/);
+    expect(first.stderr).toMatch(
+      /is incomplete\. Stopped at the limit of 2 .*jobs.doer.max_turns[\s\S]*> Half way\.\nTo continue it/,
+    );
     scratch.write("half.txt", "Mine.\n");
     scratch.configure({ jobs: { doer: { max_turns: 50 } } });
 
@@ -233,7 +248,7 @@ describe.runIf(existsSync("/proc/self/cwd"))("when a process is killed", () => {
     next: ["Next done."],
   });
   async function midway() {
-    const staged = await jobStage(parts());
+    const staged = await jobStage(parts(), NO_GIT);
     const program = staged.start(["--session", "k", "-p", "Go", ...ALLOW]);
     await program.waitForOutput(/Waiting for the jobs/);
     await waitFor(() => staged.scratch.exists("started"));

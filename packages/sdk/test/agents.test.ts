@@ -148,6 +148,21 @@ test("/explorer brings the tool, and an explorer that never reports stops after 
   expect(session.port.context.tools.map(({ name }) => name)).not.toContain("explore");
 });
 
+test.for([
+  ["the explorer", call("explore", { question: "?" }), call("report", { facts: [] })],
+  ["a subagent", spawns("Read it."), "It rained."],
+] as const)("personal text that %s reads keeps it and its parent to the local model", async ([, start, end]) => {
+  const { server, session, scratch } = await open([start, call("read_file", { path: "diary.txt" }), end, "Done."], {
+    approval_mode: "allow",
+    personal_paths: ["diary.txt"],
+    explorer: { model: "scripted" },
+    model_map: { cloud: "openai_compatible/scripted", local: "openai_compatible/private" },
+  });
+  scratch.write("diary.txt", "Rain.\n");
+  await session.turn("Go.");
+  expect(server.requests.map(({ model }) => model)).toEqual(["scripted", "scripted", "private", "private"]);
+});
+
 test("/auto continues the approved plan, and holds its subagents' calls to the monitor too", async () => {
   const rule =
     (verdict: string): Step =>

@@ -1,6 +1,7 @@
 import { defineCommand, type Feature, messageOf, type TurnEnd, UNKNOWN_USAGE } from "@cambium/protocol";
 import { lockFileOf, takeCheckout } from "./checkout.ts";
 import { HALT } from "./control.ts";
+import { asJobLimit } from "./describe.ts";
 import type { Job, Outcome } from "./job.ts";
 import { ledgerFact, outcomeFact, report, requireJob } from "./ledger.ts";
 import type { Halt, Link } from "./link.ts";
@@ -56,7 +57,8 @@ export async function runAttempt(workshop: Workshop, queued: Job): Promise<void>
 
 /** The state comes from how the loop ended the turn. Nothing that the model wrote has a part in it. */
 async function outcomeOf({ journal, link }: Workshop, doer: Doer, end: TurnEnd): Promise<Outcome> {
-  const { status, text, reason, usage } = end;
+  const { status, text, usage } = end;
+  const reason = asJobLimit(end.reason, "doer", /--max-turns/);
   const outcome: Outcome = { state: status, text, reason, usage };
   if (status === "done") return outcome;
   if (status !== "incomplete") return link.halted.aborted ? { ...outcome, ...haltedBy(link.halted.reason) } : outcome;

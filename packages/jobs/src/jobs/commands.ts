@@ -1,4 +1,5 @@
 import { type Answer, CambiumError, type CommandResult } from "@cambium/protocol";
+import { parseFlags } from "../agents/flags.ts";
 import { accountOf, answerJob } from "./control.ts";
 import { describeQuestion, jobData, jobLine } from "./describe.ts";
 import type { Asker, Desk } from "./desk.ts";
@@ -8,6 +9,8 @@ import { cancel, delegate, resume } from "./requests.ts";
 
 const USAGE =
   "Usage: /job [ID] | start [--review] TASK | cancel ID | resume ID | approve REQUEST [--job] | deny REQUEST [REASON]";
+
+const START = { switches: ["review"], valued: [], usage: "/job start [--review] TASK" };
 
 /** The doors whose user sits at this machine. */
 const LOCAL_DOORS = ["terminal", "pipe", "sdk", "editor"];
@@ -26,8 +29,10 @@ export async function runJobCommand(desk: Desk, args: string, asker: Asker): Pro
     const waiting = (await desk.list(asker)).find(({ question }) => question);
     return waiting ? show(waiting, asker) : listJobs(desk, asker);
   }
-  const review = first === "--review";
-  if (verb === "start" && (review ? tail : rest)) return delegate(desk, { task: review ? tail : rest, review }, asker);
+  if (verb === "start") {
+    const { flags, text: task } = parseFlags(rest, START);
+    if (task) return delegate(desk, { task, review: flags.has("review") }, asker);
+  }
   if (verb === "cancel" && first && !tail) return cancel(desk, first, asker);
   if (verb === "resume" && first && !tail) return resume(desk, first, asker);
   if (verb === "approve" && first && ["", "--job"].includes(tail))

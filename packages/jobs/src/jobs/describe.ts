@@ -17,6 +17,15 @@ export function firstLine(text: string, length: number): string {
   return whole.length > length ? `${whole.slice(0, length - 1).join("")}…` : whole.join("");
 }
 
+/** The loop names a limit by its flag, but a job's own limits are settings. */
+export function asJobLimit(
+  reason: string | undefined,
+  block: "doer" | "reviewer",
+  flag = /--max-[a-z-]+/,
+): string | undefined {
+  return reason?.replace(flag, (name) => `jobs.${block}.${name.slice(2).replaceAll("-", "_")}`);
+}
+
 function stateOf({ state, question, review, outcome, finished }: Job): string {
   if (question) return "running, and waits for approval";
   if (review) return `${state}, review: ${VERDICTS[review.verdict]}`;

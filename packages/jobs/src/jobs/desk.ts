@@ -67,8 +67,9 @@ export function openDesk(options: JobsOptions): Desk {
     return current(job);
   }
 
-  function requireRoom({ session }: Asker): void {
-    if (options.isDryRun(session)) throw new CambiumError("failed", "Dry run: no job was started.");
+  function requireRoom({ session, origin }: Asker): void {
+    if (options.standingOf(session, origin.door).dryRun)
+      throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budget.exhausted();
     if (spent) throw new CambiumError("failed", `No job was started. ${spent}`);
     if (workers.jobs.length < settings.max_active) return;
@@ -120,7 +121,7 @@ export function openDesk(options: JobsOptions): Desk {
       contextEdit: { ...options.editPolicyOf(session), ...doer.context_edit },
     };
     const job = await enter(info, spec, asker, false);
-    await workers.start(job, session);
+    await workers.start(job, session, origin.door);
     return job;
   }
 
@@ -159,7 +160,7 @@ export function openDesk(options: JobsOptions): Desk {
         `Job ${job.id} is queued in another conversation: cambium jobs resume ${job.id}`,
       );
     requireRoom(asker);
-    await workers.start(job, session);
+    await workers.start(job, session, origin.door);
     return { job, started: true };
   }
 

@@ -1,9 +1,11 @@
+import { asJobLimit } from "./describe.ts";
 import type { Budget } from "./options.ts";
 
 /** What a conversation may do at this moment. Its jobs follow it. */
 export interface Standing {
   mode: string;
   planning: boolean;
+  dryRun: boolean;
 }
 
 /** The pipe between a program and its worker carries limits only. All that is said goes through the journal. */
@@ -67,7 +69,7 @@ export function openLink(channel: Channel, own: Budget): Link {
         own.charge(tokens, costUsd);
         send({ type: "charge", tokens, costUsd });
       },
-      exhausted: () => own.exhausted() ?? exhausted,
+      exhausted: () => asJobLimit(own.exhausted(), "doer") ?? exhausted,
     },
     async check() {
       if (controller.signal.aborted) throw new Error("The job was stopped.");

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import type { Journal, ModelRef, Origin, SessionContext } from "@cambium/protocol";
+import type { Journal, ModelRef, SessionContext } from "@cambium/protocol";
 import type { Standing } from "./link.ts";
 import type { EditChoice, JobSettings } from "./settings.ts";
 
@@ -20,8 +20,7 @@ export interface JobsOptions {
   /** The names of the session's tools that a worker can have. */
   toolsOf(session: SessionContext): string[];
   editPolicyOf(session: SessionContext): EditChoice;
-  standingOf(session: SessionContext, origin: Origin): Standing;
-  isDryRun(session: SessionContext): boolean;
+  standingOf(session: SessionContext, door: string): Standing;
   select(wanted: Partial<ModelRef>, current: ModelRef): Promise<ModelRef>;
   /** Starts a worker with an IPC channel, and sends it what it needs to run the job. */
   launch(id: string, session: SessionContext, standing: Standing): Promise<ChildProcess>;

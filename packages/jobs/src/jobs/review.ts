@@ -3,6 +3,7 @@ import { defineTool, messageOf, UNKNOWN_USAGE } from "@cambium/protocol";
 import * as z from "zod";
 import { checkoutOf } from "./checkout.ts";
 import { copyCheckout } from "./copy.ts";
+import { asJobLimit } from "./describe.ts";
 import type { JobSpec, Review } from "./job.ts";
 import { REVIEWER, reviewPrompt } from "./prompts.ts";
 import { type Doer, type Workshop, work } from "./workshop.ts";
@@ -29,7 +30,8 @@ export async function review(workshop: Workshop, doer: Doer, spec: JobSpec, repo
       const end = await work(reviewer, spec.origin, reviewPrompt(spec, report, diff, obstacle), workshop.link.halted);
       const { personal_data: data } = reviewer.context.state.facts;
       if (data) await doer.context.append([{ type: "fact", kind: "personal_data", data }]);
-      return { verdict: "none", text: end.reason ?? end.text, ...given, usage: end.usage };
+      const text = asJobLimit(end.reason, "reviewer", /--max-turns/) ?? end.text;
+      return { verdict: "none", text, ...given, usage: end.usage };
     } finally {
       await reviewer.close();
     }

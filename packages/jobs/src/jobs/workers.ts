@@ -22,8 +22,8 @@ const STOP_MS = 8000;
 export interface Workers {
   /** The ids of their jobs. */
   readonly jobs: readonly string[];
-  /** Resolves once the worker holds the job's lock. */
-  start(job: Job, session: SessionContext): Promise<void>;
+  /** Resolves once the worker holds the job's lock. `door` is where it is started now, not where it was first asked for. */
+  start(job: Job, session: SessionContext, door: string): Promise<void>;
   /** Settles when the job's process has ended, if this program started one. */
   ended(id: string): Promise<void> | undefined;
   attend(session: SessionContext): void;
@@ -36,11 +36,12 @@ export function createWorkers(options: JobsOptions): Workers {
   const { journal, budget } = options;
   const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void> }>();
   const open = new Map<string, SessionContext>();
+  const doors = new Map<string, string>();
   const used: Usage[] = [];
 
   /** A terminal has one user, so after `/clear` or `/switch` its jobs speak in the conversation that it shows. */
-  function audienceOf({ parent, spec }: Job): SessionContext | undefined {
-    return open.get(parent) ?? (spec.origin.door === "terminal" ? [...open.values()].at(-1) : undefined);
+  function audienceOf({ id, parent }: Job): SessionContext | undefined {
+    return open.get(parent) ?? (doors.get(id) === "terminal" ? [...open.values()].at(-1) : undefined);
   }
 
   /** A fact for every door, and a notice for those that only show text. */
@@ -56,7 +57,7 @@ export function createWorkers(options: JobsOptions): Workers {
     if (question && question.question !== before.question?.question) {
       const how = `To answer: /job, or /job approve ${question.question}, or /job deny ${question.question}`;
       // The terminal asks in a dialog, and a credential is shown only on this machine.
-      if (job.spec.origin.door !== "terminal")
+      if (doors.get(id) !== "terminal")
         tell(
           "warning",
           question.localOnly
@@ -145,9 +146,10 @@ export function createWorkers(options: JobsOptions): Workers {
     get jobs() {
       return [...live.keys()];
     },
-    async start(job, session) {
+    async start(job, session, door) {
+      doors.set(job.id, door);
       open.set(session.info.id, session);
-      const standing = (): Standing => options.standingOf(audienceOf(job) ?? session, job.spec.origin);
+      const standing = (): Standing => options.standingOf(audienceOf(job) ?? session, door);
       const ready = Promise.withResolvers<boolean>();
       const child = options.launch(job.id, session, standing());
       const exit = child.then(
@@ -156,7 +158,10 @@ export function createWorkers(options: JobsOptions): Workers {
       );
       const ended = follow(job, exit)
         .catch((error: unknown) => session.emit({ type: "notice", level: "warning", text: messageOf(error) }))
-        .finally(() => live.delete(job.id));
+        .finally(() => {
+          live.delete(job.id);
+          doors.delete(job.id);
+        });
       live.set(job.id, { child, ended });
       if (await Promise.race([ready.promise, ended])) return;
       throw new CambiumError("failed", `Job ${job.id} did not start. ${(await exit) ?? "Its process ended."}`);

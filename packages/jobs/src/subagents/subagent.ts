@@ -108,7 +108,11 @@ export async function startSubagent(id: string, order: Order, starter: Starter, 
 /** A preset gives what the parent has of it. A list is taken literally, so a name that the parent lacks is an error. */
 function toolsFor({ preset, tools }: Order, parent: SessionContext, limits: Limits): string[] {
   const nests = limits.allow_nested && depthOf(parent) + 1 < MAX_DEPTH;
-  const available = parent.tools.map(({ name }) => name).filter((name) => nests || name !== SUBAGENT_TOOL);
+  // Some tools, such as `delegate`, are offered only to a conversation.
+  const asChild: SessionContext = { ...parent, parent, info: { ...parent.info, kind: "subagent" } };
+  const available = parent.tools
+    .filter(({ name, offered }) => (name === SUBAGENT_TOOL ? nests : (offered?.(asChild) ?? true)))
+    .map(({ name }) => name);
   // Some models fill an optional list with nothing.
   if (!tools?.length) {
     const wanted = [...(preset ? PRESETS[preset] : limits.default_tools), SUBAGENT_TOOL];
@@ -116,7 +120,8 @@ function toolsFor({ preset, tools }: Order, parent: SessionContext, limits: Limi
   }
   const missing = tools.find((name) => !available.includes(name));
   if (missing === undefined) return [...new Set(tools)];
-  const why = missing === SUBAGENT_TOOL ? "it may not start others (subagents.allow_nested)" : "its parent lacks it";
+  const lack = parent.tools.some(({ name }) => name === missing) ? "only a conversation can" : "its parent lacks it";
+  const why = missing === SUBAGENT_TOOL ? "it may not start others (subagents.allow_nested)" : lack;
   throw new CambiumError(
     "failed",
     `A subagent cannot have "${missing}": ${why}. Available: ${available.join(", ") || "none"}.`,

@@ -3,7 +3,7 @@ import { getCompileCacheDir } from "node:module";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Standing } from "@cambium/jobs";
-import type { ModelRef, SessionContext } from "@cambium/protocol";
+import type { ModelRef } from "@cambium/protocol";
 import type { HostOptions, Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 
@@ -15,10 +15,12 @@ export interface Brief extends Pick<Surroundings, "cwd" | "dirs"> {
   /** The conversation's model, which settles whose the configured key and endpoint are. */
   model: ModelRef;
   standing: Standing;
+  /** What the conversation has now, which may be less than when the job was asked for. */
+  tools: string[];
 }
 
 /** Keys travel in the environment and on the pipe: never in a file or on the command line. */
-export function launch(services: Services, id: string, session: SessionContext, standing: Standing): ChildProcess {
+export function launch(services: Services, order: Pick<Brief, "id" | "model" | "standing" | "tools">): ChildProcess {
   const { cwd, dirs, env } = services;
   const { watched: _watched, reload: _reload, ...config } = services.config;
   const { model, canAsk, addDirs, system } = services.options;
@@ -35,7 +37,7 @@ export function launch(services: Services, id: string, session: SessionContext, 
     windowsHide: true,
   });
   const options = { model, canAsk, addDirs, system };
-  const brief: Brief = { id, cwd, dirs, config, options, model: session.state.settings.model, standing };
+  const brief: Brief = { ...order, cwd, dirs, config, options };
   // A process that could not start has no pipe, and says why through its `error` event.
   if (child.connected) child.send(brief, () => {});
   return child;

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { createBudget, type OwnedSession } from "@cambium/core";
-import type { JobSpec } from "@cambium/jobs";
+import type { JobSpec, Standing } from "@cambium/jobs";
 import { type Link, openLink, requireJob, runAttempt, type Workshop } from "@cambium/jobs/worker";
 import { fileLocks } from "@cambium/journal";
 import { APPROVAL_MODE, type ApprovalMode, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
@@ -25,7 +25,8 @@ export async function runWorker(brief: Brief): Promise<void> {
     process.on(signal, () => link.halt({ by: "person", sender: signal }));
   const closers: (() => Promise<void>)[] = [];
   try {
-    await runAttempt(workshopOf(brief, journal, link, closers), job);
+    const tools = job.spec.tools.filter((name) => brief.tools.includes(name));
+    await runAttempt(workshopOf(brief, journal, link, closers), { ...job, spec: { ...job.spec, tools } });
   } finally {
     await Promise.all(closers.map((close) => close()));
     await journal.close();
@@ -41,17 +42,18 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
   async function hostFor(
     surroundings: Surroundings,
     options: HostOptions,
-    modeFor: (parents: string) => string,
+    under: (parents: Standing) => Standing,
   ): Promise<Host> {
     async function keepUp(session: SessionContext): Promise<void> {
       if (session.parent) return keepUp(session.parent);
-      const standing = await link.check();
-      const [now, mode] = [host.policy.status(session), modeFor(standing.mode)];
+      const { mode, planning, dryRun } = under(await link.check());
+      const now = host.policy.status(session);
       const over = surroundings.config.values.approval_mode ?? null;
       const facts: EntryBody[] = [];
       if (now.mode !== mode) facts.push({ type: "fact", kind: APPROVAL_MODE, data: { mode, over } });
-      if (now.planning !== standing.planning)
-        facts.push({ type: "fact", kind: PLAN_MODE, data: { on: standing.planning } });
+      if (now.planning !== planning) facts.push({ type: "fact", kind: PLAN_MODE, data: { on: planning } });
+      if ((session.state.settings.dryRun ?? values.dry_run) !== dryRun)
+        facts.push({ type: "settings", change: { dryRun } });
       if (facts.length > 0) await session.append(facts);
     }
     const host = await createHost(surroundings, {
@@ -98,7 +100,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         saved = outcome;
       }
       const options = { ...brief.options, features: [feature], js: { variables: { initial, onIncomplete } } };
-      const host = await hostFor(surroundings, options, (mode) => mode);
+      const host = await hostFor(surroundings, options, (standing) => standing);
       const session = await host.open({ key: spec.id, asSaved: true });
       const { context } = session;
       doer = context;
@@ -115,7 +117,8 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         changes: () => changesOf(context, { dataDir, env: process.env }, withholds),
         withholds,
         async obstacle() {
-          const { mode, planning } = await link.check();
+          const { mode, planning, dryRun } = await link.check();
+          if (dryRun) return "dry run is on";
           if (planning || mode === "deny") return planning ? "plan mode is on" : "the approval mode is deny";
           return host.policy.sandboxAbsence();
         },
@@ -135,8 +138,13 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         mcp_config_path: undefined,
       });
       surroundings.config.mcpFile = undefined;
-      const modeFor = (mode: string): string => (canRun && mode !== "deny" ? "sandbox" : "deny");
-      const host = await hostFor(surroundings, { system, features: [feature] }, modeFor);
+      // In a dry run it could neither read nor give its verdict, so there it only loses its shell.
+      const under = ({ mode, planning, dryRun }: Standing): Standing => ({
+        mode: canRun && mode !== "deny" && !dryRun ? "sandbox" : "deny",
+        planning,
+        dryRun: false,
+      });
+      const host = await hostFor(surroundings, { system, features: [feature] }, under);
       const chosen = await host.access.select({ flags: { provider, model }, saved: spec.model });
       const { id } = await journal.create({ kind: "review", cwd, parent: { session: spec.id, call: null } });
       const personal = doer?.state.facts[PERSONAL_DATA];

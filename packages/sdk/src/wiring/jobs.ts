@@ -1,6 +1,6 @@
 import { inheritedEditPolicy } from "@cambium/context-edit";
 import { createJobs, type Jobs, jobSettings } from "@cambium/jobs";
-import type { Feature } from "@cambium/protocol";
+import type { Feature, SessionContext } from "@cambium/protocol";
 import type { Services } from "../services.ts";
 
 export const settings = jobSettings;
@@ -23,23 +23,31 @@ export function features(services: Services): Feature[] {
   // Another process can reach none of these, and without the program's guards a job could do more than its parent.
   const bound = options.journal || options.provider || options.guard || own.some(({ aroundCall }) => aroundCall);
   if (!dirs || bound) return [];
+  function toolsOf(session: SessionContext): string[] {
+    const left = [jobs.feature, ...own].flatMap(({ tools = [] }) => tools.map(({ name }) => name));
+    // A tool without a group is there by a setting, which the worker has too.
+    return session.tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
+  }
   const jobs: Jobs = createJobs({
     settings: config.values.jobs,
     maxTurns: config.values.max_turns,
     journal,
     env,
     budget,
-    toolsOf(session) {
-      const left = [jobs.feature, ...own].flatMap(({ tools = [] }) => tools.map(({ name }) => name));
-      // A tool without a group is there by a setting, which the worker has too.
-      return session.tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
-    },
+    toolsOf,
     editPolicyOf: (session) => inheritedEditPolicy(session, config.values),
-    standingOf: (session, { door }) => policy.status(session, door),
-    isDryRun: ({ state }) => state.settings.dryRun ?? config.values.dry_run,
+    standingOf: (session, door) => ({
+      ...policy.status(session, door),
+      dryRun: session.state.settings.dryRun ?? config.values.dry_run,
+    }),
     select: (flags, saved) => access.select({ flags, saved }),
     launch: async (id, session, standing) =>
-      (await import("../jobs/launch.ts")).launch(services, id, session, standing),
+      (await import("../jobs/launch.ts")).launch(services, {
+        id,
+        standing,
+        tools: toolsOf(session),
+        model: session.state.settings.model,
+      }),
   });
   desks.set(runner, jobs);
   return [jobs.feature];
