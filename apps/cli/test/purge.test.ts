@@ -48,7 +48,7 @@ test("a purge leaves no byte of a session under the data folder, while another p
   await run(["--session", "leak", "-p", `${MARKER} is my key`, ...ALLOW]);
   scratch.write("key.txt", "revoked");
   await run(["--session", "leak", "-p", "/flush"]);
-  await run(["--session", "other", "-p", "/search key"]);
+  await run(["--session", "other", "-p", `/search ${MARKER}`]);
   const [id] = query(scratch, "SELECT id FROM sessions WHERE key = 'leak'");
   query(scratch, `VACUUM INTO '${join(home, "cambium.db.v1-1.bak")}'`);
   const places = new Set(holding(home).map((file) => file.split("/")[0]));

@@ -10,6 +10,9 @@ import { dropUnusedBlobs } from "./blobs.ts";
 /** What a migration and a restore put after the journal's name. */
 const COPY = /^\.(v\d+-\d+\.bak|replaced-\d+|restoring)$/;
 const SESSION_ID = /\b[\da-f]{12}\b/g;
+const COMMAND_OF = `SELECT cursor, body ->> 'line' AS line FROM entries
+  WHERE session = ? AND type = 'command' AND body ->> 'key' = ?`;
+const SET_LINE = "UPDATE entries SET body = json_set(body, '$.line', ?) WHERE cursor = ?";
 const EMPTYING = { tries: 25, waitMs: 40, pauseMs: 300 };
 
 /** The list of what is unscrubbed is cleared last, so the next scrub finishes one that was interrupted. */
@@ -35,17 +38,24 @@ export async function scrub(db: Database, file: string): Promise<string[]> {
   }
 }
 
-/** `/sessions` and `/search` leave titles and excerpts of one conversation in the journal of another. */
+/**
+ * `/sessions` and `/search` leave titles and excerpts of one conversation in the journal of another.
+ * The command's own words go too: whoever looks for a secret types it.
+ */
 async function blankQuotations(db: Database, sessions: ReadonlySet<string>): Promise<void> {
   const results = await db.read(() =>
-    db.all<{ cursor: number; body: string }>("SELECT cursor, body FROM entries WHERE type = 'command_end'"),
+    db.all<{ cursor: number; session: string; body: string }>(
+      "SELECT cursor, session, body FROM entries WHERE type = 'command_end'",
+    ),
   );
   const quoting = results.filter(({ body }) => body.match(SESSION_ID)?.some((id) => sessions.has(id)));
   await db.write(() => {
-    for (const { cursor, body } of quoting) {
+    for (const { cursor, session, body } of quoting) {
       const { type, key, ok, switchTo }: CommandEnd = JSON.parse(body);
       const blank = { type, key, ok, switchTo, text: "This named a session that has been purged." };
       db.run("UPDATE entries SET body = ? WHERE cursor = ?", JSON.stringify(blank), cursor);
+      const asked = db.get<{ cursor: number; line: string }>(COMMAND_OF, session, key);
+      if (asked) db.run(SET_LINE, asked.line.replace(/\s.*/s, ""), asked.cursor);
     }
   });
 }

@@ -26,7 +26,7 @@ export function features(services: Services): Feature[] {
   const file = journalFile(services);
   if (days === undefined || file === undefined || services.options.journal) return [];
   const afterTurn: Feature["afterTurn"] = async (_end, session) => {
-    if (session.parent) return;
+    if (session.info.parent) return;
     const failure = (await import("../removal/retention.ts")).sweepIfDue(storesOf(services), file, days);
     if (failure) session.emit({ type: "notice", level: "warning", text: `retention_days was not applied. ${failure}` });
   };
