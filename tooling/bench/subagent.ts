@@ -1,54 +1,65 @@
-// How long a subagent takes from /spawn to its first request, and what it adds to the process while it works.
-// The scripted server runs in this process too, so its share is in both figures.
-import { createSession } from "@cambium/sdk";
-import { createScratch, type Reply, startModelServer } from "@cambium/testkit";
+// The built program's way from the reply that spawns a subagent to that subagent's first request, and what working
+// subagents add to its memory.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createScratch, type Reply, startModelServer, waitFor } from "@cambium/testkit";
 
-const COUNT = 30;
+const PROGRAM = join(import.meta.dirname, "../../apps/cli/bin/cambium.js");
+const RUNS = Number(process.argv[2] ?? 10);
+const CROWD = 30;
 const TARGET_MS = 20;
 const TARGET_MB = 10;
 
-let arrived = Promise.withResolvers<number>();
-let hold = false;
+const spawn = { name: "subagent_spawn", arguments: { task: "Look around." } };
+const read = { name: "read_file", arguments: { path: "sum.js" } };
+/** The parent's replies. Reading first loads the gate, as any earlier call of a conversation would have. */
+const STEPS = [[read], [read], [spawn], [spawn], Array.from({ length: CROWD }, () => spawn)];
+
+let [step, replied, working, resident] = [0, 0, 0, 0];
+let waits: number[] = [];
+let pid = 0;
+const megabytes = (): number =>
+  process.platform === "linux"
+    ? Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1000
+    : Number.NaN;
+
 await using server = await startModelServer({
-  script(): Reply {
-    arrived.resolve(performance.now());
-    return { text: "Done.", ...(hold && { fault: { type: "hang" } }) };
+  script({ text }): Reply | string {
+    if (step > 0) waits[step - 1] ??= performance.now() - replied;
+    if (text.includes("You are a subagent")) {
+      if (step < STEPS.length) return "Seen.";
+      working += 1;
+      return { text: "Seen.", fault: { type: "hang" } };
+    }
+    const calls = STEPS[step++];
+    resident = megabytes();
+    replied = performance.now();
+    return calls ? { calls } : "Done.";
   },
 });
-await using scratch = createScratch();
-await using session = await createSession({
-  cwd: scratch.project,
-  env: scratch.env(),
-  provider: "openai_compatible",
-  model: "scripted",
-  baseUrl: server.baseUrl("chat"),
-  config: { subagents: { max_concurrent: COUNT } },
-});
+await using scratch = createScratch({ config: { subagents: { max_concurrent: CROWD } } });
 
-async function untilRequest(start: () => Promise<unknown>): Promise<number> {
-  arrived = Promise.withResolvers<number>();
-  const began = performance.now();
-  const [at] = await Promise.all([arrived.promise, start()]);
-  return at - began;
+const runs: number[][] = [];
+// The first run fills the compile cache.
+for (let run = 0; run <= RUNS; run++) {
+  [step, working, waits] = [0, 0, []];
+  const program = scratch.start(PROGRAM, ["-p", "Go."], { server, wire: "chat", stdin: "" });
+  pid = program.pid;
+  await waitFor(() => working === CROWD);
+  const added = (megabytes() - resident) / CROWD;
+  server.release();
+  const { code, stderr } = await program.exited;
+  if (code !== 0) throw new Error(stderr);
+  if (run > 0) runs.push([...waits.slice(1, 4), added]);
 }
 
-const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
-
-const turns: number[] = [];
-for (let index = 0; index < COUNT; index++) turns.push(await untilRequest(() => session.turn("Hello.")));
-
-hold = true;
-const before = process.memoryUsage.rss();
-const spawns: number[] = [];
-const cpuBefore = process.cpuUsage();
-for (let index = 0; index < COUNT; index++) spawns.push(await untilRequest(() => session.command("/spawn Look.")));
-const { user, system } = process.cpuUsage(cpuBefore);
-const added = (process.memoryUsage.rss() - before) / COUNT / 1e6;
-
-const [spawn, turn] = [median(spawns), median(turns)];
-console.log(`spawn to first request: median ${spawn.toFixed(1)} ms of ${COUNT} (target ${TARGET_MS} ms)`);
-console.log(`  ${(spawn / turn).toFixed(1)} times the parent's own message to request, ${turn.toFixed(1)} ms`);
-console.log(`  processor time for each, the first included: ${((user + system) / COUNT / 1000).toFixed(1)} ms`);
-console.log(`  the first, which loads the code from source: ${spawns[0]?.toFixed(1)} ms`);
-console.log(`memory per working subagent: ${added.toFixed(2)} MB resident (target ${TARGET_MB} MB)`);
-if (spawn > TARGET_MS || added > TARGET_MB) process.exitCode = 1;
+const sorted = (at: number): number[] => runs.map((run) => run[at] ?? Number.NaN).sort((a, b) => a - b);
+const median = (at: number): number => sorted(at)[RUNS >> 1] ?? Number.NaN;
+const both = (at: number): string => `${median(at).toFixed(1)} ms (fastest ${sorted(at)[0]?.toFixed(1)})`;
+console.log(`a read_file step, for comparison: ${both(0)}`);
+for (const [at, which] of ["the first", "a later"].entries()) {
+  const ratio = (median(at + 1) / median(0)).toFixed(1);
+  console.log(`${which} subagent: ${both(at + 1)}, ${ratio}x that step (target: ${TARGET_MS} ms)`);
+}
+console.log(`memory per working subagent, on Linux: ${median(3).toFixed(2)} MB (target: ${TARGET_MB} MB)`);
+if (median(1) > TARGET_MS || median(3) > TARGET_MB) process.exitCode = 1;
