@@ -164,6 +164,26 @@ test("with jobs.worktree, jobs run side by side, leave the checkout alone and st
   expect(["one.txt", "two.txt", "ran"].filter(scratch.exists)).toEqual([]);
 });
 
+test("what is denied in a checkout is denied to a job there and in its worktree, wherever the rule starts", async () => {
+  const reads = ["../top/a", "../held/a", "own/a", "../open/a", "ORIGINAL/sub/own/a"];
+  const look = () => ({
+    calls: reads.map((path) => ({ name: "read_file", arguments: { path: path.replace("ORIGINAL", scratch.project) } })),
+  });
+  const files = Object.fromEntries(["top", "held", "sub/own", "open"].map((name) => [`${name}/a`, `in ${name}`]));
+  const { run, scratch, seen } = await jobStage({ look: [look, "Looked."] }, { files });
+  const permissions = { [`read_file(${scratch.project}/held)`]: "deny", "read_file(own/**)": "deny" };
+  scratch.configure({ ...NO_GIT.config, jobs: { worktree: true }, denied_paths: ["top"], permissions });
+  await run(["--session", "k", "-p", "/cd sub"]);
+  await run(["--session", "k", "-p", "/job start look", ...ALLOW]);
+  expect(seen.look[1].lastText.match(/\tin \S+|Refused/g)).toEqual([
+    "Refused",
+    "Refused",
+    "Refused",
+    "\tin open",
+    "Refused",
+  ]);
+});
+
 describe("an incomplete job", () => {
   const config = { jobs: { doer: { max_turns: 2 } } };
   const remember = call("run_js", {

@@ -14,6 +14,8 @@ export interface PolicyOptions {
   anchors?: readonly string[] | undefined;
   /** Where relative `allowed_paths` start for a session above or below it. By default in the session's project. */
   allowedFrom?: string | undefined;
+  /** A worktree or a copy `at`, in which all is restricted that is restricted in the checkout that it is `of`. */
+  twin?: { of: string; at: string } | undefined;
   /** A project that is not trusted has chosen `approval_mode`. */
   untrustedMode?: boolean | undefined;
   /** Starts in plan mode. */

@@ -55,7 +55,7 @@ export function isProtected(root: string, path: string): boolean {
 }
 
 export function placesOf(cwd: string, options: PolicyOptions): Places {
-  const { settings, env, dirs, addDirs = [], secretFiles = [], anchors = [], allowedFrom = cwd } = options;
+  const { settings, env, dirs, addDirs = [], secretFiles = [], anchors = [], allowedFrom = cwd, twin } = options;
   const home = env.HOME || homedir();
   const project = realPath(cwd);
   const real = (path: string): string => realPath(resolve(project, expandHome(path, home)));
@@ -67,8 +67,17 @@ export function placesOf(cwd: string, options: PolicyOptions): Places {
     return known;
   };
   const starts = [...new Set([project, ...anchors.map(real)])];
+  function inTwin(start: string, text: string): PathPattern[] {
+    if (!twin) return [];
+    const { base, glob = "." } = patternFrom(start, text);
+    if (!isWithin(real(twin.of), base)) return [];
+    return [{ ...patternFrom(resolve(twin.at, relative(real(twin.of), base)), glob), text }];
+  }
   const restriction = (text: string): PathPattern[] =>
-    (isAbsolute(expandHome(text, home)) ? [project] : starts).map((start) => patternFrom(start, text));
+    (isAbsolute(expandHome(text, home)) ? [project] : starts).flatMap((start) => [
+      patternFrom(start, text),
+      ...inTwin(start, text),
+    ]);
   const rules = entriesOf(settings.permissions).map(([text, verdict]) => parseRule(text, verdict, "permissions"));
   const deniedTo = (name: string): PathPattern[] =>
     rules.flatMap(({ text, tool, pattern, verdict }) =>

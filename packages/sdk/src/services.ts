@@ -2,7 +2,7 @@ import { type Budget, createBudget } from "@cambium/core";
 import type { Instructions } from "@cambium/instructions";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
-import type { Policy } from "@cambium/policy";
+import type { Policy, PolicyOptions } from "@cambium/policy";
 import type { Attempt, Feature, Gate, Journal, Provider } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
@@ -39,6 +39,8 @@ export interface HostOptions {
   journal?: Journal;
   /** In place of the configured limits on cost and tokens. */
   budget?: Budget;
+  /** Where relative paths start in the program that this one works for. */
+  paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
   js?: JsOptions;

@@ -9,6 +9,7 @@ import { continuationPrompt, taskPrompt } from "./prompts.ts";
 import { readResumePoint, saveResumePoint } from "./resume-point.ts";
 import { type Doer, type Workshop, work } from "./workshop.ts";
 
+export { checkoutOf } from "./checkout.ts";
 export { requireJob } from "./ledger.ts";
 export { type Link, openLink } from "./link.ts";
 export type { Doer, Seat, Workshop } from "./workshop.ts";

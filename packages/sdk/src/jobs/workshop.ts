@@ -1,10 +1,10 @@
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { createBudget, type OwnedSession } from "@cambium/core";
 import type { JobSpec, Standing } from "@cambium/jobs";
-import { type Link, openLink, requireJob, runAttempt, type Workshop } from "@cambium/jobs/worker";
+import { checkoutOf, type Link, openLink, requireJob, runAttempt, type Workshop } from "@cambium/jobs/worker";
 import { fileLocks } from "@cambium/journal";
 import { APPROVAL_MODE, type ApprovalMode, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
-import { type EntryBody, type Journal, resolvePath, type SessionContext } from "@cambium/protocol";
+import type { EntryBody, Journal, SessionContext } from "@cambium/protocol";
 import type { SavedVariables } from "@cambium/tools/js";
 import { changesOf } from "@cambium/tools/undo";
 import { createHost, type Host } from "../host.ts";
@@ -82,14 +82,14 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
     lock: (file) => fileLocks(dirname(file))(basename(file)),
     lockFolder: join(dataDir, "locks"),
     scratch() {
-      const keeper = runner(surroundingsAt(brief, brief.cwd, brief.cwd, {}), () => []);
+      const keeper = runner(surroundingsAt(brief, brief.cwd, {}), () => []);
       closers.push(keeper.close);
       return keeper.scratch();
     },
 
     async openDoer(spec, feature, initial) {
       let saved: SavedVariables | Error | undefined;
-      const surroundings = surroundingsAt(brief, spec.project, spec.cwd, {
+      const surroundings = surroundingsAt(brief, spec.cwd, {
         ...limitsOf(spec, values),
         tools: spec.tools,
         approval_mode: brief.standing.mode as ApprovalMode,
@@ -99,7 +99,8 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       function onIncomplete(outcome: typeof saved): void {
         saved = outcome;
       }
-      const options = { ...brief.options, features: [feature], js: { variables: { initial, onIncomplete } } };
+      const paths = pathsOf(brief, spec, spec.cwd);
+      const options = { ...brief.options, paths, features: [feature], js: { variables: { initial, onIncomplete } } };
       const host = await hostFor(surroundings, options, (standing) => standing);
       const session = await host.open({ key: spec.id, asSaved: true });
       const { context } = session;
@@ -127,7 +128,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
 
     async openReviewer(spec, { cwd, canRun, system, feature }): Promise<OwnedSession> {
       const { provider, model, max_turns } = values.jobs.reviewer;
-      const surroundings = surroundingsAt(brief, spec.project, cwd, {
+      const surroundings = surroundingsAt(brief, cwd, {
         ...limitsOf(spec, values),
         max_turns,
         tools: spec.tools.filter((name) => READING.includes(name) || (canRun && name === "bash")),
@@ -144,7 +145,11 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         planning,
         dryRun: false,
       });
-      const host = await hostFor(surroundings, { system, features: [feature] }, under);
+      const host = await hostFor(
+        surroundings,
+        { system, paths: pathsOf(brief, spec, cwd), features: [feature] },
+        under,
+      );
       const chosen = await host.access.select({ flags: { provider, model }, saved: spec.model });
       const { id } = await journal.create({ kind: "review", cwd, parent: { session: spec.id, call: null } });
       const personal = doer?.state.facts[PERSONAL_DATA];
@@ -166,21 +171,18 @@ function limitsOf({ limits }: JobSpec, values: Config): Partial<Config> {
   return { max_turns: limits.max_turns, max_cost: limits.max_cost ?? values.max_cost };
 }
 
-/** The program's configuration, for a session in `cwd`, which may be a worktree or a copy of `project`. */
-function surroundingsAt(brief: Brief, project: string, cwd: string, changes: Partial<Config>): Surroundings {
-  const { values } = brief.config;
-  /** What is protected in the project is protected both there and in its twin. */
-  const inBoth = (patterns: readonly string[]): string[] =>
-    patterns.flatMap((pattern) => {
-      if (cwd === project || pattern.startsWith("~")) return [pattern];
-      const within = relative(project, resolvePath(project, pattern));
-      if (!isAbsolute(pattern)) return [pattern, join(project, pattern)];
-      return within.startsWith("..") ? [pattern] : [pattern, join(cwd, within)];
-    });
-  const paths = { denied_paths: inBoth(values.denied_paths), personal_paths: inBoth(values.personal_paths) };
+/** Paths mean what they mean to the program, also where `cwd` is in a worktree or a copy of the project. */
+function pathsOf(brief: Brief, spec: JobSpec, cwd: string): HostOptions["paths"] {
+  const of = checkoutOf(spec.project) ?? spec.project;
+  const at = resolve(cwd, relative(spec.cwd, checkoutOf(spec.cwd) ?? spec.cwd));
+  return { anchors: [brief.cwd, spec.project], allowedFrom: brief.cwd, twin: at === of ? undefined : { of, at } };
+}
+
+/** The program's configuration, for a session in `cwd`. */
+function surroundingsAt(brief: Brief, cwd: string, changes: Partial<Config>): Surroundings {
   const config: Surroundings["config"] = {
     ...brief.config,
-    values: { ...values, ...paths, ...changes },
+    values: { ...brief.config.values, ...changes },
     watched: () => [],
     reload: async () => config,
   };

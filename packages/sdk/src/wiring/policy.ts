@@ -13,7 +13,7 @@ export function policy({
   runner,
   secrets,
 }: Omit<Services, "policy" | "instructions">): Policy {
-  const { canAsk = false, addDirs, plan } = options;
+  const { canAsk = false, addDirs, plan, paths = {} } = options;
   const { providers_file, route_file } = config.values;
   const { project } = config;
   const setByProject = (key: string): boolean => project !== undefined && config.sources.get(key) === project.file;
@@ -23,8 +23,9 @@ export function policy({
     dirs,
     canAsk,
     addDirs,
-    anchors: project ? [cwd, project.root] : [cwd],
-    allowedFrom: setByProject("allowed_paths") ? project?.root : cwd,
+    anchors: [cwd, ...(project ? [project.root] : []), ...(paths.anchors ?? [])],
+    allowedFrom: setByProject("allowed_paths") ? project?.root : (paths.allowedFrom ?? cwd),
+    twin: paths.twin,
     untrustedMode: setByProject("approval_mode") && !project?.trusted,
     plan,
     secrets,
