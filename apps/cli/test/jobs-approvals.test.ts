@@ -98,6 +98,7 @@ test("requests are answered by their ids, and a continuation has no more than th
 
   expect(await say("/job start more")).toContain("jobs.max_active");
   expect(await say("/job start --reveiw more")).toContain("no option --reveiw");
+  expect(await say("/spawn --tools delegate more")).toContain("only a conversation can");
   expect(await say(`/job approve ${id}`)).toContain("not the job's");
   expect(await say(`/job approve ${await request(1)}`)).toContain("Approved bash");
   expect(await say(`/job deny ${await request(2)} not b`)).toContain("Refused bash");

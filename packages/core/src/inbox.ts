@@ -1,12 +1,9 @@
-import { type Origin, outranks, type Submission } from "@cambium/protocol";
+import { isLocal, type Origin, outranks, type Submission } from "@cambium/protocol";
 import { type CommandSubmission, isImmediate, runCommand, startCommand } from "./command.ts";
 import { runTurn } from "./loop.ts";
 import { settleCutCalls } from "./results.ts";
 import type { Work } from "./runtime.ts";
 import { abandonTurn, type MessageSubmission, noteOf, startTurn } from "./turn.ts";
-
-/** The doors whose user sits at this machine. */
-const LOCAL_DOORS = ["terminal", "pipe", "sdk", "editor"];
 
 /** Acts on a session's inbox: one turn or command at a time, with answers and cancels never waiting behind it. */
 export interface Inbox {
@@ -115,10 +112,7 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     } else if (submission.type === "answer") {
       const { question, decision, reason } = submission;
       const open = log.state.question;
-      const counts =
-        open?.question === question &&
-        origin.role === "admin" &&
-        (!open.localOnly || LOCAL_DOORS.includes(origin.door));
+      const counts = open?.question === question && origin.role === "admin" && (!open.localOnly || isLocal(origin));
       await log.consume(key, counts ? [{ type: "answer", question, decision, reason, origin }] : []);
     } else if (submission.type === "command" && isImmediate(runtime, submission)) {
       const work = { ...parts, signal: closing.signal };

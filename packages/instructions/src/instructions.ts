@@ -6,13 +6,14 @@ import {
   messageOf,
   type SessionContext,
   specOf,
+  topOf,
 } from "@cambium/protocol";
 import { memoryCommands } from "./memory/commands.ts";
 import type { MemoryHost } from "./memory/host.ts";
 import { memoryTool } from "./memory/tool.ts";
 import { announceFolders, dropOutdatedNotes, foldersInContext, pathsOf } from "./nested.ts";
 import { type Draft, draftPrompt, entriesOf, type Frame, type Prompt, renderPrompt, standingRecord } from "./prompt.ts";
-import { inContext, isDryRun, type Site, type SiteOptions, siteOf, topOf } from "./site.ts";
+import { inContext, isDryRun, type Site, type SiteOptions, siteOf } from "./site.ts";
 import { skillCommand } from "./skills/command.ts";
 import { skillInvocation } from "./skills/invoke.ts";
 import { announceSkills } from "./skills/news.ts";

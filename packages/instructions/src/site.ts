@@ -66,8 +66,3 @@ export function inContext({ state }: SessionContext, label: Label): boolean {
     (message) => message.label === label || (message.role === "assistant" && label in message.results),
   );
 }
-
-/** The conversation that a session serves, whose key names its chat. */
-export function topOf(session: SessionContext): SessionContext {
-  return session.parent ? topOf(session.parent) : session;
-}

@@ -1,10 +1,10 @@
-import type { Effect, SessionContext } from "@cambium/protocol";
+import { type Effect, type SessionContext, topOf } from "@cambium/protocol";
 import { createSandboxes, type Sandboxes } from "./confinement.ts";
 import type { Court } from "./court.ts";
 import { partsOf } from "./effects.ts";
 import { createGrants, type Grants } from "./grants.ts";
 import { type Hearing, hear, hearConfined } from "./hearing.ts";
-import { factOf, topOf } from "./lineage.ts";
+import { factOf } from "./lineage.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
 import type { Part } from "./part.ts";

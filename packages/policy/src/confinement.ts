@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import type { Bounds, SessionContext } from "@cambium/protocol";
+import { type Bounds, type SessionContext, topOf } from "@cambium/protocol";
 import { isCredentialAnywhere } from "./credentials.ts";
-import { topOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
 import { isAllowed, type Places } from "./places.ts";

@@ -1,10 +1,17 @@
-import { type Decision, type Gate, type GateRequest, hasCode, messageOf, type SessionContext } from "@cambium/protocol";
+import {
+  type Decision,
+  type Gate,
+  type GateRequest,
+  hasCode,
+  messageOf,
+  type SessionContext,
+  topOf,
+} from "@cambium/protocol";
 import type { Authority } from "./authority.ts";
 import { boundsOf, NOTHING } from "./bounds.ts";
 import type { Hearing } from "./hearing.ts";
 import { CREDENTIAL_PATH } from "./judge.ts";
 import { personalPathOf } from "./judge-paths.ts";
-import { topOf } from "./lineage.ts";
 import type { Mask } from "./masking/mask.ts";
 import type { PolicyOptions } from "./options.ts";
 import type { Part } from "./part.ts";

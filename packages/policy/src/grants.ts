@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CambiumError, decodeTextFile, messageOf, type SessionContext } from "@cambium/protocol";
+import { CambiumError, decodeTextFile, messageOf, type SessionContext, topOf } from "@cambium/protocol";
 import * as z from "zod";
-import { factOf, topOf } from "./lineage.ts";
+import { factOf } from "./lineage.ts";
 import { parseRule, type Rule } from "./rules.ts";
 
 export const SESSION_GRANTS = "session_grants";

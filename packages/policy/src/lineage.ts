@@ -5,10 +5,6 @@ export function lineageOf(session: SessionContext): SessionContext[] {
   return session.parent ? [session, ...lineageOf(session.parent)] : [session];
 }
 
-export function topOf(session: SessionContext): SessionContext {
-  return session.parent ? topOf(session.parent) : session;
-}
-
 export function factOf(session: SessionContext, kind: string): JsonObject {
   const fact = session.state.facts[kind];
   return isJsonObject(fact) ? fact : {};

@@ -8,8 +8,8 @@ import {
   randomId,
   type SessionContext,
   textOf,
+  topOf,
 } from "@cambium/protocol";
-import { topOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
 import { PERSONAL_DATA } from "./personal.ts";
 

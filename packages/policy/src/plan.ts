@@ -1,6 +1,6 @@
-import { CambiumError, defineCommand, defineTool, type Feature, type SessionContext } from "@cambium/protocol";
+import { CambiumError, defineCommand, defineTool, type Feature, type SessionContext, topOf } from "@cambium/protocol";
 import * as z from "zod";
-import { factOf, lineageOf, topOf } from "./lineage.ts";
+import { factOf, lineageOf } from "./lineage.ts";
 import type { PolicyOptions } from "./options.ts";
 
 /** `{ on: boolean, plan?: string }`, where `plan` is the one that was approved. */

@@ -16,3 +16,8 @@ const RANK: Record<Role, number> = { admin: 2, normal: 1, agent: 0 };
 export function outranks(a: Role, b: Role): boolean {
   return RANK[a] > RANK[b];
 }
+
+/** Whether the sender sits at this machine, and so may be shown a credential. */
+export function isLocal({ door }: Origin): boolean {
+  return ["terminal", "pipe", "sdk", "editor"].includes(door);
+}

@@ -80,3 +80,8 @@ export interface SessionContext {
   rewind(to: EntryId, carried?: readonly EntryBody[]): Promise<void>;
   spawn(options: ChildOptions): Promise<ChildSession>;
 }
+
+/** The conversation that a session serves. */
+export function topOf(session: SessionContext): SessionContext {
+  return session.parent ? topOf(session.parent) : session;
+}

@@ -1,12 +1,12 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { CambiumError, messageOf, type Origin, type SessionContext } from "@cambium/protocol";
+import { CambiumError, messageOf, type Origin, type SessionContext, topOf } from "@cambium/protocol";
 import { fileNameFor } from "../digest.ts";
 import { MAX_MEMORY_BYTES } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
 import { readText, type Source } from "../reader.ts";
 import { makeFolder, save } from "../save.ts";
-import { type Site, topOf } from "../site.ts";
+import type { Site } from "../site.ts";
 
 export const SCOPES = ["global", "project", "chat"] as const;
 export type Scope = (typeof SCOPES)[number];

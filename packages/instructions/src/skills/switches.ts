@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { CambiumError, messageOf, type SessionContext } from "@cambium/protocol";
+import { CambiumError, messageOf, type SessionContext, topOf } from "@cambium/protocol";
 import * as z from "zod";
 import { fileNameFor } from "../digest.ts";
 import { save } from "../save.ts";
-import { type Site, topOf } from "../site.ts";
+import type { Site } from "../site.ts";
 import { discoverSkills } from "./discover.ts";
 import { findSkill, type Skill } from "./skill.ts";
 

@@ -1,4 +1,4 @@
-import { type CallBlock, type ChildSession, callsOf, type Label, type SessionContext } from "@cambium/protocol";
+import { type CallBlock, type ChildSession, callsOf, type Label, type SessionContext, topOf } from "@cambium/protocol";
 import { oneLine } from "./wording.ts";
 
 export interface ChildWatcher {
@@ -31,10 +31,6 @@ export function watchChild(child: ChildSession, watcher: ChildWatcher): void {
 export function showStep(session: SessionContext, call: Label | undefined, door: string, text: string): void {
   if (door === "pipe") topOf(session).emit({ type: "notice", level: "info", text: `  ${text}` });
   else if (call) session.emit({ type: "progress", call, text: `${text}\n` });
-}
-
-export function topOf(session: SessionContext): SessionContext {
-  return session.parent ? topOf(session.parent) : session;
 }
 
 /** Whole words only: half a credential would no longer be recognised and masked. */

@@ -1,4 +1,4 @@
-import { type Answer, CambiumError, type CommandResult } from "@cambium/protocol";
+import { type Answer, CambiumError, type CommandResult, isLocal } from "@cambium/protocol";
 import { parseFlags } from "../agents/flags.ts";
 import { accountOf, answerJob } from "./control.ts";
 import { describeQuestion, jobData, jobLine } from "./describe.ts";
@@ -11,9 +11,6 @@ const USAGE =
   "Usage: /job [ID] | start [--review] TASK | cancel ID | resume ID | approve REQUEST [--job] | deny REQUEST [REASON]";
 
 const START = { switches: ["review"], valued: [], usage: "/job start [--review] TASK" };
-
-/** The doors whose user sits at this machine. */
-const LOCAL_DOORS = ["terminal", "pipe", "sdk", "editor"];
 
 export async function listJobs(desk: Desk, asker: Asker): Promise<CommandResult> {
   const jobs = await desk.list(asker);
@@ -46,7 +43,7 @@ async function show(job: Job, { session, origin }: Asker): Promise<CommandResult
   const { question } = job;
   const account = await accountOf(session.journal, job);
   if (!question) return account;
-  if (question.localOnly && !LOCAL_DOORS.includes(origin.door))
+  if (question.localOnly && !isLocal(origin))
     return { ...account, text: `${account.text}\nIts request holds a credential. Use "cambium jobs review".` };
   const approve = `/job approve ${question.question}`;
   return {
@@ -65,7 +62,7 @@ async function answer(desk: Desk, given: Answer, asker: Asker): Promise<CommandR
   const { session, origin } = asker;
   const jobs = await desk.list(asker);
   const local = jobs.some(({ question }) => question?.question === given.question && question.localOnly);
-  if (local && !LOCAL_DOORS.includes(origin.door))
+  if (local && !isLocal(origin))
     throw new CambiumError("failed", 'This request holds a credential. Answer it with "cambium jobs review".');
   const job = await answerJob(session.journal, jobs, given, origin);
   return { text: `${given.decision === "deny" ? "Refused" : "Approved"} ${job.question?.name} for job ${job.id}.` };

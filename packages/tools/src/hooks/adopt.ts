@@ -1,4 +1,4 @@
-import type { SessionContext, ToolContext } from "@cambium/protocol";
+import { type ToolContext, topOf } from "@cambium/protocol";
 import { parseDocument } from "../files/document.ts";
 import { FILE_EDIT, sha256 } from "../files/file-edit.ts";
 import { countLines, unifiedDiff } from "../files/line-diff.ts";
@@ -28,10 +28,6 @@ export async function watchEdit(path: string, context: ToolContext): Promise<() 
     const diff = context.files.canRead(file) ? shortDiff(name, written, now) : undefined;
     return diff ? `The hooks changed ${name}:\n${diff}` : `The hooks changed ${name}. Read it before you quote it.`;
   };
-}
-
-export function topOf(session: SessionContext): SessionContext {
-  return session.parent ? topOf(session.parent) : session;
 }
 
 async function bytesAt(file: string): Promise<Buffer | undefined> {

@@ -1,15 +1,16 @@
-import type {
-  AllowedCall,
-  Decision,
-  Effect,
-  Feature,
-  Gate,
-  GateRequest,
-  SessionContext,
-  ToolOutput,
-  TurnEnd,
+import {
+  type AllowedCall,
+  type Decision,
+  type Effect,
+  type Feature,
+  type Gate,
+  type GateRequest,
+  type SessionContext,
+  type ToolOutput,
+  type TurnEnd,
+  topOf,
 } from "@cambium/protocol";
-import { topOf, watchEdit } from "./adopt.ts";
+import { watchEdit } from "./adopt.ts";
 import type { HookOptions } from "./options.ts";
 import { type HookRun, nameOf, type Occasion, runHook } from "./run-hook.ts";
 import type { Hook } from "./settings.ts";

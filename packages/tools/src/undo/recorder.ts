@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type AllowedCall, type EntryId, messageOf, type SessionContext } from "@cambium/protocol";
+import { type AllowedCall, type EntryId, messageOf, type SessionContext, topOf } from "@cambium/protocol";
 import { realPath } from "../files/paths.ts";
 import type { UndoOptions } from "./feature.ts";
 import { type CaptureOptions, capture } from "./store/capture.ts";
@@ -218,8 +218,4 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
         }
       }),
   };
-}
-
-function topOf(session: SessionContext): SessionContext {
-  return session.parent ? topOf(session.parent) : session;
 }
