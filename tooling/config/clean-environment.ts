@@ -12,6 +12,8 @@ for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete proces
 process.env.LANG = "C.UTF-8";
 process.env.HOME = mkdtempSync(join(scratch, "home-"));
 process.env.TMPDIR = scratch;
+// Each test has a temp folder of its own, where the built program would otherwise compile itself afresh.
+process.env.NODE_COMPILE_CACHE = join(import.meta.dirname, "../../.cache/compiled");
 
 afterAll(() => {
   process.env.TMPDIR = outerTemp;

@@ -67,6 +67,7 @@ export function createScratch({ files, config, git: versioned = true }: ScratchO
       LANG: "C.UTF-8",
       CAMBIUM_HOME: cambiumHome,
       GIT_CONFIG_NOSYSTEM: "1",
+      NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
       ...server?.env(wire),
       ...extra,
     };
