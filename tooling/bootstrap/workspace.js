@@ -18,6 +18,7 @@ export function runTool([program = "", ...args], stdio) {
   const env = { ...process.env, PATH, npm_config_loglevel: "warn", TURBO_TELEMETRY_DISABLED: "1" };
   const result = spawnSync(program, args, { cwd: root, env, stdio, shell: process.platform === "win32" });
   if (result.error) console.error(`Could not start ${program}: ${result.error.message}`);
+  else if (result.status !== 0 && result.stdout) console.error(`${result.stdout}${result.stderr}`);
   return result.status ?? 1;
 }
 
@@ -54,8 +55,8 @@ export function ensureBundled() {
 function ensure(activity, stampFile, stamp, argv) {
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
   console.error(`${activity}…`);
-  // Set-up leaves stdin and stdout alone: they belong to the prompt and its answer.
-  const code = runTool(argv, ["ignore", 2, 2]);
+  // Stdin and stdout belong to the prompt and its answer. What set-up prints is shown only if it fails.
+  const code = runTool(argv, ["ignore", "pipe", "pipe"]);
   if (code !== 0) {
     console.error(`${activity} failed. Fix the error above and run the command again.`);
     process.exit(code);
