@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { hasBubblewrap } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { bash, stage } from "./start.ts";
 
@@ -107,7 +107,7 @@ test("cambium skill installs from a git URL without links that leave it, tests, 
   expect(scratch.exists(`${scratch.cambiumHome}/skills/pdf`)).toBe(false);
 });
 
-const confined = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+const confined = hasBubblewrap();
 
 test.skipIf(!confined)("the sandbox runs the scripts of the user's skills, and shows nothing beside them", async () => {
   const { run, server, scratch } = await stage([], { config: { denied_paths: ["~/cambium/skills/denied"] } });

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { createScratch, type Reply, startModelServer, waitFor } from "@cambium/testkit";
+import { createScratch, hasBubblewrap, type Reply, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 
 const CAMBIUM = join(import.meta.dirname, "../bin/cambium.js");
@@ -72,7 +72,7 @@ test("a project's packages become tools only once it is trusted, and their calls
   expect(server.refusals).toEqual([]);
 });
 
-test.skipIf(process.platform !== "linux")("in sandbox mode the workspace runs unasked, and confined", async () => {
+test.runIf(hasBubblewrap())("in sandbox mode the workspace runs unasked, and confined", async () => {
   await using scratch = createScratch({ git: false, files: { "rate.ts": "export const rate: number = 2;\n" } });
   const outside = join(scratch.root, "outside.txt");
   scratch.write(outside, "private");

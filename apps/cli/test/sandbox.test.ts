@@ -1,13 +1,18 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "@cambium/protocol";
-import { createScratch, type Scratch, type ScriptedCall, startModelServer, waitFor } from "@cambium/testkit";
+import {
+  createScratch,
+  hasBubblewrap,
+  type Scratch,
+  type ScriptedCall,
+  startModelServer,
+  waitFor,
+} from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
 import { PROGRAM } from "./start.ts";
 
-const confined = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
-if (!confined) console.warn("The sandbox's tests are skipped: bubblewrap is missing or does not work here.");
+const confined = hasBubblewrap();
 
 const call = (name: string, input: JsonObject): ScriptedCall => ({ name, arguments: input });
 const bash = (command: string, more: JsonObject = {}): ScriptedCall => call("bash", { command, ...more });

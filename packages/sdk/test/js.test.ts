@@ -1,4 +1,4 @@
-import { createScratch, type Reply, startModelServer } from "@cambium/testkit";
+import { createScratch, hasBubblewrap, type Reply, startModelServer } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { createSession, type SessionOptions } from "../src/index.ts";
 
@@ -38,7 +38,7 @@ test("the host's cap is asked before each run, and closing the session ends the 
   expect(() => process.kill(Number(results[0]?.replace("[r1] ", "")), 0)).toThrow("ESRCH");
 });
 
-test.skipIf(process.platform !== "linux")("an unbundled worker finds its own code inside the sandbox", async () => {
+test.runIf(hasBubblewrap())("an unbundled worker finds its own code inside the sandbox", async () => {
   const { results } = await converse([js("const n: number = 2; n * 3")], { config: { approval_mode: "sandbox" } });
   expect(results).toEqual(["[r1] 6"]);
 });

@@ -9,6 +9,7 @@ export {
 } from "./program/process.ts";
 export { SAMPLE_FILES, SAMPLE_FIX } from "./program/sample-project.ts";
 export { createScratch, type RunOptions, type Scratch, type ScratchOptions } from "./program/scratch.ts";
+export { hasBubblewrap } from "./sandbox.ts";
 export type { PendingRequest } from "./server/director.ts";
 export type { Lookup } from "./server/listings.ts";
 export type { ModelServerOptions } from "./server/options.ts";
