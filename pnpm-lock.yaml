@@ -100,6 +100,15 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/agentfs:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/cli:
     dependencies:
       '@cambium/protocol':
@@ -177,6 +186,24 @@ importers:
         specifier: workspace:^
         version: link:../journal
 
+  packages/dispatch:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/http:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/instructions:
     dependencies:
       '@cambium/protocol':
@@ -210,6 +237,15 @@ importers:
       '@types/better-sqlite3':
         specifier: ^7.6.13
         version: 7.6.13
+
+  packages/matrix:
+    dependencies:
+      '@cambium/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/mcp:
     dependencies:

@@ -1,3 +1,4 @@
+export * from "./channel.ts";
 export * from "./command.ts";
 export * from "./content.ts";
 export * from "./director.ts";
