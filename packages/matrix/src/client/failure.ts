@@ -1,0 +1,25 @@
+import { CambiumError } from "@cambium/protocol";
+
+export type FailureKind =
+  /** The network or the homeserver broke. Only this kind and `auth` can pass by themselves. */
+  | "unavailable"
+  | "auth"
+  /** Not in the room, or not allowed to do that there. */
+  | "forbidden"
+  | "not_found"
+  | "too_large"
+  | "invalid";
+
+export class MatrixFailure extends CambiumError {
+  override readonly name = "MatrixFailure";
+  readonly kind: FailureKind;
+
+  constructor(kind: FailureKind, message: string, options?: ErrorOptions) {
+    super(kind === "auth" ? "config" : "failed", message, options);
+    this.kind = kind;
+  }
+}
+
+export function failedAs(error: unknown, ...kinds: FailureKind[]): error is MatrixFailure {
+  return error instanceof MatrixFailure && kinds.includes(error.kind);
+}
