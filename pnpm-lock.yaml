@@ -72,9 +72,15 @@ importers:
         specifier: ^0.27.2
         version: 0.27.2
     devDependencies:
+      '@cambium/agentfs':
+        specifier: workspace:^
+        version: link:../../packages/agentfs
       '@cambium/cli':
         specifier: workspace:^
         version: link:../../packages/cli
+      '@cambium/config':
+        specifier: workspace:^
+        version: link:../../packages/config
       '@cambium/journal':
         specifier: workspace:^
         version: link:../../packages/journal
@@ -351,6 +357,9 @@ importers:
       '@cambium/acp':
         specifier: workspace:^
         version: link:../acp
+      '@cambium/agentfs':
+        specifier: workspace:^
+        version: link:../agentfs
       '@cambium/cli':
         specifier: workspace:^
         version: link:../cli

@@ -51,6 +51,14 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     words: ["list", "show", "wait", "cancel", "review", "approve", "deny", "resume"],
     load: () => import("./subcommands/jobs.ts"),
   },
+  agent: {
+    help: "Create, start, inspect and talk to the agents of the tree.",
+    words:
+      "new apply start stop status ps env children wait send chat history output trajectory prompt watch attach".split(
+        " ",
+      ),
+    load: () => import("./subcommands/agent.ts"),
+  },
   trust: {
     help: "Review this project's configuration and let it take effect.",
     words: ["--yes", "--show", "--revoke"],

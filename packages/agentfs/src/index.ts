@@ -1,1 +1,10 @@
-export {};
+export * from "./agents/controls.ts";
+export * from "./agents/environment.ts";
+export * from "./agents/grants.ts";
+export * from "./agents/state.ts";
+export * from "./tools/builtin.ts";
+export * from "./tools/path.ts";
+export * from "./tree/files.ts";
+export * from "./tree/layout.ts";
+export * from "./tree/models.ts";
+export * from "./tree/names.ts";
