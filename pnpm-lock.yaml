@@ -255,6 +255,9 @@ importers:
       fake-indexeddb:
         specifier: 6.2.9
         version: 6.2.9
+      marked:
+        specifier: ^18.4.2
+        version: 18.4.2
       matrix-js-sdk:
         specifier: 43.0.0
         version: 43.0.0

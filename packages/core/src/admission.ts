@@ -35,7 +35,7 @@ export async function admit(
 ): Promise<Decision | Result> {
   const { gate, settings, canAsk } = work.runtime;
   const decision = await unlessAborted(gate.decide(request), work.signal, GRACE_MS);
-  const { verdict, by, reason, hint, remember, localOnly } = decision;
+  const { verdict, by, reason, hint, remember, localOnly, individual } = decision;
   const refuse = (text: string, refusal: Result["refusal"]): Result => ({
     ...plainResult(call, "refused", text),
     refusal,
@@ -54,7 +54,7 @@ export async function admit(
   }
 
   const about = { call: call.label, name: call.name, arguments: call.arguments, preview: await preview(decision) };
-  const answer = await ask(work, { question: randomId(4), ...about, reason, remember, localOnly });
+  const answer = await ask(work, { question: randomId(4), ...about, reason, remember, localOnly, individual });
   if (!answer)
     return refuse(`Refused: nobody answered within ${settings.approval_timeout_sec} seconds.`, { by: "timeout" });
   const { sender } = answer.origin;

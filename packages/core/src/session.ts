@@ -127,7 +127,8 @@ function createContext(
     get tools() {
       return runtime
         .tools()
-        .filter((tool) => (tool.offered?.(this) ?? true) && (stage.director?.offers?.(tool) ?? true));
+        .filter((tool) => (tool.offered?.(this) ?? true) && (stage.director?.offers?.(tool) ?? true))
+        .filter((tool) => runtime.features?.every((feature) => feature.offers?.(tool, this) ?? true) ?? true);
     },
     describeModel: (model) => provider.describe(model ?? log.state.settings.model),
     append: log.append,

@@ -32,7 +32,7 @@ export function createGate(authority: Authority, options: PolicyOptions, supervi
 
   async function settle(
     request: GateRequest,
-    { verdict, by, reason, hint, remember }: Hearing,
+    { verdict, by, reason, hint, remember, rulings }: Hearing,
     typed: boolean,
   ): Promise<Outcome> {
     if (verdict === "deny") return { verdict, by, reason, hint };
@@ -44,7 +44,8 @@ export function createGate(authority: Authority, options: PolicyOptions, supervi
     const previewsSecret = by === CREDENTIAL_PATH && request.effects?.some(({ kind }) => kind === "write");
     mask ??= (await import("./masking/mask.ts")).createMask(options);
     const localOnly = previewsSecret || mask.holdsCredential(request.arguments) || undefined;
-    const question: Outcome = { verdict: "ask", by, reason, hint, remember, localOnly };
+    const individual = rulings.some((ruling) => ruling.by === CREDENTIAL_PATH) || undefined;
+    const question: Outcome = { verdict: "ask", by, reason, hint, remember, localOnly, individual };
     if (verdict === "ask" || localOnly || typed) return question;
 
     const ruling = await (await import("./monitor.ts")).consultMonitor(request, options);

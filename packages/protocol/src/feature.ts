@@ -26,6 +26,8 @@ export interface AllowedCall {
 export interface Feature {
   tools?: readonly Tool[];
   commands?: readonly Command[];
+  /** Takes tools away from a session, whichever feature they come from. */
+  offers?(tool: Tool, session: SessionContext): boolean;
   /** Every call has its result here, so this is where the view may be edited. */
   beforeRequest?(moment: RequestMoment): Promise<void>;
   aroundCall?(allowed: AllowedCall, run: () => Promise<ToolOutput>): Promise<ToolOutput>;

@@ -59,10 +59,12 @@ export interface Decision {
   remember?: string[];
   /** The question holds a credential, so only a door on this machine may show and answer it. */
   localOnly?: boolean;
+  /** The call touches a credential path, so no blanket approval may answer the question. */
+  individual?: boolean;
   bounds: Bounds;
 }
 
-export interface Question extends Pick<Decision, "reason" | "remember" | "localOnly"> {
+export interface Question extends Pick<Decision, "reason" | "remember" | "localOnly" | "individual"> {
   /** Random, so an answer to an earlier question can never settle this one. */
   question: string;
   call: Label;

@@ -37,6 +37,7 @@ const AREAS = [
 ];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {
-  const built = await Promise.all(AREAS.map((area) => area.features(services)));
-  return [...built.flat(), services.policy.feature, ...(services.options.features ?? [])];
+  const built = await Promise.all(AREAS.map((area) => area.features(services, () => all)));
+  const all: Feature[] = [...built.flat(), services.policy.feature, ...(services.options.features ?? [])];
+  return all;
 }

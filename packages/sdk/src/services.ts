@@ -1,5 +1,6 @@
 import { type Budget, createBudget } from "@cambium/core";
 import type { Instructions } from "@cambium/instructions";
+import type { Rooms } from "@cambium/jobs";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
@@ -43,6 +44,8 @@ export interface HostOptions {
   paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
+  /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */
+  jobs?: Rooms;
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
   /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import type { Answer, Journal } from "@cambium/protocol";
+import { type Answer, type Journal, type Question, randomId } from "@cambium/protocol";
 import { journalOf, loadLedger, loadMask, readSurroundings } from "@cambium/sdk";
 import { confirm } from "../confirm.ts";
 import { EXIT_CODES, UsageError } from "../exit.ts";
@@ -22,6 +22,9 @@ const USAGE = `Usage: cambium jobs [COMMAND] [--json]
 const LOOKED_AT = 200;
 const ledger = await loadLedger();
 type Job = Awaited<ReturnType<typeof ledger.requireJob>>;
+
+/** What a job, or one of the bot's conversations, asks for. */
+type Request = { id: string; who: string; question: Question };
 
 export async function run(args: string[]): Promise<number> {
   if (args[0] === "resume") return resume(args.slice(1));
@@ -48,8 +51,13 @@ export async function run(args: string[]): Promise<number> {
     return Promise.all(jobs.map((job) => ledger.settle(journal, job)));
   };
   const asking = (): Promise<Job[]> => latest(({ question }) => question !== undefined);
+  const rooms = (): ReturnType<typeof ledger.waitingConversations> => ledger.waitingConversations(journal, LOOKED_AT);
   try {
-    if (verb === "review") return await review(journal, await asking());
+    if (verb === "review")
+      return await review(journal, [
+        ...(await asking()).flatMap(({ id, question }) => (question ? [{ id, question, who: `Job ${id}` }] : [])),
+        ...(await rooms()).map(({ id, question, key }) => ({ id, question, who: `The conversation ${key}` })),
+      ]);
     if (verb === "list") {
       const jobs = await latest(({ spec }) => values.all === true || spec.project === surroundings.cwd);
       const data = await Promise.all(jobs.map(async (job) => ledger.jobData(job, await ledger.chainOf(journal, job))));
@@ -58,8 +66,13 @@ export async function run(args: string[]): Promise<number> {
     if (verb === "approve" || verb === "deny") {
       const decision = verb === "deny" ? "deny" : values.job ? "session" : "once";
       const answer: Answer = { question: id ?? "", decision, reason: rest.join(" ") };
-      const job = await ledger.answerJob(journal, await asking(), answer, ORIGIN);
       const did = verb === "deny" ? "Refused" : "Approved";
+      const room = (await rooms()).find(({ question }) => question.question === id);
+      if (room) {
+        await submitAnswer(journal, room.id, answer);
+        return say(`${did} ${room.question.name} in ${room.key}.`, { id: room.id, decision });
+      }
+      const job = await ledger.answerJob(journal, await asking(), answer, ORIGIN);
       return say(`${did} ${job.question?.name} for job ${job.id}.`, { id: job.id, decision });
     }
     let job = await ledger.settle(journal, await ledger.requireJob(journal, id ?? ""));
@@ -78,23 +91,26 @@ function exitCodeOf({ state }: Job): number {
 }
 
 /** A person at this machine sees each call whole, credentials included. Anything else gets no credential. */
-async function review(journal: Journal, jobs: readonly Job[]): Promise<number> {
+async function review(journal: Journal, requests: readonly Request[]): Promise<number> {
   const person = process.stdin.isTTY && process.stdout.isTTY;
   const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
-  if (!jobs.some(({ question }) => question)) say("No job waits for approval.");
-  for (const { id, question } of jobs) {
-    if (!question) continue;
+  if (requests.length === 0) say("No job waits for approval.");
+  for (const { id, question, who } of requests) {
     if (question.localOnly && !person) {
-      say(`Job ${id} has a request that holds a credential. Run this in a terminal to see it.`);
+      say(`${who} has a request that holds a credential. Run this in a terminal to see it.`);
       continue;
     }
-    say([ledger.describeQuestion(id, question), question.preview?.diff ?? ""].join("\n").trimEnd());
+    say([ledger.describeQuestion(id, question, who), question.preview?.diff ?? ""].join("\n").trimEnd());
     if (!person) continue;
     const decision = (await confirm("Allow it once?")) ? "once" : "deny";
-    const now = await ledger.requireJob(journal, id);
-    await ledger.answerJob(journal, [now], { question: question.question, decision }, ORIGIN);
+    await submitAnswer(journal, id, { question: question.question, decision });
   }
   return 0;
+}
+
+/** An answer names its request, so one that comes too late settles nothing. */
+async function submitAnswer(journal: Journal, session: string, answer: Answer): Promise<void> {
+  await journal.submit(session, { type: "answer", key: randomId(), origin: ORIGIN, ...answer });
 }
 
 /** A job needs a program to belong to, so this is `/job resume` in the job's conversation. */

@@ -10,7 +10,7 @@ import { cancel, delegate, resume } from "./requests.ts";
 const USAGE =
   "Usage: /job [ID] | start [--review] TASK | cancel ID | resume ID | approve REQUEST [--job] | deny REQUEST [REASON]";
 
-const START = { switches: ["review"], valued: [], usage: "/job start [--review] TASK" };
+const START = { switches: ["review", "overnight"], valued: [], usage: "/job start [--review] [--overnight] TASK" };
 
 export async function listJobs(desk: Desk, asker: Asker): Promise<CommandResult> {
   const jobs = await desk.list(asker);
@@ -28,7 +28,7 @@ export async function runJobCommand(desk: Desk, args: string, asker: Asker): Pro
   }
   if (verb === "start") {
     const { flags, text: task } = parseFlags(rest, START);
-    if (task) return delegate(desk, { task, review: flags.has("review") }, asker);
+    if (task) return delegate(desk, { task, review: flags.has("review"), overnight: flags.has("overnight") }, asker);
   }
   if (verb === "cancel" && first && !tail) return cancel(desk, first, asker);
   if (verb === "resume" && first && !tail) return resume(desk, first, asker);

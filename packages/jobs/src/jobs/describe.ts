@@ -71,12 +71,13 @@ export function describeJob(job: Job, chain: readonly Job[] = [job], next?: stri
 }
 
 /** All of the call, never shortened: this is what a person approves. */
-export function describeQuestion(id: string, { question, name, arguments: args, reason, remember }: Question): string {
+export function describeQuestion(id: string, asked: Question, who = `Job ${id}`): string {
+  const { question, name, arguments: args, reason, remember } = asked;
   const shown = Object.entries(args).map(
     ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
   return [
-    `Job ${id} asks to run ${name} (request ${question}). ${reason}`,
+    `${who} asks to run ${name} (request ${question}). ${reason}`,
     ...shown.map((text) => text.replace(/^/gm, "> ")),
     ...(remember?.length ? [`An answer for the rest of the job allows: ${remember.join(", ")}`] : []),
   ].join("\n");

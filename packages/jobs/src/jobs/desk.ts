@@ -2,7 +2,6 @@ import {
   CambiumError,
   type EntryBody,
   type Label,
-  type ModelRef,
   modelKey,
   type Origin,
   outranks,
@@ -20,6 +19,7 @@ import { createWorkers, type Workers } from "./workers.ts";
 const DEFAULT_MAX_TURNS = 120;
 const BACKGROUND_CHARS = 8000;
 const LISTED = 30;
+const OVERNIGHT_SEC = 24 * 3600;
 
 /** Who asks, and in which conversation. */
 export interface Asker {
@@ -33,6 +33,10 @@ export interface JobRequest {
   task: string;
   review?: boolean;
   attach_context?: boolean;
+  /** Another conversation, whose directory and doer the job is to use. */
+  room?: string;
+  /** Its requests wait a day for their answers. */
+  overnight?: boolean;
 }
 
 /** Where a program's conversations hand in jobs and ask after them. */
@@ -46,7 +50,7 @@ export interface Desk {
 }
 
 export function openDesk(options: JobsOptions): Desk {
-  const { journal, settings } = options;
+  const { journal, settings, rooms } = options;
   const workers = createWorkers(options);
   let queue: Promise<unknown> = Promise.resolve();
 
@@ -68,6 +72,8 @@ export function openDesk(options: JobsOptions): Desk {
   }
 
   function requireRoom({ session, origin }: Asker): void {
+    if (rooms && (origin.role !== "admin" || !rooms.has(session)))
+      throw new CambiumError("failed", "Only an operator, in a room, can start a job.");
     if (options.standingOf(session, origin.door).dryRun)
       throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budget.exhausted();
@@ -79,9 +85,20 @@ export function openDesk(options: JobsOptions): Desk {
     );
   }
 
-  async function doerModel({ state }: SessionContext): Promise<ModelRef> {
-    const { provider, model } = settings.doer;
-    return provider || model ? options.select({ provider, model }, state.settings.model) : state.settings.model;
+  async function doerOf(session: SessionContext): Promise<Pick<JobSpec, "model" | "effort">> {
+    const { provider, model, effort } = settings.doer;
+    const base = (await rooms?.doerOf(session)) ?? session.state.settings;
+    if (provider || model) return { model: await options.select({ provider, model }, base.model), effort };
+    return { model: base.model, effort: effort ?? base.effort ?? undefined };
+  }
+
+  /** The conversation whose directory and doer a job uses. */
+  async function homeOf(room: string | undefined, { session, origin }: Asker): Promise<SessionContext> {
+    if (!room || !rooms) return session;
+    const home = await rooms.find(room);
+    const { planning, dryRun } = options.standingOf(home, origin.door);
+    if (home.info.id === session.info.id || !(planning || dryRun)) return home;
+    throw new CambiumError("failed", `No job was started: that room is in ${planning ? "plan mode" : "a dry run"}.`);
   }
 
   async function enter({ id }: SessionInfo, spec: JobSpec, { session }: Asker, personal: boolean): Promise<Job> {
@@ -98,48 +115,53 @@ export function openDesk(options: JobsOptions): Desk {
     return requireJob(journal, id);
   }
 
-  async function delegate({ task, review = false, attach_context }: JobRequest, asker: Asker): Promise<Job> {
+  async function delegate(request: JobRequest, asker: Asker): Promise<Job> {
+    const { task, review = false, attach_context, room, overnight } = request;
     requireRoom(asker);
     const { session, origin, call = null } = asker;
     const { doer } = settings;
-    const own = session.state.settings;
-    const model = await doerModel(session);
+    const home = await homeOf(room, asker);
+    const own = home.state.settings;
+    const { model, effort } = await doerOf(home);
     const place = settings.worktree
       ? await (await import("./worktree.ts")).addWorktree(own.cwd, options.env)
       : { cwd: own.cwd };
     const info = await journal.create({ kind: "job", cwd: place.cwd, parent: { session: session.info.id, call } });
     const spec: JobSpec = {
-      ...{ id: info.id, task, review, origin, project: own.cwd, ...place, model },
+      ...{ id: info.id, task, review, origin, project: own.cwd, ...place, model, effort },
       background: attach_context ? backgroundOf(session) : undefined,
-      effort: doer.effort ?? (model === own.model ? (own.effort ?? undefined) : undefined),
-      tools: options.toolsOf(session),
+      askedIn: session.info.key ?? undefined,
+      room: home.info.id === session.info.id ? undefined : (home.info.key ?? undefined),
+      approvalTimeoutSec: overnight ? OVERNIGHT_SEC : settings.approval_timeout_sec,
+      tools: options.toolsOf(home),
       limits: {
         max_turns: doer.max_turns ?? options.maxTurns ?? DEFAULT_MAX_TURNS,
         max_cost: doer.max_cost,
         max_total_tokens: doer.max_total_tokens,
       },
-      contextEdit: { ...options.editPolicyOf(session), ...doer.context_edit },
+      contextEdit: { ...options.editPolicyOf(home), ...doer.context_edit },
     };
     const job = await enter(info, spec, asker, false);
     await workers.start(job, session, origin.door);
     return job;
   }
 
-  async function continuation(stopped: Job, asker: Asker): Promise<Job> {
+  async function continuation(stopped: Job, asker: Asker, home: SessionContext): Promise<Job> {
     const { session, origin, call = null } = asker;
     const { id, spec } = stopped;
     const existing = await readJob(journal, continuationKey(id));
     if (existing) return current(existing);
     requireRoom(asker);
     const { entry } = await readResumePoint(journal, stopped);
-    const [was, now] = [modelKey(spec.model), modelKey(await doerModel(session))];
+    const [was, now] = [modelKey(spec.model), modelKey((await doerOf(home)).model)];
     // Personal text keeps both to the local model, and there is no switching back from that.
     if (was !== now && !session.state.facts.personal_data)
       throw new CambiumError("failed", `Job ${id} ran on ${was}, and jobs now use ${now}. Switch back to resume it.`);
     const parent = { session: session.info.id, call };
     const info = await journal.create({ kind: "job", key: continuationKey(id), from: entry, cwd: spec.cwd, parent });
     const lesser = outranks(spec.origin.role, origin.role) ? origin : spec.origin;
-    return enter(info, { ...spec, id: info.id, continues: id, origin: lesser }, asker, stopped.personal);
+    const askedIn = session.info.key ?? undefined;
+    return enter(info, { ...spec, id: info.id, continues: id, origin: lesser, askedIn }, asker, stopped.personal);
   }
 
   async function resume(id: string, asker: Asker): Promise<{ job: Job; started: boolean }> {
@@ -148,13 +170,14 @@ export function openDesk(options: JobsOptions): Desk {
     requireRight(stopped, origin, "resume");
     if (stopped.state !== "incomplete" && stopped.state !== "queued")
       throw new CambiumError("failed", `Job ${id} is ${stopped.state}. Only an incomplete job can be resumed.`);
-    const { project } = stopped.spec;
-    if (project !== session.state.settings.cwd)
+    const { project, room } = stopped.spec;
+    const home = await homeOf(belongs(stopped, session) ? room : undefined, asker);
+    if (project !== home.state.settings.cwd)
       throw new CambiumError("failed", `Job ${id} belongs to ${project}. Resume it from there.`);
-    const job = stopped.state === "queued" ? stopped : await continuation(stopped, asker);
+    const job = stopped.state === "queued" ? stopped : await continuation(stopped, asker, home);
     if (job.state !== "queued" || workers.ended(job.id) || (await hasWorker(journal, job)))
       return { job, started: false };
-    if (job.parent !== session.info.id)
+    if (job.parent !== session.info.id && !belongs(job, session))
       throw new CambiumError(
         "failed",
         `Job ${job.id} is queued in another conversation: cambium jobs resume ${job.id}`,
@@ -164,6 +187,11 @@ export function openDesk(options: JobsOptions): Desk {
     return { job, started: true };
   }
 
+  /** A room keeps its jobs through `/clear`, along with those that other rooms have given to it. */
+  function belongs({ spec }: Job, { info }: SessionContext): boolean {
+    return rooms !== undefined && info.key !== null && [spec.askedIn, spec.room].includes(info.key);
+  }
+
   return {
     workers,
     find,
@@ -171,9 +199,11 @@ export function openDesk(options: JobsOptions): Desk {
     resume: (id, asker) => inOrder(() => resume(id, asker)),
     async list({ session, origin }) {
       const own = await readJobs(journal, { parent: session.info.id, limit: LISTED });
+      const others = workers.jobs.filter((id) => !own.some((job) => job.id === id));
+      const active = await Promise.all(others.map((id) => requireJob(journal, id)));
       // A terminal keeps sight of the jobs that it started before `/clear`.
-      const left = origin.door === "terminal" ? workers.jobs.filter((id) => !own.some((job) => job.id === id)) : [];
-      return Promise.all([...(await Promise.all(left.map((id) => requireJob(journal, id)))), ...own].map(current));
+      const left = active.filter((job) => origin.door === "terminal" || belongs(job, session));
+      return Promise.all([...left, ...own].map(current));
     },
   };
 }

@@ -1,12 +1,14 @@
 import { defineCommand, defineTool, type Feature, type SessionContext, type Usage } from "@cambium/protocol";
 import * as z from "zod";
-import type { Desk } from "./desk.ts";
+import type { Asker, Desk } from "./desk.ts";
 import type { JobsOptions } from "./options.ts";
 
 export interface Jobs {
   feature: Feature;
   /** A job outlives the opening of its conversation, and needs to know where its news can go. */
   opened(session: SessionContext): void;
+  /** Starts a job that an earlier run left queued. */
+  takeUp(id: string, asker: Asker): Promise<void>;
   /** Whether a job of this program is queued or running. */
   readonly active: boolean;
   /** Resolves once none is, to the usage of those that ended meanwhile. */
@@ -14,6 +16,17 @@ export interface Jobs {
   /** Cancels the jobs that run, leaves the queued ones queued, and ends their processes. */
   close(): Promise<void>;
 }
+
+const REQUEST = z.object({
+  task: z.string().regex(/\S/, "must not be empty").meta({ pattern: undefined }),
+  review: z.boolean().optional(),
+  attach_context: z.boolean().optional(),
+});
+
+const ROOM_REQUEST = REQUEST.extend({
+  room: z.string().optional().describe("Another room's name, id or directory, to work in that room's project"),
+  overnight: z.boolean().optional().describe("Its approval requests wait a day"),
+});
 
 /** Only the definitions are here. The rest is loaded when a conversation first uses one. */
 export function createJobs(options: JobsOptions): Jobs {
@@ -27,7 +40,7 @@ export function createJobs(options: JobsOptions): Jobs {
 
   const common = {
     groups: ["chat"],
-    offered: ({ info }: SessionContext) => info.kind === "main",
+    offered: (session: SessionContext) => session.info.kind === "main" && (options.rooms?.has(session) ?? true),
     // Asking for a job changes nothing. Each of its calls passes the gate by itself.
     effects: () => [],
   };
@@ -38,11 +51,7 @@ export function createJobs(options: JobsOptions): Jobs {
       ...common,
       name: "delegate",
       description: "Run a self-contained task as a background job. A note reports its end.",
-      input: z.object({
-        task: z.string().regex(/\S/, "must not be empty").meta({ pattern: undefined }),
-        review: z.boolean().optional(),
-        attach_context: z.boolean().optional(),
-      }),
+      input: options.rooms ? ROOM_REQUEST : REQUEST,
       run: async (input, context) => (await requests()).delegate(await desk(), input, context),
     }),
     defineTool({
@@ -80,7 +89,7 @@ export function createJobs(options: JobsOptions): Jobs {
       usage: "[ID | start|cancel|resume|approve|deny …]",
       description: [
         "Show, start, cancel or resume a job, or answer its request",
-        "start [--review] TASK",
+        "start [--review] [--overnight] TASK   --overnight lets its requests wait a day",
         "cancel ID",
         "resume ID                 continue an incomplete job, or start one that was left queued",
         "approve REQUEST [--job]   --job allows its like for the rest of the job",
@@ -98,6 +107,7 @@ export function createJobs(options: JobsOptions): Jobs {
       close: async (session) => loaded?.workers.leave(session),
     },
     opened: (session) => loaded?.workers.attend(session),
+    takeUp: async (id, asker) => void (await (await desk()).resume(id, asker)),
     get active() {
       return Boolean(loaded?.workers.jobs.length);
     },

@@ -20,6 +20,12 @@ export interface JobSpec {
   review: boolean;
   /** Who asked. The job has their authority. */
   origin: Origin;
+  /** The key of the conversation that asked, which outlasts a `/clear`. */
+  askedIn?: string;
+  /** The key of the conversation whose directory and doer it uses, if that is another. */
+  room?: string;
+  /** How long each of its requests waits, if not as configured. */
+  approvalTimeoutSec?: number;
   /** The directory of the conversation, and the one that the job works in. They differ in a worktree. */
   project: string;
   cwd: string;

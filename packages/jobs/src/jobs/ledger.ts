@@ -82,8 +82,8 @@ function changesOf(job: Job, entry: Entry): Partial<Job> {
     case "spend":
       return { usage: addUsage(job.usage, entry.usage) };
     case "question": {
-      const { question, call, name, preview, reason, remember, localOnly } = entry;
-      return { question: { question, call, name, arguments: entry.arguments, preview, reason, remember, localOnly } };
+      const { type: _type, id: _id, parent: _parent, cursor: _cursor, at: _at, ...question } = entry;
+      return { question };
     }
     case "answer":
       return { question: undefined };

@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
-import type { Journal, ModelRef, SessionContext } from "@cambium/protocol";
+import type { Entry, Journal, ModelRef, SessionContext } from "@cambium/protocol";
+import type { Job } from "./job.ts";
 import type { Standing } from "./link.ts";
 import type { EditChoice, JobSettings } from "./settings.ts";
 
@@ -8,10 +9,23 @@ export interface Budget {
   exhausted(): string | undefined;
 }
 
+/** What a program with many lasting conversations, such as a bot, adds to its jobs. */
+export interface Rooms {
+  /** Whether a conversation has jobs. */
+  has(session: SessionContext): boolean;
+  /** What a doer starts from, where that is not the conversation's own model and effort. */
+  doerOf(session: SessionContext): Promise<{ model: ModelRef; effort?: string } | undefined>;
+  /** Finds another conversation by what a person calls it, or by its key. */
+  find(room: string): Promise<SessionContext>;
+  /** Sees a job as it starts, and after each of its entries. It takes the place of the notices. */
+  observe(job: Job, entry?: Entry): Promise<void>;
+}
+
 /** What the program that holds the conversations gives to its jobs. */
 export interface JobsOptions {
   settings: JobSettings;
   journal: Journal;
+  rooms?: Rooms | undefined;
   env: Readonly<Record<string, string | undefined>>;
   /** The limits of the run, which its jobs draw on too. */
   budget: Budget;

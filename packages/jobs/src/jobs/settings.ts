@@ -42,6 +42,9 @@ export const jobSettings = {
         project: onlyLower,
       }),
     }),
+    approval_timeout_sec: setting(z.number().min(0).max(604_800).optional(), {
+      description: "How long a job's request waits, if not approval_timeout_sec. 0 waits for ever.",
+    }),
     worktree: setting(z.boolean().default(false), {
       description: "Gives each job a git worktree and branch of its own, so that jobs run side by side.",
     }),

@@ -33,7 +33,7 @@ export interface Workers {
 }
 
 export function createWorkers(options: JobsOptions): Workers {
-  const { journal, budget } = options;
+  const { journal, budget, rooms } = options;
   const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void> }>();
   const open = new Map<string, SessionContext>();
   const doors = new Map<string, string>();
@@ -47,7 +47,7 @@ export function createWorkers(options: JobsOptions): Workers {
   /** A fact for every door, and a notice for those that only show text. */
   async function announce(before: Job, job: Job): Promise<void> {
     const session = audienceOf(job);
-    if (!session) return;
+    if (!session || rooms) return;
     const { id, state, question } = job;
     const tell = (level: "info" | "warning", text: string): void => session.emit({ type: "notice", level, text });
     if (state !== before.state || question?.question !== before.question?.question) {
@@ -74,6 +74,7 @@ export function createWorkers(options: JobsOptions): Workers {
     if (!session) return;
     const spend: EntryBody = { type: "spend", cause: `job ${job.id}`, usage: job.usage };
     if (job.finished && session.info.id === job.parent) await session.append([spend]);
+    if (rooms) return;
     const well = job.state === "done" && (job.review?.verdict ?? "approve") === "approve";
     session.emit({ type: "notice", level: well ? "info" : "warning", text: (await accountOf(journal, job)).text });
   }
@@ -90,6 +91,8 @@ export function createWorkers(options: JobsOptions): Workers {
         const before = job;
         job = advanceJob(job, entry);
         await announce(before, job);
+        await rooms?.observe(job, entry);
+        if (rooms) continue;
         if (entry.type === "result" && entry.refusal?.hint) {
           const text = `Job ${job.id} was refused ${entry.name} by ${entry.refusal.by}. To allow it: ${entry.refusal.hint}`;
           audienceOf(job)?.emit({ type: "notice", level: "warning", text });
@@ -106,6 +109,7 @@ export function createWorkers(options: JobsOptions): Workers {
       woken.resolve();
     });
     try {
+      await rooms?.observe(job);
       for (await catchUp(); !exited; await catchUp()) await woken.promise;
       await catchUp();
     } finally {

@@ -92,6 +92,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       const surroundings = surroundingsAt(brief, spec.cwd, {
         ...limitsOf(spec, values),
         tools: spec.tools,
+        approval_timeout_sec: spec.approvalTimeoutSec ?? values.approval_timeout_sec,
         approval_mode: brief.standing.mode as ApprovalMode,
         context_edit: { ...values.context_edit, ...spec.contextEdit, retain_turns: 0 },
         undo: { ...values.undo, snapshots: values.undo.snapshots || spec.review },

@@ -2,6 +2,7 @@ import { inheritedEditPolicy } from "@cambium/context-edit";
 import { createJobs, type Jobs, jobSettings } from "@cambium/jobs";
 import type { Feature, SessionContext } from "@cambium/protocol";
 import type { Services } from "../services.ts";
+import { selectTools } from "../tool-filter.ts";
 
 export const settings = jobSettings;
 
@@ -17,21 +18,26 @@ export function loadLedger(): Promise<typeof import("@cambium/jobs/ledger")> {
   return import("@cambium/jobs/ledger");
 }
 
-export function features(services: Services): Feature[] {
+export function features(services: Services, all: () => readonly Feature[]): Feature[] {
   const { config, dirs, env, journal, budget, policy, access, options, runner } = services;
   const own = options.features ?? [];
   // Another process can reach none of these, and without the program's guards a job could do more than its parent.
-  const bound = options.journal || options.provider || options.guard || own.some(({ aroundCall }) => aroundCall);
-  if (!dirs || bound) return [];
+  const bound = options.journal || options.guard || own.some(({ aroundCall }) => aroundCall);
+  if (!dirs || options.provider || (bound && !options.jobs)) return [];
   function toolsOf(session: SessionContext): string[] {
     const left = [jobs.feature, ...own].flatMap(({ tools = [] }) => tools.map(({ name }) => name));
+    // A talker lacks the very tools that it delegates for.
+    const tools = options.jobs
+      ? selectTools(all(), config.values.tools).filter((tool) => tool.offered?.(session) ?? true)
+      : session.tools;
     // A tool without a group is there by a setting, which the worker has too.
-    return session.tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
+    return tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
   }
   const jobs: Jobs = createJobs({
     settings: config.values.jobs,
     maxTurns: config.values.max_turns,
     journal,
+    rooms: options.jobs,
     env,
     budget,
     toolsOf,
