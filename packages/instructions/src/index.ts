@@ -1,4 +1,5 @@
 export { type AgentContextOptions, agentContext } from "./agent-context.ts";
+export { fileNameFor } from "./digest.ts";
 export { createInstructions, type Instructions, type InstructionsOptions } from "./instructions.ts";
 export { forgetLines, rememberedIn } from "./memory/forget.ts";
 export { agentHomes } from "./other-agents.ts";

@@ -13,6 +13,8 @@ export interface SiteOptions {
   dataDir?: string | undefined;
   /** Whether to read what other agents keep in the user's home. */
   readsHome?: boolean;
+  /** Others than the user read the prompt, so a repository that merely holds the workspace is no part of it. */
+  guests?: boolean | undefined;
   /** The project whose configuration is in force. Any other is untrusted. */
   project?: {
     root: string;
@@ -39,7 +41,8 @@ export interface Site extends SiteOptions {
 export function siteOf(options: SiteOptions, directory: string, onProblem?: (problem: string) => void): Site {
   const { settings, env, dataDir, readsHome, project } = options;
   const cwd = statOf(directory) ? realpathSync.native(directory) : directory;
-  const root = repositoryRoot(cwd);
+  const workspace = settings.workspace_dir ?? (dataDir && join(dataDir, "workspace"));
+  const root = options.guests && workspace ? rootBelow(workspace, cwd) : repositoryRoot(cwd);
   // A session can move to a folder that the trust in its first one says nothing about.
   const trusted = project?.trusted === true && isWithin(root, project.root) && isWithin(project.root, cwd);
   const withholds = (path: string): boolean => options.withholds?.(path, cwd) ?? false;
@@ -47,10 +50,16 @@ export function siteOf(options: SiteOptions, directory: string, onProblem?: (pro
     ...options,
     cwd,
     root,
-    workspace: settings.workspace_dir ?? (dataDir && join(dataDir, "workspace")),
+    workspace,
     homes: readsHome ? agentHomes(env) : undefined,
     reader: createReader({ root, trusted, withholds, onProblem }),
   };
+}
+
+function rootBelow(workspace: string, cwd: string): string {
+  const root = repositoryRoot(cwd);
+  const real = statOf(workspace) ? realpathSync.native(workspace) : workspace;
+  return isWithin(real, cwd) && !isWithin(real, root) ? cwd : root;
 }
 
 export type SiteOfSession = (session: SessionContext) => Site;

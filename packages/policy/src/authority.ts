@@ -14,6 +14,9 @@ import { entriesOf, parseRule, type Rule, toolNamed } from "./rules.ts";
 /** `{ mode }`, appended when a person changes the mode. */
 export const APPROVAL_MODE = "approval_mode";
 
+/** A bot has a directory for each of its chats. */
+const KEPT_PLACES = 200;
+
 /** Where a call is made. Without a session, only the configuration and the saved grants count. */
 export interface Venue {
   cwd: string;
@@ -26,6 +29,7 @@ export interface Case extends Venue {
   effects: readonly Effect[] | undefined;
   /** A person typed it, so plan mode, which holds the model back, does not apply. */
   typed?: boolean;
+  vouched?: boolean | undefined;
 }
 
 /** The mode, rules and grants in force, and what they make of a call. Hearing a call changes nothing. */
@@ -50,7 +54,10 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
 
   function places(cwd: string): Places {
     const known = knownPlaces.get(cwd) ?? placesOf(cwd, options);
+    knownPlaces.delete(cwd);
     knownPlaces.set(cwd, known);
+    for (const oldest of knownPlaces.keys().take(Math.max(0, knownPlaces.size - KEPT_PLACES)))
+      knownPlaces.delete(oldest);
     return known;
   }
 
@@ -75,9 +82,11 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
     const tool = toolNamed(call.name);
     const here = places(call.cwd);
     const planning = !call.typed && session !== undefined && isPlanning(session);
+    const chosen = mode(call);
     const court = {
       tool,
-      mode: mode(call),
+      // A role stands in for approval, but not for the person whom `dangerous_tools` asks for.
+      mode: call.vouched && chosen !== "deny" ? (dangerous.includes(tool) ? "ask" : "allow") : chosen,
       planning,
       dangerous: dangerous.includes(tool),
       rules: rules(call),

@@ -61,13 +61,14 @@ export function createGate(authority: Authority, options: PolicyOptions, supervi
 
   return {
     async decide(request) {
-      const { name, effects, origin, session } = request;
+      const { name, effects, origin, session, vouched } = request;
       const typed = name.startsWith("/") && origin.role === "admin";
       const hearing = await authority.hear({
         name,
         effects,
         session,
         typed,
+        vouched,
         door: origin.door,
         cwd: session.state.settings.cwd,
       });

@@ -6,6 +6,8 @@ import type { ApprovalMode } from "./mode.ts";
 import type { PolicyOptions } from "./options.ts";
 import { covering } from "./places.ts";
 import { createPlanMode } from "./plan.ts";
+import { NETWORK } from "./rule-match.ts";
+import { parseRule } from "./rules.ts";
 import { createSupervisors, type Supervisors } from "./supervision.ts";
 import { tasksCommand, updateTasks } from "./tasks.ts";
 
@@ -21,6 +23,8 @@ export interface Policy {
   withholds(path: string, cwd: string): boolean;
   /** The sandbox that a turn's commands run in: none outside `sandbox` mode, or where the machine has none. */
   sandboxOf(session: SessionContext): Promise<Bounds["sandbox"]>;
+  /** A sandbox around `directory` whatever the mode, if the machine has one. `online` adds the network to its grants. */
+  sandboxAt(session: SessionContext, directory: string, online: boolean): Promise<Bounds["sandbox"]>;
   /** Puts a conversation under the monitor, for a run that nobody attends. */
   supervise: Supervisors["supervise"];
   /** Why there is no sandbox on this machine, or `undefined` when there is one. */
@@ -73,6 +77,12 @@ export function createPolicy(options: PolicyOptions): Policy {
       if (authority.mode(venue) !== "sandbox") return undefined;
       const { sandboxes, places, rules } = authority;
       return (await sandboxes.confinement(places(venue.cwd), rules(venue), session))?.bounds.sandbox;
+    },
+    async sandboxAt(session, cwd, online) {
+      const { sandboxes, places, rules } = authority;
+      const network = online ? [parseRule(NETWORK, "allow", "session")] : [];
+      return (await sandboxes.confinement(places(cwd), [...rules({ session, cwd }), ...network], session))?.bounds
+        .sandbox;
     },
     supervise: supervisors.supervise,
     sandboxAbsence: authority.sandboxes.absence,

@@ -16,6 +16,8 @@ export interface SpawnOptions {
   cwd?: string;
   /** Added to the user's environment, from which keys and credentials are already gone. */
   env?: Readonly<Record<string, string>>;
+  /** The program gets `env` alone. */
+  bare?: boolean;
   /** Gives the program a stdin to read; otherwise it is at its end. */
   stdin?: boolean;
   /** Gives the program a two-way pipe as file descriptor 3. */

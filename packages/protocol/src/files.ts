@@ -11,6 +11,13 @@ export interface FileChange {
 /** `file` is the absolute path, with links resolved. */
 export type ByteChange = (bytes: Uint8Array | undefined, file: string) => Uint8Array | Promise<Uint8Array>;
 
+export interface UpdateOptions {
+  /** Everything but the write happens. */
+  dryRun?: boolean;
+  /** Does the write itself, once it has been checked and recorded. */
+  store?(file: string, bytes: Uint8Array): Promise<void>;
+}
+
 /** The file system within a call's bounds. Paths are relative to the project, or absolute. */
 export interface Files {
   resolve(path: string): string;
@@ -23,9 +30,9 @@ export interface Files {
   locate(path: string): Promise<string>;
   /**
    * What `write` stands on: replaces a file's bytes with what `change` makes of them (`undefined` for a new file).
-   * If `change` throws, nothing is written. With `dryRun`, everything but the write happens.
+   * If `change` throws, nothing is written.
    */
-  update(path: string, change: ByteChange, options?: { dryRun?: boolean }): Promise<FileChange>;
+  update(path: string, change: ByteChange, options?: UpdateOptions): Promise<FileChange>;
 }
 
 /** How every part of Cambium reads a path, so that the gate judges the same file that a tool then opens. */

@@ -30,6 +30,8 @@ export interface GateRequest {
   /** `undefined` when the tool declares none, which counts as an unknown command. */
   effects: readonly Effect[] | undefined;
   origin: Origin;
+  /** A role has allowed it, in the approval mode's place. What is denied or needs a person stays so. */
+  vouched?: boolean;
   session: SessionContext;
   signal: AbortSignal;
 }

@@ -1,6 +1,6 @@
 import type { Commands } from "@cambium/commands";
 import { type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
-import type { Command, ModelRef, SessionInfo } from "@cambium/protocol";
+import type { Command, ModelRef, SessionInfo, Tool } from "@cambium/protocol";
 import { featuresOf } from "./features.ts";
 import { settingsOnResume } from "./moving.ts";
 import { type HostOptions, type Services, startServices } from "./services.ts";
@@ -102,6 +102,12 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
   const commands = commandsOf(services, features);
   checkToolFilter(features, config.tools);
   const gate = await gateOf(services);
+  const adapted = new WeakMap<Tool, Tool>();
+  function adapt(tool: Tool): Tool {
+    const known = adapted.get(tool) ?? options.adapt?.(tool) ?? tool;
+    adapted.set(tool, known);
+    return known;
+  }
   const runtime: Runtime = {
     journal,
     provider,
@@ -109,7 +115,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     settings: config,
     defaultMaxTurns: options.defaultMaxTurns,
     system: services.instructions.system,
-    tools: () => selectTools(features, config.tools),
+    tools: () => selectTools(features, config.tools).map(adapt),
     ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
     features,
     commands: commands.resolve,

@@ -4,7 +4,7 @@ import type { Rooms } from "@cambium/jobs";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
-import type { Attempt, Feature, Gate, Journal, Provider } from "@cambium/protocol";
+import type { Attempt, Feature, Gate, Journal, Provider, Tool } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { journalFile } from "./journal-file.ts";
@@ -31,6 +31,8 @@ export interface HostOptions {
   plan?: boolean;
   /** Whether `mcp_import` applies: set by a door that only the user works at. */
   importServers?: boolean;
+  /** Others than the user talk to it, so nothing of the user's other agents is read. */
+  guests?: boolean;
   /** The system prompt's text, in place of the configured one. */
   system?: string;
   /** More tools, commands and hooks. A tool takes the place of a built-in one of the same name. */
@@ -42,6 +44,8 @@ export interface HostOptions {
   budget?: Budget;
   /** Where relative paths start in the program that this one works for. */
   paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;
+  /** Wraps each tool, once. */
+  adapt?(tool: Tool): Tool;
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
   /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */
@@ -87,5 +91,5 @@ export async function startServices(surroundings: Surroundings, given: HostOptio
   };
   const audited = { ...services, audit: wireAudit(services) };
   const policy = wirePolicy(audited);
-  return { ...audited, policy, instructions: wireInstructions(surroundings, policy, options.system) };
+  return { ...audited, policy, instructions: wireInstructions(surroundings, policy, options) };
 }

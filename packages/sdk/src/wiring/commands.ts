@@ -49,10 +49,10 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
 }
 
 /** The user's come first, so that no repository can change what one of them does. */
-function foldersOf({ dirs, cwd, env }: Services): CommandFolder[] {
+function foldersOf({ dirs, cwd, env, options }: Services): CommandFolder[] {
   if (!dirs) return [];
   const folders = projectFolders(cwd);
-  const homes = readsHome({ dirs, env }) ? agentHomes(env) : undefined;
+  const homes = !options.guests && readsHome({ dirs, env }) ? agentHomes(env) : undefined;
   const others = homes
     ? [join(homes.claude, "commands"), join(homes.codex, "prompts"), join(homes.cursor, "commands")]
     : [];

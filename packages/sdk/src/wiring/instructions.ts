@@ -13,7 +13,7 @@ import {
 } from "@cambium/instructions";
 import { createPolicy, type Policy } from "@cambium/policy";
 import type { CommandResult, Feature } from "@cambium/protocol";
-import type { Services } from "../services.ts";
+import type { HostOptions, Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { type PromptTexts, promptFrame, rereadTexts, sessionFrame } from "../system-prompt.ts";
 import { access } from "./access.ts";
@@ -21,11 +21,16 @@ import { runner } from "./shell.ts";
 
 export const settings = instructionSettings;
 
-export function instructions(surroundings: Surroundings, policy: Policy, system: string | undefined): Instructions {
+export function instructions(
+  surroundings: Surroundings,
+  policy: Policy,
+  { system, guests }: HostOptions,
+): Instructions {
   const { system_prompt, prompt_template } = surroundings.config.values;
   const texts: PromptTexts = { system_prompt, prompt_template };
   return createInstructions({
     ...siteOptions(surroundings, policy),
+    ...(guests && { guests, readsHome: false }),
     frame: (session) => sessionFrame({ ...texts, system_prompt: system ?? texts.system_prompt }, session),
     rereadFrame: async () => void Object.assign(texts, await rereadTexts(surroundings)),
   });

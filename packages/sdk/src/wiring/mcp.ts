@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig, projectFolders, readMcpFile, trustWarnings } from "@cambium/config";
 import { agentHomes } from "@cambium/instructions";
@@ -50,9 +50,15 @@ export async function features(services: Services): Promise<Feature[]> {
   return [mcp.feature];
 }
 
-async function sourcesOf({ cwd, env, options }: Services, config: Surroundings["config"]): Promise<Sources> {
+async function sourcesOf(
+  { cwd, env, options, config: started }: Services,
+  config: Surroundings["config"],
+): Promise<Sources> {
   const { values, mcpFile, project, withheld, sources } = config;
-  const own = values.mcp_config_path;
+  const workspace = started.values.workspace_dir;
+  // A bot's workspace is its user's own, and only an admin can write this file there.
+  const inWorkspace = options.guests && workspace ? [join(workspace, ".mcp.json")] : [];
+  const own = values.mcp_config_path ?? inWorkspace.find(existsSync);
   const fromProject = project !== undefined && sources.get("mcp_servers") === project.file;
   const waiting = new Map([...withheld].filter(([key]) => key === "mcp_servers"));
   return {
@@ -68,7 +74,7 @@ async function sourcesOf({ cwd, env, options }: Services, config: Surroundings["
       parseJson: (text) => parseConfig("mcp.json", text),
     }),
     withheld: trustWarnings({ project, withheld: waiting, mcpFile }),
-    watched: [...config.watched(), ...(own ? [own] : [])],
+    watched: [...config.watched(), ...(values.mcp_config_path ? [values.mcp_config_path] : inWorkspace)],
   };
 }
 

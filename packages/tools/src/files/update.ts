@@ -1,7 +1,7 @@
 import { constants, existsSync, type Stats } from "node:fs";
 import { access } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { ByteChange, CallScope, FileChange } from "@cambium/protocol";
+import type { ByteChange, CallScope, FileChange, UpdateOptions } from "@cambium/protocol";
 import { bounded, readWhole } from "./access.ts";
 import { writeBytes } from "./atomic-write.ts";
 import { parseDocument, withContent } from "./document.ts";
@@ -21,7 +21,7 @@ export function update(
   scope: CallScope,
   path: string,
   change: ByteChange,
-  { dryRun = false }: { dryRun?: boolean } = {},
+  { dryRun = false, store = writeBytes }: UpdateOptions = {},
 ): Promise<FileChange> {
   const { bounds, cwd } = scope;
   return explained("write", path, async () => {
@@ -38,7 +38,7 @@ export function update(
         if (!sameVersion(stats, await statIfPresent(file))) {
           throw failure(`Another program changed ${path} during the edit, so it was not written. Read it again.`);
         }
-        await writeBytes(file, after);
+        await store(file, after);
       }
       return describe(shownPath(realPath(cwd), file), before, after);
     });

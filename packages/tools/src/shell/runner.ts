@@ -62,7 +62,7 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     const wanted: Launch = {
       argv,
       cwd: options.cwd ?? scope.cwd,
-      env: environment(own),
+      env: options.bare ? own : environment(own),
       ownVariables: Object.keys(own),
       serves: options.serves,
       reads: options.reads,

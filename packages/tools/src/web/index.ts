@@ -51,7 +51,7 @@ function searchTool(service: SearchService, options: WebOptions): Tool {
   });
 }
 
-function searchService({ settings, env }: WebOptions): SearchService | undefined {
+export function searchService({ settings, env }: WebOptions): SearchService | undefined {
   const { provider, api_key, base_url } = settings.web.search;
   if (api_key && !provider) {
     throw new CambiumError("config", 'web.search.api_key is set, so set web.search.provider to "tavily" or "brave".');
