@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import type { Channel, ChannelHost, InputBody, Outbound } from "@cambium/protocol";
+import type { Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { createApp, type Listener, listen } from "../server.ts";
+import type { HttpSettings } from "../settings.ts";
+import type { Replies } from "./replies.ts";
+import { parseMessage, parsePage } from "./requests.ts";
+import { requireToken } from "./token.ts";
+
+const RESTART_MS = 5000;
+
+export interface WebhookOptions {
+  settings: Pick<HttpSettings["webhook"], "host" | "port" | "path" | "max_body_bytes">;
+  token: string;
+  replies: Replies;
+  /** Tells a command from a message. */
+  inputOf(text: string): InputBody;
+}
+
+export interface Webhook extends Channel {
+  /** Where messages are posted, once it has started. */
+  readonly url: string | undefined;
+}
+
+export function createWebhook({ settings, token, replies, inputOf }: WebhookOptions): Webhook {
+  const path = settings.path.replace(/(?<=.)\/$/, "");
+  const outbound = `${path.replace(/\/$/, "")}/outbound`;
+  let listener: Listener | undefined;
+  let draining = false;
+
+  async function receive(c: Context, host: ChannelHost): Promise<Response> {
+    const parsed = parseMessage(new Uint8Array(await c.req.arrayBuffer()));
+    if (parsed.problem !== undefined) return c.json({ error: parsed.problem }, 400);
+    if (draining) return later(c, 503, "The bot is stopping. Send the message again shortly.", RESTART_MS);
+    const { chatId, content, senderId, createdAt, metadata } = parsed.value;
+    const id = parsed.value.id ?? randomUUID();
+    const acceptance = await host.accept({
+      ...inputOf(content),
+      chat: chatId,
+      id,
+      sender: senderId ?? chatId,
+      createdAt: createdAt ?? undefined,
+      metadata,
+    });
+    if (acceptance.status === "refused") return later(c, 429, acceptance.reason, acceptance.retryAfterMs);
+    return c.json({ id, chatId, status: acceptance.status }, 202);
+  }
+
+  async function pull(c: Context): Promise<Response> {
+    const parsed = parsePage(c.req.query());
+    if (parsed.problem !== undefined) return c.json({ error: parsed.problem }, 400);
+    return c.json({ messages: await replies.read(parsed.value) }, 200, { "Cache-Control": "no-store" });
+  }
+
+  function routes(host: ChannelHost): Hono {
+    const maxSize = settings.max_body_bytes;
+    const error = `The body is over ${maxSize} bytes. Send less, or raise webhook.max_body_bytes.`;
+    // The rest of the body is not read, so the connection cannot carry another request.
+    const limit = bodyLimit({ maxSize, onError: (c) => c.json({ error }, 413, { Connection: "close" }) });
+    return createApp(host.log, `POST ${path} or GET ${outbound}`)
+      .use(requireToken(token))
+      .post(path, limit, (c) => receive(c, host))
+      .get(outbound, pull)
+      .all(path, (c) => only(c, "POST"))
+      .all(outbound, (c) => only(c, "GET"));
+  }
+
+  return {
+    name: "webhook",
+    get url() {
+      return listener && listener.url + path;
+    },
+    async start(host) {
+      listener = await listen(routes(host), settings, "webhook");
+      host.log.info({ url: listener.url + path }, "The webhook is listening");
+    },
+    // It goes on listening, so that the replies of the last turns can be read.
+    async drain() {
+      draining = true;
+    },
+    stop: async () => listener?.close(),
+    async deliver(chat, post) {
+      const { text, kind, replyTo = null } = post.content as unknown as Outbound;
+      await replies.add({ id: post.id, chatId: chat.id, content: text, replyTo, kind });
+      return post.id;
+    },
+  };
+}
+
+function later(c: Context, status: 429 | 503, error: string, ms: number): Response {
+  return c.json({ error }, status, { "Retry-After": String(Math.max(1, Math.ceil(ms / 1000))) });
+}
+
+function only(c: Context, method: string): Response {
+  return c.json({ error: `This address takes ${method} requests only.` }, 405, { Allow: method });
+}
