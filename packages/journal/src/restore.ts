@@ -42,7 +42,7 @@ function verify(backup: string): void {
   }
 }
 
-function refuseIfOpen(file: string): void {
+export function refuseIfOpen(file: string): void {
   const db = new Sqlite(file);
   try {
     takeExclusively(db, "restored");

@@ -1,0 +1,3 @@
+export { type Backup, type BackupOrder, createBackup, type Part } from "./create.ts";
+export { type Manifest, verifyBackup } from "./manifest.ts";
+export { type RestoreOrder, restoreBackup } from "./restore.ts";

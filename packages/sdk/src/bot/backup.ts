@@ -1,0 +1,118 @@
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Dirs } from "@cambium/config";
+import { createBackup, type Manifest, type Part, restoreBackup, verifyBackup } from "@cambium/journal/backup";
+import { isWithin, realPath } from "@cambium/policy";
+import { CambiumError, resolvePath } from "@cambium/protocol";
+import type { Surroundings } from "../surroundings.ts";
+import { SCHEMAS, workspaceOf } from "./places.ts";
+
+/** Locks and wake files belong to the processes that run now, and a backup of backups only grows. */
+const TRANSIENT = /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak))$/;
+const CONFIG_FILE = /^config\.(json|ya?ml)$/;
+
+export interface BackupReport {
+  folder: string;
+  files: number;
+  bytes: number;
+  /** Files that were deleted while the backup ran. */
+  missed: string[];
+}
+
+export interface RestoreReport {
+  createdAt: string;
+  data: string;
+  workspace: string;
+  /** The configuration file that was restored, if the home had none. */
+  config: string | undefined;
+  /** Where what was replaced is kept, if anything was. */
+  aside: string | undefined;
+}
+
+/** Backs up the data folder, the workspace and the configuration, whether or not the bot is running. */
+export async function backUpBot(surroundings: Surroundings, to?: string): Promise<BackupReport> {
+  const { data, workspace, config } = foldersOf(surroundings);
+  const databases = databasesIn(data);
+  if (databases.length === 0)
+    throw new CambiumError("config", `${data} holds no database to back up. Set CAMBIUM_HOME to the bot's home.`);
+  const backups = join(data, "backups");
+  const folder = realPath(to === undefined ? join(backups, stamp()) : resolvePath(surroundings.cwd, to));
+  if ([data, workspace, config].some((held) => isWithin(held, folder)) && !isWithin(realPath(backups), folder))
+    throw new CambiumError("config", `${folder} is inside what is backed up. Name a folder elsewhere, or none.`);
+
+  const part = (root: string, leaveOut?: (path: string) => boolean): Part => ({
+    folder: root,
+    leaveOut: (path) => [data, workspace, config].includes(join(root, path)) || leaveOut?.(path) === true,
+  });
+  const { userFile } = surroundings.config;
+  const parts: Record<string, Part> = {
+    data: part(data, (path) => TRANSIENT.test(path) || CONFIG_FILE.test(path)),
+    ...(workspace !== data && { workspace: part(workspace) }),
+    ...(config !== data && { config: part(config, (path) => CONFIG_FILE.test(path)) }),
+    ...(userFile && { settings: onlyFile(realPath(userFile)) }),
+  };
+  const { manifest, missed } = await createBackup({ parts, databases, to: folder });
+  const files = Object.values(manifest.parts).flatMap((items) => items.filter((item) => item.type === "file"));
+  return { folder, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0), missed };
+}
+
+/** Refused while a bot runs, and without `force` when it would replace anything. */
+export async function restoreBot(surroundings: Surroundings, backup: string, force = false): Promise<RestoreReport> {
+  const from = resolvePath(surroundings.cwd, backup);
+  const manifest = await verifyBackup(from);
+  refuseNewer(from, manifest);
+  // The configuration says where the workspace goes, so it comes first. One that the home has already is this machine's.
+  const config = surroundings.config.userFile ? undefined : restoreSettings(from, manifest, dirsOf(surroundings));
+  try {
+    const folders = foldersOf(config ? { ...surroundings, config: await surroundings.config.reload() } : surroundings);
+    const { data, workspace } = folders;
+    const aside = join(data, "backups", `replaced-${stamp()}`);
+    const replaced = await restoreBackup({ from, manifest, folders, databases: databasesIn(data), aside, force });
+    return { createdAt: manifest.createdAt, data, workspace, config, aside: replaced.length > 0 ? aside : undefined };
+  } catch (error) {
+    if (config) rmSync(config);
+    throw error;
+  }
+}
+
+function restoreSettings(from: string, { parts }: Manifest, dirs: Dirs): string | undefined {
+  const name = parts.settings?.[0]?.path;
+  if (name === undefined) return undefined;
+  const file = join(dirs.config, /\.ya?ml$/.test(name) ? "config.yaml" : "config.json");
+  mkdirSync(dirs.config, { recursive: true, mode: 0o700 });
+  copyFileSync(join(from, "settings", name), file, constants.COPYFILE_EXCL);
+  return file;
+}
+
+function refuseNewer(from: string, { parts }: Manifest): void {
+  for (const item of parts.data ?? []) {
+    if (item.type === "file" && (item.schema ?? 0) > (SCHEMAS.get(item.path) ?? Number.POSITIVE_INFINITY))
+      throw new CambiumError(
+        "failed",
+        `${from} was made by a newer Cambium, so nothing was restored. Upgrade Cambium.`,
+      );
+  }
+}
+
+function onlyFile(file: string): Part {
+  return { folder: dirname(file), leaveOut: (path) => path !== basename(file) };
+}
+
+function foldersOf(surroundings: Surroundings): Record<"data" | "workspace" | "config", string> {
+  const { data, config } = dirsOf(surroundings);
+  return { data: realPath(data), workspace: realPath(workspaceOf(surroundings)), config: realPath(config) };
+}
+
+function dirsOf({ dirs }: Surroundings): Dirs {
+  if (!dirs) throw new CambiumError("config", "A bot without a home keeps nothing on disk. Give it a home.");
+  return dirs;
+}
+
+function databasesIn(data: string): string[] {
+  const names = existsSync(data) ? readdirSync(data) : [];
+  return names.filter((name) => name.endsWith(".db")).map((name) => join(data, name));
+}
+
+function stamp(): string {
+  return new Date().toISOString().replaceAll(":", "-");
+}

@@ -1,0 +1,1 @@
+export { type BackupReport, backUpBot, type RestoreReport, restoreBot } from "./backup.ts";
