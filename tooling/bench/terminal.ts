@@ -202,7 +202,7 @@ async function idle(): Promise<void> {
   await pty.stop();
 }
 
-execFileSync(process.execPath, [join(root, "apps/cli/bundle.ts")]);
+execFileSync(process.execPath, [join(root, "tooling/bundle/main.ts")]);
 await startUp();
 await fill("long");
 await echo({ "new session": "new", [`${ENTRIES} entries`]: "long" });

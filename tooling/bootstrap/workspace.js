@@ -30,7 +30,7 @@ export function ensureInstalled() {
   ensure("Installing dependencies", join(root, "node_modules", ".installed"), lockfile, install);
 }
 
-/** Bundles the terminal app unless no source file has changed since it was last bundled. */
+/** Bundles the programs unless no source file has changed since they were last bundled. */
 export function ensureBundled() {
   const folders = ["apps", "packages"].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => join(root, group, name, "src")),
@@ -38,7 +38,7 @@ export function ensureBundled() {
   const sources = folders
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)));
-  const bundler = join("apps", "cli", "bundle.ts");
+  const bundler = join("tooling", "bundle", "main.ts");
   const stamps = [...sources, join(root, bundler), join(root, "pnpm-lock.yaml")].map((file) => {
     const { mtimeMs, size } = statSync(file);
     return `${file} ${mtimeMs} ${size}`;

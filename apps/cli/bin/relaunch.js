@@ -7,13 +7,14 @@ import { fileURLToPath } from "node:url";
 
 /**
  * Runs a program again under the Node that was installed with it, and ends as it ends.
- * @param {URL} program
+ * @param {string} name
  */
-export function relaunch(program) {
+export function relaunch(name) {
+  const program = new URL(`./${name}.js`, import.meta.url);
   const node = bundledNode();
   if (!node) {
     console.error(
-      `cambium: Node 24 or newer is needed and this is ${process.version}. Upgrade Node, or use "npm start".`,
+      `${name}: Node 24 or newer is needed and this is ${process.version}. Upgrade Node, or start it with npm from a clone.`,
     );
     process.exit(2);
   }
@@ -25,7 +26,7 @@ export function relaunch(program) {
     process.on(signal, () => child.kill(signal));
   }
   child.on("error", (error) => {
-    console.error(`cambium: Could not start ${node}: ${error.message}`);
+    console.error(`${name}: Could not start ${node}: ${error.message}`);
     process.exit(1);
   });
   child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));

@@ -1,4 +1,5 @@
-import { guardProcess, report } from "./exit.ts";
+import { exitOnceFlushed, guardProcess } from "@cambium/cli/process";
+import { report } from "./exit.ts";
 import { asksForJson, type Flags, parseFlags } from "./flags.ts";
 import { findSubcommand } from "./subcommands.ts";
 
@@ -25,7 +26,5 @@ async function main(argv: string[]): Promise<number> {
   return (await import("./interactive.ts")).runInteractive(flags, BUILD_VERSION);
 }
 
-guardProcess();
-const code = await main(process.argv.slice(2)).catch(report);
-// Whatever is still open (a keep-alive socket, a tool that ignored its signal) must not hold the process.
-process.stderr.write("", () => process.stdout.write("", () => process.exit(code)));
+guardProcess("cambium");
+exitOnceFlushed(await main(process.argv.slice(2)).catch(report));

@@ -1,29 +1,35 @@
+// Bundles both programs into the `cambium` package, where they share every chunk that they have in common.
 import { execFileSync } from "node:child_process";
 import { globSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
-const here = import.meta.dirname;
+const root = join(import.meta.dirname, "../..");
+const target = join(root, "apps/cli");
 const manifest: { version: string; dependencies: Record<string, string> } = JSON.parse(
-  readFileSync(join(here, "package.json"), "utf8"),
+  readFileSync(join(target, "package.json"), "utf8"),
 );
 
 function commit(): string {
   try {
-    return execFileSync("git", ["rev-parse", "--short", "HEAD"], { cwd: here, encoding: "utf8", stdio: "pipe" }).trim();
+    return execFileSync("git", ["rev-parse", "--short", "HEAD"], { cwd: root, encoding: "utf8", stdio: "pipe" }).trim();
   } catch {
     return "unknown";
   }
 }
 
 // A `*.worker.ts` file runs as a process of its own. It is looked for beside the code that starts it, so dist/ is flat.
-const workers = globSync(join(here, "../../packages/*/src/**/*.worker.ts"));
+const workers = globSync(join(root, "packages/*/src/**/*.worker.ts"));
 const version = `${manifest.version} (${commit()}, built ${new Date().toISOString().slice(0, 10)})`;
 
-rmSync(join(here, "dist"), { recursive: true, force: true });
+rmSync(join(target, "dist"), { recursive: true, force: true });
 await build({
-  entryPoints: [join(here, "src/main.ts"), ...workers].map((file) => ({ in: file, out: basename(file, ".ts") })),
-  outdir: join(here, "dist"),
+  entryPoints: [
+    { in: join(root, "apps/cli/src/main.ts"), out: "cambium" },
+    { in: join(root, "apps/bot/src/main.ts"), out: "cambium-bot" },
+    ...workers.map((file) => ({ in: file, out: basename(file, ".ts") })),
+  ],
+  outdir: join(target, "dist"),
   bundle: true,
   splitting: true,
   format: "esm",
@@ -35,7 +41,7 @@ await build({
   mainFields: ["module", "main"],
   minifySyntax: true,
   minifyWhitespace: true,
-  // The app's `dependencies` are the packages that hold binaries; everything else is bundled.
+  // The package's `dependencies` are the packages that hold binaries; everything else is bundled.
   external: [...Object.keys(manifest.dependencies), "react-devtools-core"],
   define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
   // Through `globalThis`, because a bundled module may declare a `process` of its own at the top level.

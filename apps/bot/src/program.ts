@@ -1,0 +1,3 @@
+import { startedAs } from "@cambium/cli/process";
+
+export const { asTyped } = startedAs("cambium-bot");
