@@ -212,12 +212,19 @@ importers:
       '@cambium/protocol':
         specifier: workspace:^
         version: link:../protocol
+      better-sqlite3:
+        specifier: 'catalog:'
+        version: 13.2.0
       croner:
         specifier: ^11.2.0
         version: 11.2.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
 
   packages/http:
     dependencies:

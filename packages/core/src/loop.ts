@@ -46,10 +46,12 @@ async function directed(work: Work, ending: Ending | undefined): Promise<Ending 
 }
 
 function endingOf(
-  { stop, steps, cutOffs, empties }: TurnState,
-  { runtime: { settings, defaultMaxTurns }, budget, stage }: Work,
+  { stop, steps, cutOffs, empties, origin }: TurnState,
+  { runtime: { settings, defaultMaxTurns }, budget, stage, session }: Work,
 ): Ending | undefined {
   if (stop === "end") return { status: "done" };
+  // A child has its parent's origin, and its parent does wait.
+  if (stop === "empty" && origin.quiet && !session.parent) return { status: "done", text: "" };
   if (stop === "empty" && empties > 1)
     return incomplete("The model gave no answer: its reply was empty twice in a row.");
   if (stop === "refusal")

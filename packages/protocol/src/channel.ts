@@ -79,6 +79,8 @@ export interface Channel {
   deliver(chat: Chat, post: QueuedPost, signal: AbortSignal): Promise<string>;
   /** Sees a chat's session at work. After a restart it sees the entries of an unfinished turn again. */
   observe?(chat: Chat, followed: Followed, session: SessionContext): void | Promise<void>;
+  /** A sender's present role, from a channel that sets `Inbound.role`. What they scheduled never has more. */
+  roleOf?(chat: Chat, sender: string): Role;
   /** Tells the people who run the bot about a problem. */
   alert?(text: string): Promise<void>;
   /** Tools, commands and hooks for its own chats. */

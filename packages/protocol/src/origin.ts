@@ -9,6 +9,8 @@ export interface Origin {
   role: Role;
   /** Where answers go, in the door's own notation. */
   replyTo?: string;
+  /** Nobody waits for an answer, so an empty reply ends the turn instead of being asked for again. */
+  quiet?: boolean;
 }
 
 const RANK: Record<Role, number> = { admin: 2, normal: 1, agent: 0 };

@@ -51,7 +51,9 @@ export function openHeartbeatStore(db: Database): HeartbeatStore {
   const upcoming = db.prepare<[number, number], Row>(`
     SELECT channel, id, due_at AS dueAt, forced, last_message AS lastMessage FROM heartbeats
     WHERE forced >= ? ORDER BY due_at LIMIT ?`);
-  const save = db.prepare("UPDATE heartbeats SET due_at = ?, forced = ?, last_message = ? WHERE channel = ? AND id = ?");
+  const save = db.prepare(
+    "UPDATE heartbeats SET due_at = ?, forced = ?, last_message = ? WHERE channel = ? AND id = ?",
+  );
   const hasten = db.prepare(`
     UPDATE heartbeats SET due_at = min(due_at, @by), forced = max(forced, @forced)
     WHERE @id IS NULL OR (channel = @channel AND id = @id)`);

@@ -79,7 +79,15 @@ export function openTaskBook({ store, settings, roleOf, changed }: BookOptions):
       const starts = moved || (status === "active" && task.nextRunAt === null);
       const next = starts ? first(schedule) : task.nextRunAt;
       const authors = withAuthor(task.authors, by);
-      return save({ ...task, prompt, context, status, schedule, authors, nextRunAt: status === "active" ? next : null });
+      return save({
+        ...task,
+        prompt,
+        context,
+        status,
+        schedule,
+        authors,
+        nextRunAt: status === "active" ? next : null,
+      });
     },
   };
 }

@@ -43,7 +43,9 @@ export function openTaskStore(db: Database): TaskStore {
   const get = db.prepare<[string], Row>(`${SELECT} WHERE id = ?`);
   const ofChat = db.prepare<Chat, Row>(`${SELECT} WHERE channel = @channel AND chat = @id ORDER BY rowid`);
   const due = db.prepare<[number, number], Row>(`${SELECT} WHERE next_run_at <= ? ORDER BY next_run_at LIMIT ?`);
-  const next = db.prepare<[], number | null>("SELECT min(next_run_at) FROM tasks WHERE next_run_at IS NOT NULL").pluck();
+  const next = db
+    .prepare<[], number | null>("SELECT min(next_run_at) FROM tasks WHERE next_run_at IS NOT NULL")
+    .pluck();
   const counts = db.prepare<[], [string, number]>("SELECT status, count(*) FROM tasks GROUP BY status").raw();
   const save = db.prepare<Row>(`
     INSERT INTO tasks

@@ -37,7 +37,8 @@ export function authorityOf({ authors }: Pick<Task, "authors">, roleOf: RoleOf):
 export function withAuthor(authors: Task["authors"], author: Author): Task["authors"] {
   const same = ({ chat, sender }: Author): boolean =>
     sender === author.sender && chat.channel === author.chat.channel && chat.id === author.chat.id;
-  const lowered = (known: Author): Author => (same(known) ? { ...known, role: lesser(known.role, author.role) } : known);
+  const lowered = (known: Author): Author =>
+    same(known) ? { ...known, role: lesser(known.role, author.role) } : known;
   const [creator, ...others] = authors;
   return [lowered(creator), ...others.map(lowered), ...(authors.some(same) ? [] : [author])];
 }

@@ -57,7 +57,9 @@ export function taskTools(book: TaskBook, chatOf: (context: ToolContext) => Chat
       const chat = { channel: channel || by.chat.channel, id: chat_id || by.chat.id };
       const tasks = book.list(by, chat).filter(({ status }) => include_inactive || status === "active");
       const lines = tasks.map((task) => `${headline(task)}\n  ${JSON.stringify(task.prompt)}`);
-      return { text: lines.join("\n") || `${chatKey(chat)} has no ${include_inactive ? "" : "active "}scheduled tasks.` };
+      return {
+        text: lines.join("\n") || `${chatKey(chat)} has no ${include_inactive ? "" : "active "}scheduled tasks.`,
+      };
     },
   });
 
