@@ -64,7 +64,7 @@ async function whenReady(scratch: Scratch, running: RunningProgram, port: number
   throw new Error(`The server did not start:\n${running.stderr}`);
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
