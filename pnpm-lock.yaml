@@ -412,6 +412,9 @@ importers:
       '@cambium/core':
         specifier: workspace:^
         version: link:../core
+      '@cambium/dispatch':
+        specifier: workspace:^
+        version: link:../dispatch
       '@cambium/http':
         specifier: workspace:^
         version: link:../http

@@ -17,7 +17,7 @@ import type { MessageSubmission } from "./turn.ts";
 export type CommandSubmission = Extract<Submission, { type: "command" }>;
 
 /** A line that names no command can be answered at once too. */
-export function isImmediate({ commands }: Runtime, { line }: CommandSubmission): boolean {
+export function isImmediate({ commands }: Runtime, { line }: Pick<CommandSubmission, "line">): boolean {
   try {
     if (!commands) return true;
     const { command, args } = commands(line);

@@ -1,4 +1,5 @@
 import { isLocal, type Origin, outranks, type Submission } from "@cambium/protocol";
+import { SUSPENDED } from "./abort.ts";
 import { type CommandSubmission, isImmediate, runCommand, startCommand } from "./command.ts";
 import { runTurn } from "./loop.ts";
 import { settleCutCalls } from "./results.ts";
@@ -14,8 +15,8 @@ export interface Inbox {
   interrupt(): void;
   /** Resolves once nothing runs and nothing that could run waits. */
   idle(): Promise<void>;
-  /** Interrupts what runs and waits until its end is recorded. */
-  close(): Promise<void>;
+  /** Interrupts what runs and waits until its end is recorded, or with `suspend` until it has stopped. */
+  close(suspend?: boolean): Promise<void>;
 }
 
 export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void): Inbox {
@@ -78,7 +79,8 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
   }
 
   async function take(submission: Submission): Promise<void> {
-    if (submission.type === "note") await log.consume(submission.key, [noteOf(parts, submission.text)]);
+    if (submission.type === "note")
+      await log.consume(submission.key, [noteOf(parts, submission.text, submission.topic)]);
     else if (submission.type === "message" || submission.type === "command") {
       occupy(submission.origin, async (work) => {
         if (log.state.turn) await abandonTurn(work);
@@ -145,9 +147,10 @@ export function serveInbox(parts: Omit<Work, "signal">, onInterrupt: () => void)
     },
     interrupt,
     idle,
-    async close() {
+    async close(suspend) {
       unwatch();
       closing.abort();
+      if (suspend) current?.controller.abort(SUSPENDED);
       interrupt();
       await idle();
     },

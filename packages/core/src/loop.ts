@@ -1,4 +1,5 @@
 import { type Ending, hasCode, type TurnEnd, type TurnState } from "@cambium/protocol";
+import { SUSPENDED } from "./abort.ts";
 import { runCalls } from "./calls.ts";
 import { requestReply } from "./request.ts";
 import type { Work } from "./runtime.ts";
@@ -8,7 +9,7 @@ import { endTurn, failure, noteOf, openTurn, takeInputs } from "./turn.ts";
  * The one loop. It keeps no state of its own: what to do next is read from the journal's, so a turn that is
  * taken up after a crash runs through the same lines as a new one.
  */
-export async function runTurn(given: Work): Promise<TurnEnd> {
+export async function runTurn(given: Work): Promise<TurnEnd | undefined> {
   const cut = given.stage.director?.signal;
   const work = cut ? { ...given, signal: AbortSignal.any([given.signal, cut]) } : given;
   try {
@@ -24,6 +25,7 @@ export async function runTurn(given: Work): Promise<TurnEnd> {
       await requestReply(work);
     }
   } catch (error) {
+    if (work.signal.reason === SUSPENDED) return undefined;
     const ending = work.signal.aborted && !hasCode(error, "journal") ? CANCELLED : failure(error);
     // If the end cannot be recorded either, the first failure is the one worth telling.
     return await endTurn(work, ending).catch((later: unknown) =>

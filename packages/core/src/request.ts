@@ -10,7 +10,7 @@ import {
   textOf,
   UNKNOWN_USAGE,
 } from "@cambium/protocol";
-import { GRACE_MS, unlessAborted } from "./abort.ts";
+import { GRACE_MS, SUSPENDED, unlessAborted } from "./abort.ts";
 import { requirePrice } from "./budget.ts";
 import type { Work } from "./runtime.ts";
 import { noteOf } from "./turn.ts";
@@ -115,7 +115,7 @@ async function send(work: Work, maxTokens: number | undefined): Promise<ModelRep
     await charge(work, request, reply);
     return reply;
   } catch (error) {
-    if (signal.aborted && shown.trim() !== "") {
+    if (signal.aborted && signal.reason !== SUSPENDED && shown.trim() !== "") {
       // What the person saw stays in the conversation, so that they can refer to it.
       const partial = { model, blocks: [{ type: "text" as const, text: shown }], usage: UNKNOWN_USAGE };
       await log.append([replyEntry(work, { ...partial, stop: "interrupted" })]);

@@ -33,7 +33,8 @@ export interface OwnedSession extends Session {
   interrupt(): void;
   /** Resolves once all input so far has been dealt with. */
   idle(): Promise<void>;
-  close(): Promise<void>;
+  /** Ends a running turn as cancelled, or with `suspend` leaves it for `continueTurn`. */
+  close(options?: { suspend?: boolean }): Promise<void>;
 }
 
 export interface OpenOptions {
@@ -64,8 +65,8 @@ export async function openSession(
   let inbox: Inbox | undefined;
   let closed: Promise<void> | undefined;
 
-  async function close(): Promise<void> {
-    await inbox?.close();
+  async function close(suspend: boolean): Promise<void> {
+    await inbox?.close(suspend);
     await children.close();
     await Promise.allSettled((runtime.features ?? []).map(async (feature) => feature.close?.(context)));
     await observer?.close();
@@ -105,8 +106,8 @@ export async function openSession(
     follow: log.feed.follow,
     interrupt: () => inbox?.interrupt(),
     idle: async () => inbox?.idle(),
-    close() {
-      closed ??= close();
+    close({ suspend = false } = {}) {
+      closed ??= close(suspend);
       return closed;
     },
   };

@@ -25,7 +25,8 @@ export function openTurn({ log }: Pick<Work, "log">): TurnState {
 
 /** Resolves to `false` if there is no turn to run: the message was withdrawn first, or its turn has already failed. */
 export async function startTurn(work: Work, message: MessageSubmission): Promise<boolean> {
-  const start: EntryBody = { type: "turn_start", key: message.key, origin: message.origin };
+  const { key, origin, resumes } = message;
+  const start: EntryBody = { type: "turn_start", key, origin, ...(resumes && { resumes }) };
   let setup: EntryBody[];
   try {
     setup = await refreshSetup(work);
@@ -35,14 +36,14 @@ export async function startTurn(work: Work, message: MessageSubmission): Promise
     await work.log.consume(message.key, [start, { type: "turn_end", ...nothing, ...failure(error) }]);
     return false;
   }
-  return work.log.consume(message.key, [...setup, start, inputOf(work, message)]);
+  return work.log.consume(message.key, [...setup, start, ...(resumes ? [] : [inputOf(work, message)])]);
 }
 
 /** Takes in what arrived during the turn: notes, and steering from anyone with at least the turn's authority. */
 export async function takeInputs(work: Work): Promise<void> {
   const { role } = openTurn(work).origin;
   for (const waiting of await work.runtime.journal.inbox(work.session.info.id)) {
-    if (waiting.type === "note") await work.log.consume(waiting.key, [noteOf(work, waiting.text)]);
+    if (waiting.type === "note") await work.log.consume(waiting.key, [noteOf(work, waiting.text, waiting.topic)]);
     if (waiting.type === "message" && waiting.delivery === "steer" && !outranks(role, waiting.origin.role)) {
       await work.log.consume(waiting.key, [inputOf(work, waiting)]);
     }
@@ -72,8 +73,8 @@ export async function abandonTurn(work: Pick<Work, "log">): Promise<void> {
   ]);
 }
 
-export function noteOf({ log }: Pick<Work, "log">, text: string): Note {
-  return { type: "note", label: log.nextLabel("n"), text };
+export function noteOf({ log }: Pick<Work, "log">, text: string, topic?: string): Note {
+  return { type: "note", label: log.nextLabel("n"), text, ...(topic && { topic }) };
 }
 
 export function failure(error: unknown): Ending {

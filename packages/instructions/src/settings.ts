@@ -17,7 +17,7 @@ function part(what: string): z.ZodOptional<z.ZodNullable<z.ZodBoolean>> {
 export const instructionSettings = {
   workspace_dir: setting(z.string().optional(), {
     description:
-      "Holds SOUL.md, USER.md, IDENTITY.md, TOOLS.md, `memory/` and `skills/`. By default `workspace` in the data folder.",
+      "Holds SOUL.md, USER.md, IDENTITY.md, TOOLS.md, `memory/` and `skills/`. By default `workspace` in the data folder, or for the bot `workspaces/bot`.",
     paths: true,
   }),
   prompt_template: setting(z.string().optional(), {

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, type Database, type SqlValue as Value } from "@cambium/protocol";
 import Sqlite from "better-sqlite3";
 import { codeOf, isBusy, journalError } from "./failure.ts";
 import { checkedVersion, migrate } from "./migrate.ts";
@@ -9,21 +9,7 @@ import { checkedVersion, migrate } from "./migrate.ts";
 export const IN_MEMORY = ":memory:";
 const BUSY_TIMEOUT_MS = 15_000;
 
-type Value = string | number | Uint8Array | null;
-
-/** A connection that prepares each statement once and reports failures in the user's terms. */
-export interface Database {
-  get<Row>(sql: string, ...values: Value[]): Row | undefined;
-  all<Row>(sql: string, ...values: Value[]): Row[];
-  /** Returns the number of rows changed. */
-  run(sql: string, ...values: Value[]): number;
-  /** For a statement that must not be prepared ahead, such as a pragma that sets something. */
-  exec(sql: string): void;
-  read<T>(work: () => T): Promise<T>;
-  /** One transaction, holding the write lock from its start: a read that turned into a write would not wait for it. */
-  write<T>(work: () => T, options?: { sync?: boolean }): Promise<T>;
-  close(): void;
-}
+export type { Database };
 
 export async function openDatabase(file: string, migrations: readonly string[]): Promise<Database> {
   const db = await connect(file, migrations);

@@ -61,10 +61,16 @@ export const MIGRATIONS: readonly string[] = [
     part INTEGER NOT NULL,
     revision INTEGER NOT NULL,
     content TEXT NOT NULL,
+    session TEXT,
     attempted_at INTEGER,
-    receipt TEXT
+    failures INTEGER NOT NULL DEFAULT 0,
+    retry_at INTEGER NOT NULL DEFAULT 0,
+    receipt TEXT,
+    died_at INTEGER,
+    reason TEXT
   ) STRICT;
-  CREATE INDEX outbox_waiting ON outbox (position) WHERE receipt IS NULL;
+  CREATE INDEX outbox_waiting ON outbox (destination, position) WHERE receipt IS NULL AND died_at IS NULL;
+  CREATE INDEX outbox_dead ON outbox (position) WHERE died_at IS NOT NULL;
 
   -- The index keeps words and no text. A passage's id is its row in it.
   CREATE VIRTUAL TABLE search USING fts5 (

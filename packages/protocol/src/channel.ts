@@ -16,18 +16,28 @@ export function chatKey({ channel, id }: Chat): string {
   return `${channel}:${id}`;
 }
 
+export function chatOfKey(key: string): Chat {
+  const colon = key.indexOf(":");
+  return { channel: key.slice(0, colon), id: key.slice(colon + 1) };
+}
+
 /** Something that arrived in a chat. */
 export type Inbound = InputBody & {
   chat: string;
-  /** Unique within the chat. Accepting an id again does nothing. */
+  /** Unique within the chat, and the key of its input in the journal. Accepting an id again does nothing. */
   id: string;
   sender: string;
   /** Set by a channel that knows its senders. Otherwise the chat's own role applies. */
   role?: Role;
   createdAt?: number;
   metadata?: Json;
+  /** The door that the journal records, when the bot itself is the sender: `scheduler`, `heartbeat`. */
+  door?: string;
+  /** Runs in a fresh session, which knows nothing of the chat's conversation. The answer goes to the chat. */
+  isolated?: boolean;
 };
 
+/** What is refused is kept as a dead letter, and is taken if it is offered again once there is room. */
 export type Acceptance =
   { status: "accepted" | "duplicate" } | { status: "refused"; reason: string; retryAfterMs: number };
 
@@ -40,12 +50,30 @@ export interface Outbound {
   revision?: number;
   /** An `answer` ends a turn or a command; a `notice` is the bot's own word. */
   kind: "answer" | "notice";
-  /** Markdown. */
+  /** Markdown, unless it is `plain`, as a command's result is. */
   text: string;
+  plain?: boolean;
   /** The id of the inbound that it answers. */
   replyTo?: string;
   /** For the chat's channel alone. */
   data?: Json;
+  /** The session that it stems from, in whose audit the delivery is recorded and with which it is purged. */
+  session?: string;
+}
+
+/** Lets a channel say how a failed delivery is to be treated. Any other error is retried with backoff. */
+export class DeliveryError extends Error {
+  override readonly name = "DeliveryError";
+  /** The wait that the destination asked for. It uses up no attempt. */
+  readonly retryAfterMs: number | undefined;
+  /** Trying again cannot help. */
+  readonly permanent: boolean;
+
+  constructor(message: string, options: ErrorOptions & { retryAfterMs?: number; permanent?: boolean } = {}) {
+    super(message, options);
+    this.retryAfterMs = options.retryAfterMs;
+    this.permanent = options.permanent ?? false;
+  }
 }
 
 /** The part of a structured logger that the bot uses. */
@@ -53,7 +81,12 @@ export type Log = Record<"debug" | "info" | "warn" | "error", (facts: object, me
 
 /** A running bot, as one of its channels sees it. */
 export interface ChannelHost {
-  /** What it accepts is on disk once this resolves, and will be answered once. */
+  /** A command if the text is one, and otherwise a message. */
+  parse(text: string): InputBody;
+  /**
+   * What it accepts is on disk once this resolves. Messages and commands are answered once, and notes keep their place
+   * among them. Answers, cancels and immediate commands wait for nothing.
+   */
   accept(inbound: Inbound): Promise<Acceptance>;
   /** On disk once this resolves, and delivered in order. */
   post(outbound: Outbound): Promise<void>;
@@ -71,13 +104,16 @@ export interface Channel {
   /** Stops taking input. Deliveries go on until `stop`. */
   drain?(): Promise<void>;
   stop(): Promise<void>;
-  /** Why it cannot work at the moment, if it cannot. */
+  /** Why it cannot work at the moment, if it cannot. A delivery that fails meanwhile uses up no attempt. */
   unready?(): string | undefined;
   /** The contents of the posts that carry an outbound. Without it there is one, the outbound itself. */
   parts?(outbound: Outbound): Json[] | Promise<Json[]>;
   /** Resolves to the destination's id for the post. It may be called again for a post that did arrive. */
   deliver(chat: Chat, post: QueuedPost, signal: AbortSignal): Promise<string>;
-  /** Sees a chat's session at work. After a restart it sees the entries of an unfinished turn again. */
+  /**
+   * Sees a chat's session at work, with credentials masked, and a turn's end before its answer is posted. After a
+   * restart it sees the entries of an unfinished turn again.
+   */
   observe?(chat: Chat, followed: Followed, session: SessionContext): void | Promise<void>;
   /** A sender's present role, from a channel that sets `Inbound.role`. What they scheduled never has more. */
   roleOf?(chat: Chat, sender: string): Role;

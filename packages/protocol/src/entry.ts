@@ -45,6 +45,8 @@ export interface TurnStart {
   /** The idempotency key of the input that started the turn. */
   key: string;
   origin: Origin;
+  /** It goes on with a turn that failed, and so has no input of its own. */
+  resumes?: boolean;
 }
 
 export interface Input {

@@ -1,6 +1,7 @@
 export * from "./channel.ts";
 export * from "./command.ts";
 export * from "./content.ts";
+export * from "./database.ts";
 export * from "./director.ts";
 export * from "./entry.ts";
 export * from "./errors.ts";

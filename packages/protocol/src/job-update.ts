@@ -15,3 +15,6 @@ export interface JobUpdate {
 export function jobUpdateOf(item: Followed): JobUpdate | undefined {
   return item.type === "fact" && item.kind === JOB_UPDATE ? (item.data as unknown as JobUpdate) : undefined;
 }
+
+/** How the topic of the note that reports a job's end begins. The job's id follows. */
+export const JOB_REPORT = "job_report:";

@@ -33,9 +33,15 @@ export interface NewSession extends Pick<SessionInfo, "cwd"> {
 
 export type InputBody =
   /** During a turn, `steer` joins it before the next request and `queue` waits for its end. */
-  | { type: "message"; content: Content[]; delivery?: "steer" | "queue" }
+  | {
+      type: "message";
+      content: Content[];
+      delivery?: "steer" | "queue";
+      /** Goes on with the last turn, which failed. The model has its input already, so `content` is not used. */
+      resumes?: boolean;
+    }
   /** News for the model, such as the end of a background command. It never starts a turn. */
-  | { type: "note"; text: string }
+  | { type: "note"; text: string; topic?: string }
   | { type: "command"; line: string }
   | ({ type: "answer" } & Answer)
   | { type: "cancel" };

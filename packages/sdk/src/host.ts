@@ -1,5 +1,5 @@
 import type { Commands } from "@cambium/commands";
-import { type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
+import { isImmediate, type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
 import type { Command, ModelRef, SessionInfo, Tool } from "@cambium/protocol";
 import { featuresOf } from "./features.ts";
 import { settingsOnResume } from "./moving.ts";
@@ -26,6 +26,10 @@ export interface Host extends Services {
   readonly commands: readonly Command[];
   /** Owns a session. Follow it, then call its `start`. */
   open(options?: OpenOptions): Promise<OwnedSession>;
+  /** Owns a session and leaves its settings alone. */
+  own(session: SessionInfo): Promise<OwnedSession>;
+  /** Whether a command runs at once even during a turn. */
+  isImmediate(line: string): boolean;
   /** Closes every session that is still open. */
   close(): Promise<void>;
 }
@@ -41,7 +45,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     await Promise.all([...sessions].map((session) => session.close()));
     await mcpOf(services)?.close();
     await services.runner.close();
-    if (!options.journal) await journal.close();
+    if (!options.journal && !options.homeJournal) await journal.close();
   }
 
   const { runtime, commands } = await runtimeOf(services).catch(async (error: unknown) => {
@@ -61,11 +65,12 @@ export async function createHost(surroundings: Surroundings, options: HostOption
   }
 
   async function own(info: SessionInfo): Promise<OwnedSession> {
-    const session = await openSession(runtime, info, { budget });
+    const session = await openSession(runtime, info, { budget: options.budgetOf?.(info) ?? budget });
     const closeSession = session.close;
     sessions.add(session);
     jobsOf(services)?.opened(session.context);
-    return Object.assign(session, { close: () => closeSession().finally(() => sessions.delete(session)) });
+    session.close = (how) => closeSession(how).finally(() => sessions.delete(session));
+    return session;
   }
 
   async function open(target: OpenOptions = {}): Promise<OwnedSession> {
@@ -88,6 +93,8 @@ export async function createHost(surroundings: Surroundings, options: HostOption
   return {
     ...services,
     open,
+    own,
+    isImmediate: (line) => isImmediate(runtime, { line }),
     close,
     get commands() {
       return commands.list;

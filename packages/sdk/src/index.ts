@@ -18,11 +18,16 @@ export { createMask, type Mask, maskFollowed, maskItem, maskSession } from "@cam
 export {
   type Attempt,
   CambiumError,
+  type Channel,
+  type ChannelHost,
+  DeliveryError,
   defineCommand,
   defineTool,
   type ErrorCode,
   type Feature,
+  type Inbound,
   type Journal,
+  type Outbound,
   type Provider,
   ProviderError,
   type Question,
@@ -30,7 +35,9 @@ export {
   type Tool,
   type Usage,
 } from "@cambium/protocol";
+export type { Bot, BotOptions, BotPart, BotServices } from "./bot/index.ts";
 export { backendOf, type ChatOptions, chat } from "./chat.ts";
+export { createBot } from "./create-bot.ts";
 export { diagnose } from "./doctor/diagnose.ts";
 export { type EditorOptions, serveEditor } from "./editor.ts";
 export { exportSession } from "./export.ts";

@@ -4,7 +4,7 @@ import type { Rooms } from "@cambium/jobs";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
-import type { Attempt, Feature, Gate, Journal, Provider, Tool } from "@cambium/protocol";
+import type { Attempt, Feature, Gate, Journal, Origin, Provider, SessionInfo, Tool } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { journalFile } from "./journal-file.ts";
@@ -40,8 +40,12 @@ export interface HostOptions {
   /** In place of the built-in ones. The caller closes a journal that it supplies. */
   provider?: Provider;
   journal?: Journal;
+  /** The home's own journal, already open, for hosts that share it. The caller closes it. */
+  homeJournal?: Journal;
   /** In place of the configured limits on cost and tokens. */
   budget?: Budget;
+  /** The limits of one conversation and its children, or with an origin those of a job that it starts. */
+  budgetOf?(session: SessionInfo, origin?: Origin): Budget;
   /** Where relative paths start in the program that this one works for. */
   paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;
   /** Wraps each tool, once. */
@@ -87,7 +91,7 @@ export async function startServices(surroundings: Surroundings, given: HostOptio
     provider: options.provider ?? wireProvider(surroundings, access),
     runner: wireRunner(surroundings, () => [...access.secretVariables(), ...config.secretVariables]),
     secrets: () => [...access.secrets(), ...config.secrets],
-    journal: options.journal ?? (await journalOf(surroundings)),
+    journal: options.journal ?? options.homeJournal ?? (await journalOf(surroundings)),
   };
   const audited = { ...services, audit: wireAudit(services) };
   const policy = wirePolicy(audited);

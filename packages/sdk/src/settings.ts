@@ -4,6 +4,7 @@ import * as z from "zod";
 import * as access from "./wiring/access.ts";
 import * as agents from "./wiring/agents.ts";
 import * as audit from "./wiring/audit.ts";
+import * as bot from "./wiring/bot.ts";
 import * as context from "./wiring/context.ts";
 import * as files from "./wiring/files.ts";
 import * as hooks from "./wiring/hooks.ts";
@@ -52,6 +53,7 @@ export const settings = {
   ...sessions.settings,
   ...agents.settings,
   ...terminal.settings,
+  ...bot.settings,
 };
 
 export type Config = SettingsOf<typeof settings>;

@@ -76,7 +76,7 @@ export function openDesk(options: JobsOptions): Desk {
       throw new CambiumError("failed", "Only an operator, in a room, can start a job.");
     if (options.standingOf(session, origin.door).dryRun)
       throw new CambiumError("failed", "Dry run: no job was started.");
-    const spent = options.budget.exhausted();
+    const spent = options.budgetOf(session, origin).exhausted();
     if (spent) throw new CambiumError("failed", `No job was started. ${spent}`);
     if (workers.jobs.length < settings.max_active) return;
     throw new CambiumError(

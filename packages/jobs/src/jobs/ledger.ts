@@ -4,6 +4,7 @@ import {
   type Entry,
   type EntryBody,
   hasCode,
+  JOB_REPORT,
   type Journal,
   type Json,
   type Origin,
@@ -159,7 +160,13 @@ export async function report(journal: Journal, id: string): Promise<Job> {
   // Only the conversation's owner can mark it as holding personal text, which `job_status` does first.
   const text = job.personal ? `Job ${id} is ${job.state}. Read its report with job_status.` : describeJob(job);
   if (await journal.find(job.parent))
-    await journal.submit(job.parent, { type: "note", key: reportKey(id), origin: RUNTIME, text });
+    await journal.submit(job.parent, {
+      type: "note",
+      key: reportKey(id),
+      origin: RUNTIME,
+      text,
+      topic: JOB_REPORT + id,
+    });
   return job;
 }
 

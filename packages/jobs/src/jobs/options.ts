@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import type { Entry, Journal, ModelRef, SessionContext } from "@cambium/protocol";
+import type { Entry, Journal, ModelRef, Origin, SessionContext } from "@cambium/protocol";
 import type { Job } from "./job.ts";
 import type { Standing } from "./link.ts";
 import type { EditChoice, JobSettings } from "./settings.ts";
@@ -27,8 +27,8 @@ export interface JobsOptions {
   journal: Journal;
   rooms?: Rooms | undefined;
   env: Readonly<Record<string, string | undefined>>;
-  /** The limits of the run, which its jobs draw on too. */
-  budget: Budget;
+  /** The limits of the conversation, and of whoever asked, which their jobs draw on too. */
+  budgetOf(session: SessionContext, origin: Origin): Budget;
   /** The configured turn limit. */
   maxTurns: number | undefined;
   /** The names of the session's tools that a worker can have. */

@@ -13,7 +13,7 @@ import { describeQuestion, firstLine } from "./describe.ts";
 import type { Job } from "./job.ts";
 import { advanceJob, endUnstarted, report, settle } from "./ledger.ts";
 import type { FromWorker, Standing, ToWorker } from "./link.ts";
-import type { JobsOptions } from "./options.ts";
+import type { Budget, JobsOptions } from "./options.ts";
 
 /** How long a worker that is told to stop has before it is killed. */
 const STOP_MS = 8000;
@@ -33,7 +33,7 @@ export interface Workers {
 }
 
 export function createWorkers(options: JobsOptions): Workers {
-  const { journal, budget, rooms } = options;
+  const { journal, rooms } = options;
   const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void> }>();
   const open = new Map<string, SessionContext>();
   const doors = new Map<string, string>();
@@ -124,7 +124,12 @@ export function createWorkers(options: JobsOptions): Workers {
   }
 
   /** Resolves at the worker's end, to its complaint if it gave up by itself. */
-  function serve(child: ChildProcess, standing: () => Standing, onReady: () => void): Promise<string | undefined> {
+  function serve(
+    child: ChildProcess,
+    budget: Budget,
+    standing: () => Standing,
+    onReady: () => void,
+  ): Promise<string | undefined> {
     let complaint = "";
     child.stderr?.on("data", (chunk: Buffer) => {
       complaint = (complaint + chunk).slice(-1000);
@@ -157,7 +162,7 @@ export function createWorkers(options: JobsOptions): Workers {
       const ready = Promise.withResolvers<boolean>();
       const child = options.launch(job.id, session, standing());
       const exit = child.then(
-        (started) => serve(started, standing, () => ready.resolve(true)),
+        (started) => serve(started, options.budgetOf(session, job.spec.origin), standing, () => ready.resolve(true)),
         (error: unknown) => messageOf(error),
       );
       const ended = follow(job, exit)

@@ -55,7 +55,7 @@ function eraseAfter(db: Database, session: string, kept: Cursor): void {
   unindexSession(db, session, kept);
   db.run(`DELETE FROM outbox WHERE entry IN (SELECT id FROM entries ${later})`, session, kept);
   for (const table of ["entries", "labels"]) db.run(`DELETE FROM ${table} ${later}`, session, kept);
-  for (const table of ["inbox", "checkpoints"]) db.run(`DELETE FROM ${table} WHERE session = ?`, session);
+  for (const table of ["inbox", "outbox", "checkpoints"]) db.run(`DELETE FROM ${table} WHERE session = ?`, session);
   db.run("INSERT OR IGNORE INTO unscrubbed VALUES (?)", session);
   db.run(
     kept === 0

@@ -39,7 +39,7 @@ export function features(services: Services, all: () => readonly Feature[]): Fea
     journal,
     rooms: options.jobs,
     env,
-    budget,
+    budgetOf: (session, origin) => options.budgetOf?.(session.info, origin) ?? budget,
     toolsOf,
     editPolicyOf: (session) => inheritedEditPolicy(session, config.values),
     standingOf: (session, door) => ({

@@ -1,0 +1,1 @@
+export { type BusSettings, type QueueSettings, queueSettings } from "./queue/settings.ts";

@@ -1,0 +1,148 @@
+import { mkdirSync } from "node:fs";
+import type { OwnedSession } from "@cambium/core";
+import type { ChatSession, Venue } from "@cambium/dispatch";
+import { createMask, maskFollowed } from "@cambium/policy/masking";
+import {
+  type Chat,
+  chatKey,
+  type Gate,
+  type Origin,
+  type SessionContext,
+  type SessionInfo,
+  topOf,
+} from "@cambium/protocol";
+import { createHost, type Host } from "../host.ts";
+import type { HostOptions } from "../services.ts";
+import { chatBudget, priceCheck } from "./budget.ts";
+import type { BotServices, Contribution, Profile } from "./part.ts";
+
+const DEFAULT_MAX_TURNS = 30;
+/** The kind of the fact that holds what the configuration gave a session, to tell a change of it from a `/model`. */
+const CONFIGURED = "configured";
+
+/** Opens chats' sessions, each on the host that its profile calls for. */
+export interface Hosts {
+  readonly list: readonly Host[];
+  start(): Promise<void>;
+  open(venue: Venue, id: string | null): Promise<ChatSession>;
+  isImmediate(chat: Chat, line: string): boolean;
+  venueOf(session: SessionContext): Venue | undefined;
+  close(): Promise<void>;
+}
+
+export function createHosts(bot: BotServices, parts: readonly Contribution[], given: HostOptions): Hosts {
+  const made = new Map<string, Promise<Host>>();
+  const list: Host[] = [];
+  const byChannel = new Map<string, Host>();
+  const loaded = new WeakMap<SessionInfo, { venue: Venue; session?: SessionContext }>();
+
+  const profileOf = (venue: Venue): Profile =>
+    parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile) ?? profile, {});
+
+  function hostFor(channel: string, wanted?: Profile["host"]): Promise<Host> {
+    const own = bot.channels.find(({ name }) => name === channel)?.features;
+    const name = `${own ? channel : ""}/${wanted?.name ?? ""}`;
+    const host = made.get(name) ?? build(own, wanted);
+    made.set(name, host);
+    host.catch(() => made.delete(name));
+    return host;
+  }
+
+  async function build(own: HostOptions["features"] = [], wanted?: Profile["host"]): Promise<Host> {
+    const { cwd, env, dirs, config, journal } = bot;
+    const { bus } = config.values;
+    const retries = { max_retries: bus.max_attempts - 1, retry_delay_ms: bus.retry_backoff_ms };
+    const values = { ...config.values, ...retries, ...wanted?.config };
+    const self = (): Host => host;
+    const features = parts.flatMap(({ features: added = [] }) => (typeof added === "function" ? added(self) : added));
+    const added = parts.map((part) => part.options?.(self));
+    const options: HostOptions = Object.assign(
+      { defaultMaxTurns: DEFAULT_MAX_TURNS },
+      given,
+      ...added,
+      wanted?.options,
+    );
+    const host: Host = await createHost(
+      { cwd, env, dirs, config: { ...config, values } },
+      {
+        ...options,
+        homeJournal: journal,
+        features: [
+          ...priceCheck(bot),
+          ...features,
+          ...(given.features ?? []),
+          ...own,
+          ...(wanted?.options?.features ?? []),
+        ],
+        guard: (gate) => parts.reduce<Gate>((inner, part) => part.guard?.(inner, self) ?? inner, gate),
+        budgetOf(info, origin) {
+          const about = loaded.get(info);
+          const sender = (): string | undefined => (origin ?? about?.session?.state.turn?.origin)?.sender;
+          return about
+            ? chatBudget((list[0] ?? host).budget, bot.spend.budgetOf(about.venue.chat, sender))
+            : host.budget;
+        },
+      },
+    );
+    list.push(host);
+    return host;
+  }
+
+  async function configure(host: Host, session: OwnedSession, cwd: string): Promise<void> {
+    const { options, access } = host;
+    const model = options.provider
+      ? { provider: options.model?.provider ?? "custom", model: options.model?.model ?? "custom" }
+      : await access.select({ flags: options.model });
+    const { state } = session.context;
+    const was = state.facts[CONFIGURED] as { model: string; cwd: string } | undefined;
+    const now = { model: JSON.stringify(model), cwd };
+    // A session that /clear or /switch has led to keeps what it came with.
+    if (!state.head || was) {
+      await session.configure({ ...(was?.model !== now.model && { model }), ...(was?.cwd !== cwd && { cwd }) });
+    }
+    if (was?.model !== now.model || was.cwd !== cwd)
+      await session.context.append([{ type: "fact", kind: CONFIGURED, data: now }]);
+  }
+
+  return {
+    list,
+    async start() {
+      await hostFor("");
+      for (const { name } of bot.channels) byChannel.set(name, await hostFor(name));
+    },
+    async open(venue, id) {
+      const { journal } = bot;
+      const { cwd = bot.cwd, host: wanted } = profileOf(venue);
+      const host = await hostFor(venue.chat.channel, wanted);
+      const found = id === null ? undefined : await journal.find(id);
+      if (!found?.head || found.cwd === cwd) mkdirSync(cwd, { recursive: true, mode: 0o700 });
+      const fresh = venue.isolated ? { kind: "isolated" } : { key: chatKey(venue.chat) };
+      const info = found ?? (await journal.create({ cwd, ...fresh }));
+      const about: { venue: Venue; session?: SessionContext } = { venue };
+      loaded.set(info, about);
+      const session = await host.own(info);
+      about.session = session.context;
+      try {
+        await configure(host, session, cwd);
+        for (const part of parts) await part.opened?.(venue, session, host);
+      } catch (error) {
+        await session.close();
+        throw error;
+      }
+      const mask = createMask({ env: host.env, secrets: host.secrets });
+      const { follow } = session;
+      return Object.assign(session, {
+        follow: (after: number) => maskFollowed(follow(after), mask),
+        async prepare(origin: Origin) {
+          for (const part of parts) await part.beforeInput?.(venue, session, origin);
+        },
+      });
+    },
+    isImmediate: ({ channel }, line) => (byChannel.get(channel) ?? list[0])?.isImmediate(line) ?? false,
+    venueOf: (session) => loaded.get(topOf(session).info)?.venue,
+    async close() {
+      await Promise.allSettled(made.values());
+      await Promise.all(list.map((host) => host.close()));
+    },
+  };
+}

@@ -1,0 +1,9 @@
+import { QUEUE_TABLES } from "@cambium/dispatch";
+
+export interface Migration {
+  name: string;
+  sql: string;
+}
+
+/** Each takes the bot's database from one version to the next. New ones go last, and a released one never changes. */
+export const MIGRATIONS: readonly Migration[] = [{ name: "queue", sql: QUEUE_TABLES }];

@@ -1,0 +1,88 @@
+import type { Dirs } from "@cambium/config";
+import type { OwnedSession } from "@cambium/core";
+import type { BotEvent, Queue, Spend, Venue, Verdict } from "@cambium/dispatch";
+import type {
+  Channel,
+  Chat,
+  Database,
+  Feature,
+  Gate,
+  Inbound,
+  Journal,
+  Log,
+  Origin,
+  Role,
+  SessionContext,
+} from "@cambium/protocol";
+import type { Host } from "../host.ts";
+import type { HostOptions } from "../services.ts";
+import type { Config } from "../settings.ts";
+import type { Surroundings } from "../surroundings.ts";
+
+export type BotPhase = "new" | "starting" | "running" | "draining" | "stopped";
+
+/** What a bot's parts are given. `cwd` is the bot's workspace. */
+export interface BotServices extends Surroundings {
+  dirs: Dirs;
+  log: Log;
+  /** The bot's own database, with the tables of `migrations.ts`. */
+  db: Database;
+  journal: Journal;
+  queue: Queue;
+  spend: Spend;
+  readonly phase: BotPhase;
+  /** Complete once every part has been made. */
+  readonly channels: readonly Channel[];
+  /** The hosts that run chats, one for each profile in use. The first exists from when the parts start. */
+  readonly hosts: readonly Host[];
+  /** The chat that a session, or the conversation that it is a child of, works for. */
+  venueOf(session: SessionContext): Venue | undefined;
+  /** Returns what ends the listening. A listener must neither throw nor wait. */
+  on(listener: (event: BotEvent) => void): () => void;
+  /** Tells the people who run the bot, through every channel that can. */
+  alert(text: string): Promise<void>;
+  /** Where a part leaves a function that returns its figures for `/status` and `/metrics`, under its name. */
+  figures: Map<string, () => object>;
+}
+
+type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf" | "guard" | "features">;
+
+/** How a chat differs from the bot's configuration. */
+export interface Profile {
+  /** The directory that its session starts in. A later `/cd` holds until this changes. */
+  cwd?: string;
+  /**
+   * Chats whose hosts have the same name share one, so name it after what is in it and not after the chat.
+   * `config` replaces whole top-level keys: `reasoning_effort`, `tools`, `context_edit`…
+   */
+  host?: { name: string; config?: Partial<Config>; options?: OwnOptions & Pick<HostOptions, "features"> };
+}
+
+/** What a part adds to a bot. */
+export interface Contribution {
+  channels?: readonly Channel[];
+  /** Tools, commands and hooks for every chat. A function is called for each host, which exists once a session runs. */
+  features?: readonly Feature[] | ((host: () => Host) => readonly Feature[]);
+  /** Options for every host: `guests`, `adapt`… A profile's take their place. */
+  options?(host: () => Host): OwnOptions;
+  /** Wraps each host's gate. */
+  guard?(gate: Gate, host: () => Host): Gate;
+  /** Asked as a turn starts, and given what earlier parts said: at first the inbound's own role, or `normal`. */
+  role?(chat: Chat, inbound: Inbound, role: Role): Role;
+  /** Asked, quickly and often, with what earlier parts said. A change takes effect when the chat is next loaded. */
+  profile?(venue: Venue, profile: Profile): Profile;
+  /** A chat's session has been loaded, and has not yet started. */
+  opened?(venue: Venue, session: OwnedSession, host: Host): void | Promise<void>;
+  /** A message, or a command that waited its turn, is about to be submitted, and no turn is running. */
+  beforeInput?(venue: Venue, session: OwnedSession, origin: Origin): void | Promise<void>;
+  /** `false` keeps an answer or a dead letter's notice from being posted. */
+  review?(verdict: Verdict): boolean | Promise<boolean>;
+  /** Runs before the channels start and the queue is served. */
+  start?(): void | Promise<void>;
+  /** Stops making work. */
+  drain?(): void | Promise<void>;
+  /** Runs last, in reverse order, also when the start failed. */
+  stop?(): void | Promise<void>;
+}
+
+export type BotPart = (bot: BotServices) => Contribution | Promise<Contribution>;

@@ -1,0 +1,5 @@
+import type { BotPart } from "./part.ts";
+import { queuePart } from "./queue.ts";
+
+/** In the order in which they start, and in which they are asked for a role or a profile. */
+export const PARTS: readonly BotPart[] = [queuePart];
