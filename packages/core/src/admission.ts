@@ -4,6 +4,7 @@ import {
   type Decision,
   type Display,
   type Effect,
+  type FileView,
   type GateRequest,
   type Question,
   type Result,
@@ -15,8 +16,16 @@ import { GRACE_MS, unlessAborted } from "./abort.ts";
 import { plainResult } from "./results.ts";
 import type { Runtime, Work } from "./runtime.ts";
 
-export function absoluteEffects(effects: readonly Effect[] | undefined, cwd: string): readonly Effect[] | undefined {
-  return effects?.map((effect) => ("path" in effect ? { ...effect, path: resolvePath(cwd, effect.path) } : effect));
+export function absoluteEffects(
+  effects: readonly Effect[] | undefined,
+  cwd: string,
+  view: FileView | undefined,
+): readonly Effect[] | undefined {
+  return effects?.map((effect) =>
+    "path" in effect
+      ? { ...effect, path: view?.resolve(effect.path, effect.kind) ?? resolvePath(cwd, effect.path) }
+      : effect,
+  );
 }
 
 /** A child follows the conversation that it serves. */

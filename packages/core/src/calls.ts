@@ -59,7 +59,7 @@ export async function runCalls(work: Work): Promise<void> {
 }
 
 /** The call ready to judge, or what to tell the model instead. */
-async function parse({ session, log, signal }: Work, asked: CallBlock): Promise<ParsedCall | string> {
+async function parse({ runtime, session, log, signal }: Work, asked: CallBlock): Promise<ParsedCall | string> {
   if (asked.invalid) return asked.invalid;
   const { tools } = session;
   const named = tools.find(({ name }) => name === asked.name);
@@ -83,7 +83,7 @@ async function parse({ session, log, signal }: Work, asked: CallBlock): Promise<
       );
       return `Invalid arguments for ${call.name}, so it did not run. ${problems.join("; ")}`;
     }
-    const effects = absoluteEffects(tool.effects?.(parsed.data, session), log.state.settings.cwd);
+    const effects = absoluteEffects(tool.effects?.(parsed.data, session), log.state.settings.cwd, runtime.view);
     return { call, tool, input: parsed.data, effects };
   } catch (error) {
     return `Invalid arguments for ${call.name}, so it did not run. ${messageOf(error)}`;
@@ -121,7 +121,7 @@ async function start(work: Work, { call, tool, input, effects }: ParsedCall): Pr
     signal,
   };
   const contextFor = ({ bounds }: Decision): ToolContext => {
-    const scope = { session, call: call.label, cwd: log.state.settings.cwd, origin, signal };
+    const scope = { session, call: call.label, cwd: log.state.settings.cwd, view: runtime.view, origin, signal };
     return { ...scope, ...runtime.ports({ ...scope, bounds }), cap: capOf(tool, runtime.settings) };
   };
   // A call whose preview fails will most likely fail too, and its own error says why.

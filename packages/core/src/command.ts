@@ -68,7 +68,7 @@ async function resultOf(
   const { command, args } = runtime.commands(line);
   const { cwd } = session.state.settings;
   const name = `/${command.name}`;
-  const effects = absoluteEffects(command.effects?.(args, session) ?? [], cwd);
+  const effects = absoluteEffects(command.effects?.(args, session) ?? [], cwd, runtime.view);
   const { verdict, reason, bounds } = await runtime.gate.decide({
     name,
     arguments: { args },
@@ -82,6 +82,6 @@ async function resultOf(
     return { ok: false, text: `${name} was refused: ${reason}` };
   if (isDryRun(runtime, session) && effects?.some(({ kind }) => kind !== "read" && kind !== "consent"))
     return { text: `Dry run: ${name} was not run.` };
-  const scope = { session, cwd, origin, signal };
+  const scope = { session, cwd, view: runtime.view, origin, signal };
   return command.run(args, { ...scope, ...runtime.ports({ ...scope, bounds }) });
 }

@@ -4,6 +4,7 @@ import type {
   CommandResolver,
   Director,
   Feature,
+  FileView,
   Gate,
   Journal,
   Observer,
@@ -28,6 +29,8 @@ export interface Runtime {
   system(session: SessionContext): string | Promise<string>;
   tools(): readonly Tool[];
   ports(scope: CallScope): Ports;
+  /** Tools name paths in this view. Their effects reach the gate as the host's paths. */
+  view?: FileView | undefined;
   features?: readonly Feature[];
   commands?: CommandResolver;
   /** Directs every turn that no command has brought a director for. */

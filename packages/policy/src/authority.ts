@@ -66,7 +66,7 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
   }
 
   function defaultMode(door: string | undefined): ApprovalMode {
-    return !options.canAsk && door === "pipe" ? "sandbox" : "ask";
+    return options.view || (!options.canAsk && door === "pipe") ? "sandbox" : "ask";
   }
 
   function mode({ session, door }: Omit<Venue, "cwd">): ApprovalMode {
@@ -114,8 +114,8 @@ export function createAuthority(options: PolicyOptions, isPlanning: Authority["i
       const parts = await partsOf(call.name, call.effects, court.places);
       if (court.mode !== "sandbox") {
         // By choosing `ask`, a clone must not get the commands that the user's rules allow out of the sandbox.
-        const kept =
-          options.untrustedMode && defaultMode(call.door) === "sandbox" && parts.some((part) => part.byProgram);
+        const held = options.view || (options.untrustedMode && defaultMode(call.door) === "sandbox");
+        const kept = held && parts.some((part) => part.byProgram);
         const confinement = kept ? await sandboxes.confinement(court.places, court.rules, call.session) : undefined;
         return { ...hear(parts, court), parts, sandbox: confinement?.bounds.sandbox };
       }

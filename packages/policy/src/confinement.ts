@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Bounds, type SessionContext, topOf } from "@cambium/protocol";
+import { type Bounds, CambiumError, type SessionContext, topOf } from "@cambium/protocol";
 import { isCredentialAnywhere } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
 import { isWithin, type PathPattern } from "./paths.ts";
@@ -32,7 +32,7 @@ function wholeTrees(patterns: readonly PathPattern[]): string[] {
   return patterns.flatMap(({ base, glob = "**" }) => (glob === "**" ? [base] : []));
 }
 
-export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions): Sandboxes {
+export function createSandboxes({ env, dirs, scratch, settings, view }: PolicyOptions): Sandboxes {
   // Each conversation has a private home and temp of its own.
   const bySession = new WeakMap<SessionContext | Places, Map<string, Confinement>>();
   return {
@@ -62,8 +62,10 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
 
       const { createSandbox, detectSandbox } = await import("./sandbox/index.ts");
       const { backend } = await detectSandbox(env);
+      if (view && (backend?.kind !== "bubblewrap" || !scratch))
+        throw new CambiumError("config", "A session with a view of its own runs programs only under bubblewrap.");
       if (!backend || !scratch) return undefined;
-      const roots = [...places.roots, ...directories];
+      const roots = [...places.roots, ...(view ? [] : directories)];
       // A mount cannot tell a read that was announced from one that was not, so personal paths are left out too.
       const unseen = [...places.denied, ...places.personal, ...places.deniedByRule.read];
       // A skill's scripts have to be seen to be run.
@@ -84,9 +86,13 @@ export function createSandboxes({ env, dirs, scratch, settings }: PolicyOptions)
         env,
         project: places.project,
         directory: () => scratch(top),
-        writable: roots.slice(1),
-        readable: [...settings.sandbox.readable, ...skillsIn(agentHomes)],
-        exempt: skillsIn(places.own),
+        ...(view
+          ? { view }
+          : {
+              writable: roots.slice(1),
+              readable: [...settings.sandbox.readable, ...skillsIn(agentHomes)],
+              exempt: skillsIn(places.own),
+            }),
         variables: settings.sandbox.variables,
         network,
         frozen: wholeTrees(places.deniedByRule.write),

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Effect } from "@cambium/protocol";
 import type { Part } from "./part.ts";
-import { locate, type Places } from "./places.ts";
+import { locate, onHost, type Places } from "./places.ts";
 
 let shell: typeof import("./shell/analyse.ts") | undefined;
 
@@ -16,7 +16,9 @@ export async function partsOf(name: string, effects: readonly Effect[] | undefin
       parts.push({ ...bare, kind: effect.kind, text: touch.real, readOnly: effect.kind === "read", touches: [touch] });
     } else if (effect.kind === "command") {
       shell ??= await import("./shell/analyse.ts");
-      parts.push(...(await shell.analyseCommand(effect.command, resolve(places.project, effect.cwd ?? "."), places)));
+      const start = onHost(places, resolve(places.project, effect.cwd ?? "."));
+      const found = await shell.analyseCommand(effect.command, start, places);
+      parts.push(...(places.view ? found.map((part) => touchingHost(part, places)) : found));
     } else if (effect.kind === "code") {
       parts.push({ ...bare, kind: effect.inProcess ? "other" : "code", byProgram: !effect.inProcess });
     } else if (effect.kind === "memory") {
@@ -30,4 +32,10 @@ export async function partsOf(name: string, effects: readonly Effect[] | undefin
   }
   // A call that touches only the session can still be named by a rule.
   return parts.length > 0 ? parts : [{ ...bare, kind: "other", readOnly: true }];
+}
+
+/** Rules and restrictions name the host's paths, and a command names its view's. */
+function touchingHost(part: Part, places: Places): Part {
+  const touches = part.touches.map((touch) => ({ ...touch, ...locate(onHost(places, touch.written)) }));
+  return { ...part, touches };
 }

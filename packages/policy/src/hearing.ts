@@ -62,14 +62,15 @@ export function hearConfined(
 
   const requested = effects.some((effect) => effect.kind === "command" && effect.unsandboxed);
   const outside = (): Hearing => hear(parts, { ...court, side: "outside" });
-  if (court.rules.some(({ tool, verdict }) => tool === UNSANDBOXED && verdict === "allow")) {
+  const { view } = court.places;
+  if (!view && court.rules.some(({ tool, verdict }) => tool === UNSANDBOXED && verdict === "allow")) {
     const granted = outside();
     if (granted.verdict === "allow" && granted.rulings.some((ruling) => ruling.granted)) return granted;
   }
 
   const inside: Hearing = { ...hear(parts, { ...court, side: "inside" }), sandbox: bounds.sandbox };
   const needsOut = inside.verdict === "ask" && inside.rulings.some((ruling) => ruling.leaves);
-  if (inside.verdict === "deny" || !(requested || needsOut)) return inside;
+  if (view || inside.verdict === "deny" || !(requested || needsOut)) return inside;
   const leaving = outside();
   if (leaving.verdict === "deny") return leaving;
   const { by, reason } = inside.verdict === "ask" ? inside : { by: "sandbox mode", reason: "" };

@@ -61,6 +61,8 @@ export function isCredential(touch: Touch, places: Places): boolean {
 }
 
 export function pathFlags(part: Part, court: Court): Flag[] {
+  // A program cannot leave a view, so nobody could approve such a write: the mounts refuse it.
+  if (court.places.view && part.byProgram) return [];
   return part.touches.flatMap(({ how, real }): Flag[] => {
     if (how !== "write") return [];
     const root = rootOf(real, court);

@@ -1,4 +1,4 @@
-import type { ModelRef, SessionContext } from "@cambium/protocol";
+import type { FileView, ModelRef, SessionContext } from "@cambium/protocol";
 import type { PolicySettings } from "./settings.ts";
 
 export interface PolicyOptions {
@@ -16,6 +16,8 @@ export interface PolicyOptions {
   allowedFrom?: string | undefined;
   /** A worktree or a copy `at`, in which all is restricted that is restricted in the checkout that it is `of`. */
   twin?: { of: string; at: string } | undefined;
+  /** All that the session sees. Its programs then run in the sandbox in every mode, and cannot leave it. */
+  view?: FileView | undefined;
   /** A project that is not trusted has chosen `approval_mode`. */
   untrustedMode?: boolean | undefined;
   /** Starts in plan mode. */

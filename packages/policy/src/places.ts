@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { FileView } from "@cambium/protocol";
 import { credentialLocations, isCredentialAnywhere, isOwnSecret } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
 import { expandHome, isWithin, type PathPattern, pathPattern, realPath } from "./paths.ts";
@@ -17,6 +18,7 @@ export interface Location {
 export interface Places {
   project: string;
   home: string;
+  view: FileView | undefined;
   /** The project, `--add-dir` and `supervisor.write_roots`. */
   roots: readonly string[];
   denied: readonly PathPattern[];
@@ -36,6 +38,17 @@ export interface Places {
 
 export function locate(path: string): Location {
   return { written: resolve(path), real: realPath(path) };
+}
+
+/** Where a path that a command names is on the host. One that the view lacks is the system's, or is not there. */
+export function onHost({ view, project }: Places, path: string): string {
+  // A relative path has already been joined to the project.
+  if (!view || isWithin(project, path)) return path;
+  try {
+    return view.resolve(path);
+  } catch {
+    return path;
+  }
 }
 
 export function covering(patterns: readonly PathPattern[], { written, real }: Location): PathPattern | undefined {
@@ -90,15 +103,22 @@ export function placesOf(cwd: string, options: PolicyOptions): Places {
   const listed = [...new Set([home, real(home)])].flatMap((each) => credentialLocations(each, env));
   // Dotfile managers link these into a repository, so the targets count too.
   const credentials = [...new Set([...listed, ...[...listed.filter(existsSync), ...secretFiles].map(real)])];
+  const { view } = options;
+  const isKept = (path: string): boolean =>
+    view?.mounts.some(({ source, kept }) => kept && isWithin(source, path)) ?? false;
   const isCredential = (path: string): boolean =>
     isCredentialAnywhere(path) ||
     credentials.some((root) => isWithin(root, path)) ||
-    own.some((directory) => isOwnSecret(directory, project, path));
+    (own.some((directory) => isOwnSecret(directory, project, path)) && !isKept(path));
 
   return {
     project,
     home,
-    roots: [project, ...[...addDirs, ...settings.supervisor.write_roots].map(real)],
+    view,
+    roots: [
+      project,
+      ...(view?.mounts.map(({ source }) => source) ?? [...addDirs, ...settings.supervisor.write_roots].map(real)),
+    ],
     denied: [...new Set([...DEFAULT_DENIED_PATHS, ...settings.denied_paths])].flatMap(restriction),
     allowed: settings.allowed_paths?.map((text) => patternFrom(allowedStart, text)),
     personal: settings.personal_paths.flatMap(restriction),

@@ -20,7 +20,9 @@ export interface UpdateOptions {
 
 /** The file system within a call's bounds. Paths are relative to the project, or absolute. */
 export interface Files {
+  /** The absolute path on the host. */
   resolve(path: string): string;
+  /** An absolute path is the host's here, also in a session that has a view. */
   canRead(path: string): boolean;
   /** Decoded text, whatever the file's encoding. */
   read(path: string): Promise<string>;

@@ -9,6 +9,7 @@ export * from "./event.ts";
 export * from "./exchange.ts";
 export * from "./exec.ts";
 export * from "./feature.ts";
+export * from "./file-view.ts";
 export * from "./files.ts";
 export * from "./gate.ts";
 export * from "./id.ts";

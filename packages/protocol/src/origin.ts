@@ -21,5 +21,5 @@ export function outranks(a: Role, b: Role): boolean {
 
 /** Whether the sender sits at this machine, and so may be shown a credential. */
 export function isLocal({ door }: Origin): boolean {
-  return ["terminal", "pipe", "sdk", "editor"].includes(door);
+  return ["terminal", "pipe", "sdk", "editor", "socket"].includes(door);
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Image, Label } from "./content.ts";
 import type { Exec } from "./exec.ts";
+import type { FileView } from "./file-view.ts";
 import type { Files } from "./files.ts";
 import type { Bounds, Effect } from "./gate.ts";
 import type { JsonObject } from "./json.ts";
@@ -37,6 +38,8 @@ export interface CallScope {
   /** Absent for a slash command. */
   call?: Label;
   cwd: string;
+  /** Present when the paths that the model uses are not the host's. `cwd` is still the host's. */
+  view?: FileView | undefined;
   origin: Origin;
   bounds: Bounds;
   signal: AbortSignal;

@@ -124,6 +124,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     system: services.instructions.system,
     tools: () => selectTools(features, config.tools).map(adapt),
     ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
+    view: options.view,
     features,
     commands: commands.resolve,
     // `chat()` turns these on while it is open.

@@ -1,10 +1,10 @@
 import { type Budget, createBudget } from "@cambium/core";
-import type { Instructions } from "@cambium/instructions";
+import type { Frame, Instructions } from "@cambium/instructions";
 import type { Rooms } from "@cambium/jobs";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
-import type { Attempt, Feature, Gate, Journal, Origin, Provider, SessionInfo, Tool } from "@cambium/protocol";
+import type { Attempt, Feature, FileView, Gate, Journal, Origin, Provider, SessionInfo, Tool } from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { journalFile } from "./journal-file.ts";
@@ -48,6 +48,10 @@ export interface HostOptions {
   budgetOf?(session: SessionInfo, origin?: Origin): Budget;
   /** Where relative paths start in the program that this one works for. */
   paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;
+  /** All that its sessions see, through file tools and programs alike. */
+  view?: FileView;
+  /** Parts of the system prompt, asked for as each turn starts. */
+  frame?(usual: Frame): Frame;
   /** Wraps each tool, once. */
   adapt?(tool: Tool): Tool;
   /** Wraps the gate. */

@@ -19,6 +19,8 @@ export function withBubblewrap(
   { program, layout, rules, places, network }: Confinement,
   { loopback, index }: { loopback: Loopback | undefined; index: Substitute | undefined },
 ): Launch {
+  const { view } = layout;
+  const indexAt = index && (view ? view.show(index.at) : index.at);
   const link = layout.guarded.find((path) => entryAt(path)?.isSymbolicLink());
   if (link) {
     throw new CambiumError(
@@ -31,7 +33,7 @@ export function withBubblewrap(
   const { mounts, home } = planMounts(layout, new Map([...rules, ...standIns]), places);
 
   // bubblewrap itself runs outside, so it must not load libraries from a folder that commands can write.
-  const variables = Object.entries({ ...launch.env, HOME: home, TMPDIR: places.temp });
+  const variables = Object.entries({ ...launch.env, ...view?.env, HOME: home, TMPDIR: view ? "/tmp" : places.temp });
   const forLoader = ([name]: [string, string]): boolean => name.startsWith("LD_");
   const empty = mounts.filter(([, { kind }]) => kind === "empty").map(([at]) => at);
   const isRoot = ([at]: [string, Mount]): boolean => at === "/";
@@ -43,11 +45,11 @@ export function withBubblewrap(
     // Root may change kernel settings without any capability, and bubblewrap leaves them open.
     ...["--ro-bind", "/proc/sys", "/proc/sys"],
     ...mounts.filter((mount) => !isRoot(mount)).flatMap(mountArguments),
-    ...(index ? ["--ro-bind", index.from, index.at] : []),
+    ...(index && indexAt ? ["--ro-bind", index.from, indexAt] : []),
     // Last, because the mount points inside them had to be made first.
     ...(mounts.some(isRoot) ? empty : [...empty, "/"]).flatMap((at) => ["--remount-ro", at]),
     ...variables.filter(forLoader).flatMap((variable) => ["--setenv", ...variable]),
-    ...["--chdir", launch.cwd],
+    ...["--chdir", view ? (view.show(launch.cwd) ?? view.cwd) : launch.cwd],
   ];
   const argv = [program, ...args, "--", ...INIT, ...launch.argv] as const;
   return {

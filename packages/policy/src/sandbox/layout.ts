@@ -1,5 +1,6 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { FileView } from "@cambium/protocol";
 import { entryAt, inside, insideAny, landing } from "./paths.ts";
 import { type Repository, repositoryOf } from "./repository.ts";
 import { SYSTEM, SYSTEM_SECRETS, toolchains } from "./toolchains.ts";
@@ -26,6 +27,8 @@ export interface Grants {
   /** Folders to show read-only although their parent is hidden, as Cambium's data holds the installed skills. */
   exempt?: readonly string[];
   network?: boolean;
+  /** Its mounts take the place of the project, and appear at their targets. Only bubblewrap can show one. */
+  view?: FileView | undefined;
 }
 
 export type Access = "write" | "read" | "none";
@@ -49,6 +52,7 @@ export interface Layout {
   secrets: string[];
   /** The names by which granted places are known, where those lead through a link. */
   aliases: ReadonlyMap<string, string>;
+  view: FileView | undefined;
 }
 
 export interface PrivatePlaces {
@@ -69,13 +73,15 @@ export interface Confinement {
 
 /** Links are resolved here, once, so that a command cannot redirect a grant for the commands after it. */
 export function layOut(grants: Grants): Layout {
-  const { env, project: given, writable = [], readable = [], hidden = [], exempt = [], network } = grants;
+  const { env, project: given, writable = [], readable = [], hidden = [], exempt = [], network, view } = grants;
   const project = landing(given);
   const home = env.HOME?.startsWith("/") ? resolve(env.HOME) : undefined;
   const secrets = [...hidden, ...SYSTEM_SECRETS.filter(isExposed)].map((path) => landing(path));
-  const rules = new Map<string, Access>([[project, "write"]]);
+  const mounts = view?.mounts ?? [{ source: project, mode: "rw", kept: false }];
+  const sources = mounts.map(({ source }) => source);
+  const roots = mounts.flatMap(({ source, mode }) => (mode === "rw" ? [source] : []));
+  const rules = new Map(sources.map((path): [string, Access] => [path, insideAny(path, roots) ? "write" : "read"]));
   const aliases = new Map(project === given ? [] : [[given, project]]);
-  const roots = [project];
 
   function grant(path: string, access: Access): void {
     // What commands can write is theirs to turn into a link to anywhere.
@@ -93,7 +99,9 @@ export function layOut(grants: Grants): Layout {
     inside("/tmp", path) || (home !== undefined && inside(landing(home), path));
   const repository = repositoryOf(project);
   // The rest of a monorepo holds the project's dependencies and configuration, but a home under git holds everything.
-  const surroundings = repository && !tooWide(repository.root) ? [repository.root, ...repository.gitDirectories] : [];
+  const around = repository && !tooWide(repository.root) ? [repository.root, ...repository.gitDirectories] : [];
+  // A view shows nothing above its mounts, but a linked worktree is no repository without its history.
+  const surroundings = !view || sources.includes(around[0] ?? "") ? around : [];
   const certificates = [
     env.SSL_CERT_FILE,
     env.SSL_CERT_DIR,
@@ -105,7 +113,9 @@ export function layOut(grants: Grants): Layout {
   const tools = toolchains(env, home).filter((path) => !entryAt(path) || !tooWide(landing(path)));
   for (const path of [...SYSTEM, ...tools, ...surroundings, ...forNetwork, ...readable]) grant(resolve(path), "read");
 
-  const folders = roots.filter((root) => entryAt(root)?.isDirectory());
+  const folders = roots.filter(
+    (root) => entryAt(root)?.isDirectory() && !mounts.some(({ source, kept }) => kept && source === root),
+  );
   const guarded = folders.flatMap((root) => GUARDED.map((name) => join(root, name)));
   const startUpFiles = home ? GUARDED_IN_HOME.map((name) => landing(join(home, name))) : [];
   const gitDirectories = folders.flatMap((root) => repositoryOf(root)?.gitDirectories ?? []);
@@ -122,8 +132,8 @@ export function layOut(grants: Grants): Layout {
     for (const secret of secrets) if (inside(secret, path)) rules.set(secret, "none");
   }
   const shown = [...surroundings.slice(0, 1), ...readable, ...opened].map((path) => landing(path));
-  const documents = [...roots, ...shown.filter((path) => rules.get(path) === "read")];
-  return { project, home, roots, documents, repository, rules, guarded, secrets, aliases };
+  const documents = [...new Set([...roots, ...[...sources, ...shown].filter((path) => rules.get(path) === "read")])];
+  return { project, home, roots, documents, repository, rules, guarded, secrets, aliases, view };
 }
 
 /** Lets one program read something of its own. A path through a link is left alone: a command may have made the link. */

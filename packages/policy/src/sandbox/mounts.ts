@@ -1,7 +1,9 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { CambiumError, type FileView } from "@cambium/protocol";
 import { accessOf, type Layout, type PrivatePlaces, type Rules } from "./layout.ts";
 import { between, entryAt, inside, insideAny } from "./paths.ts";
+import { SYSTEM } from "./toolchains.ts";
 
 export type Mount =
   /** `private` is writable too, but shows a folder of the sandbox's own in place of the host's. */
@@ -31,6 +33,8 @@ export function planMounts(layout: Layout, rules: Rules, places: PrivatePlaces):
     );
   }
 
+  if (layout.view) return { mounts: sorted(inView(mounts, layout, rules, layout.view)), home: layout.view.env.HOME };
+
   // The private home takes the real one's name, so that toolchains find themselves under it.
   const isFree = (path: string): boolean => accessOf(rules, path) === "none";
   const home = layout.home && !["/", "/tmp"].includes(layout.home) && isFree(layout.home) ? layout.home : places.home;
@@ -43,6 +47,31 @@ export function planMounts(layout: Layout, rules: Rules, places: PrivatePlaces):
   if (!mounts.has(parent) && enclosing(mounts, parent)?.[1].kind === "private") mounts.set(parent, { kind: "empty" });
   for (const at of sorted(mounts).map(([path]) => path)) pinWayTo(mounts, at);
   return { mounts: sorted(mounts), home };
+}
+
+/** Moves each source to its target, along with what is hidden or read-only within it. The system stays in place. */
+function inView(planned: Mounts, layout: Layout, rules: Rules, view: FileView): Mounts {
+  const sources = view.mounts.map(({ source }) => source);
+  const isSystem = (path: string): boolean => insideAny(path, SYSTEM);
+  const mounts: Mounts = new Map([...planned].filter(([at]) => isSystem(at) || !insideAny(at, sources)));
+  addAliases(mounts, layout, rules);
+  for (const [at, { kind }] of mounts) {
+    // A toolchain may lie under the host's /tmp, but nothing of the host may show through a granted folder.
+    const covered = view.mounts.some(({ target }) => inside(at, target) && (target !== "/tmp" || at === target));
+    if (covered || kind === "write") mounts.delete(at);
+  }
+  for (const { source, target, mode } of view.mounts.toReversed()) {
+    for (const at of mounts.keys()) if (target !== "/tmp" && inside(at, target)) mounts.delete(at);
+    const access = accessOf(rules, source);
+    const kind = mode === "rw" && access === "write" ? "write" : "read";
+    mounts.set(target, access === "none" ? { kind: "empty" } : { kind, from: source });
+    for (const [at, mount] of planned) {
+      if (mount.kind !== "write" && at !== source && inside(at, source))
+        mounts.set(join(target, relative(source, at)), mount);
+    }
+  }
+  for (const at of sorted(mounts).map(([path]) => path)) pinWayTo(mounts, at);
+  return mounts;
 }
 
 function addAliases(mounts: Mounts, { aliases }: Layout, rules: Rules): void {
@@ -71,10 +100,11 @@ function pinWayTo(mounts: Mounts, at: string): void {
   if (root === undefined || (outer?.kind !== "write" && outer?.kind !== "private")) return;
   const onHost = (path: string): string => join(outer.from, relative(root, path));
   for (const step of between(root, at)) {
-    if (outer.kind === "private") {
-      removeLink(onHost(step));
-      mkdirSync(onHost(step), { recursive: true });
-    }
+    if (outer.kind === "private") removeLink(onHost(step));
+    // Binding a link would show whatever a command has pointed it at.
+    else if (entryAt(onHost(step))?.isSymbolicLink())
+      throw new CambiumError("failed", `The sandbox cannot mount ${at}, because ${step} is a symbolic link.`);
+    mkdirSync(onHost(step), { recursive: true });
     mounts.set(step, { kind: outer.kind, from: onHost(step) });
   }
   if (outer.kind === "private") removeLink(onHost(at));

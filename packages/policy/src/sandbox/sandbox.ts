@@ -37,12 +37,15 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
   const layout = once(() => layOut(options));
   const places = once(() => makePrivatePlaces(options.directory()));
   const survey = once(() => createSurvey(layout().documents, hides));
+  // A view brings its own home and temp.
   const privateRules = once(
     (): Rules =>
-      new Map([
-        [places().directory, "read"],
-        [places().temp, "write"],
-      ]),
+      options.view
+        ? new Map()
+        : new Map([
+            [places().directory, "read"],
+            [places().temp, "write"],
+          ]),
   );
   const substituteIndex = once(() => {
     const { repository } = layout();
@@ -85,7 +88,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     return withBubblewrap(cleaned, confinement, { loopback, index: visible ? index : undefined });
   }
 
-  const identity = JSON.stringify([project, writable, readable, hidden, frozen, network, variables]);
+  const identity = JSON.stringify([project, writable, readable, hidden, frozen, network, variables, options.view]);
   return {
     canRead: (path) => access(path) !== "none",
     canWrite: (path) => access(path) === "write" && !insideAny(landing(resolve(path)), readOnly()),

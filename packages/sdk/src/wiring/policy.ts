@@ -26,6 +26,7 @@ export function policy({
     anchors: [cwd, ...(project ? [project.root] : []), ...(paths.anchors ?? [])],
     allowedFrom: setByProject("allowed_paths") ? project?.root : (paths.allowedFrom ?? cwd),
     twin: paths.twin,
+    view: options.view,
     untrustedMode: setByProject("approval_mode") && !project?.trusted,
     plan,
     secrets,

@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { type CallScope, CambiumError, resolvePath } from "@cambium/protocol";
+import { type CallScope, CambiumError } from "@cambium/protocol";
 import { parseDocument } from "./document.ts";
 import { explained, failure } from "./failure.ts";
-import { realPath, requireRegular, statIfPresent } from "./paths.ts";
+import { hostPath, realPath, requireRegular, type Standpoint, statIfPresent } from "./paths.ts";
 import { similarPaths } from "./similar-paths.ts";
 import { formatSize } from "./wording.ts";
 
@@ -11,9 +11,14 @@ import { formatSize } from "./wording.ts";
 export const MAX_WHOLE_BYTES = 50_000_000;
 
 /** The real path behind `path`, if `allowed` accepts it. */
-export function bounded(cwd: string, path: string, verb: string, allowed: (file: string) => boolean): string {
+export function bounded(
+  from: Standpoint,
+  path: string,
+  verb: "read" | "write",
+  allowed: (file: string) => boolean,
+): string {
   if (path.includes("\0")) throw failure("A path cannot contain a NUL character.");
-  const given = resolvePath(cwd, path);
+  const given = hostPath(from, path, verb);
   const file = realPath(given);
   if (allowed(file)) return file;
   const link = file === given ? "" : ` It leads to ${file}.`;
@@ -22,15 +27,19 @@ export function bounded(cwd: string, path: string, verb: string, allowed: (file:
 
 export function locate(scope: CallScope, path: string): Promise<string> {
   return explained("read", path, async () => {
-    const file = bounded(scope.cwd, path, "read", (real) => scope.bounds.canRead(real));
+    const file = bounded(scope, path, "read", (real) => scope.bounds.canRead(real));
     if (await statIfPresent(file)) return file;
-    throw await missing(scope.cwd, path, (real) => scope.bounds.canRead(real));
+    throw await missing(scope, path, (real) => scope.bounds.canRead(real));
   });
 }
 
-export async function missing(cwd: string, path: string, canRead: (file: string) => boolean): Promise<CambiumError> {
+export async function missing(
+  from: Standpoint,
+  path: string,
+  canRead: (file: string) => boolean,
+): Promise<CambiumError> {
   if (path.includes("*")) return new CambiumError("not_found", `${path} does not exist. A path takes no wildcards.`);
-  const similar = await similarPaths(realPath(cwd), realPath(resolvePath(cwd, path)), canRead);
+  const similar = await similarPaths(realPath(from.cwd), realPath(hostPath(from, path)), canRead, from.view);
   const advice = similar.length > 0 ? ` Did you mean ${similar.join(" or ")}?` : "";
   return new CambiumError("not_found", `${path} does not exist.${advice}`);
 }

@@ -39,7 +39,7 @@ export async function replace(input: ReplaceInput, context: ToolContext, dryRun 
   const replacements = replacementsOf(input);
   let replaced: Replaced | undefined;
   const edited = await edit(path, context, { dryRun, whole: false }, async (before) => {
-    if (!before) throw await missing(context.cwd, path, (file) => context.files.canRead(file));
+    if (!before) throw await missing(context, path, (file) => context.files.canRead(file));
     const document = parseDocument(before);
     if (!document) throw failure(`${path} is a binary file, so it cannot be edited as text.`);
     replaced = replaceAll(document, replacements, path);

@@ -1,7 +1,15 @@
 import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { type CallScope, resolvePath } from "@cambium/protocol";
 import { errnoOf, failure } from "./failure.ts";
+
+/** Where a call's paths start, and whether they are the host's. */
+export type Standpoint = Pick<CallScope, "cwd" | "view">;
+
+export function hostPath({ cwd, view }: Standpoint, path: string, access?: "read" | "write"): string {
+  return view?.resolve(path, access) ?? resolvePath(cwd, path);
+}
 
 /** Where an absolute path leads, also when its end does not exist yet or is a link to something that does not. */
 export function realPath(path: string): string {
@@ -57,8 +65,8 @@ export function contains(root: string, path: string): boolean {
 }
 
 /** Relative inside `root`, absolute outside it, so that the result can be given back to any tool. */
-export function shownPath(root: string, path: string): string {
-  if (!contains(root, path)) return resolve(path);
+export function shownPath(root: string, path: string, view?: Standpoint["view"]): string {
+  if (!contains(root, path)) return view?.show(path) ?? resolve(path);
   const shown = relative(root, path).replaceAll(sep, "/") || ".";
   return /^~($|\/)/.test(shown) ? `./${shown}` : shown;
 }

@@ -1,14 +1,13 @@
 import { type CallScope, type Files, resolvePath } from "@cambium/protocol";
-import { realPath } from "./paths.ts";
+import { hostPath, realPath } from "./paths.ts";
 
 /** The Files port of one call. One is made for every call, so the code that does the work loads on first use. */
 export function createFiles(scope: CallScope): Files {
-  const resolve = (path: string): string => resolvePath(scope.cwd, path);
   return {
-    resolve,
+    resolve: (path) => hostPath(scope, path),
     canRead(path) {
       try {
-        return scope.bounds.canRead(realPath(resolve(path)));
+        return scope.bounds.canRead(realPath(resolvePath(scope.cwd, path)));
       } catch {
         return false;
       }

@@ -27,7 +27,7 @@ export async function select(
     glob,
     ignored,
   }: { path?: string | undefined; glob?: string | undefined; ignored?: boolean | undefined },
-  { files, cwd }: ToolContext,
+  { files, cwd, view }: ToolContext,
 ): Promise<Selection> {
   const root = await files.locate(path);
   const stats = await stat(root);
@@ -47,7 +47,7 @@ export async function select(
       ...nameFilter(pattern),
     ],
     admits: (file) => fits(file) && files.canRead(file),
-    shown: (file) => shownPath(project, file),
+    shown: (file) => shownPath(project, file, view),
   };
 }
 

@@ -1,21 +1,26 @@
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, parse } from "node:path";
-import { shownPath } from "./paths.ts";
+import { type Standpoint, shownPath } from "./paths.ts";
 import { likeness, trigrams } from "./similarity.ts";
 
 const MAX_DIRECTORIES = 300;
 const UNLIKELY = /^(\..*|node_modules|dist|build|target|vendor|venv|__pycache__)$/;
 
 /** What a missing path may have meant: a like name beside it, or the same name elsewhere in the project. */
-export async function similarPaths(root: string, file: string, canRead: (file: string) => boolean): Promise<string[]> {
+export async function similarPaths(
+  root: string,
+  file: string,
+  canRead: (file: string) => boolean,
+  view?: Standpoint["view"],
+): Promise<string[]> {
   const name = basename(file).toLowerCase();
   const beside = (await entries(dirname(file), canRead)).filter((entry) => alike(entry.name.toLowerCase(), name));
   const found = new Set([...beside.map(pathOf), ...(await namesakes(root, name, canRead))]);
   const wanted = trigrams(shownPath(root, file));
   return [...found]
     .filter(canRead)
-    .map((path) => shownPath(root, path))
+    .map((path) => shownPath(root, path, view))
     .sort((a, b) => likeness(wanted, trigrams(b)) - likeness(wanted, trigrams(a)))
     .slice(0, 3);
 }

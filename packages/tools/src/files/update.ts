@@ -26,7 +26,7 @@ export function update(
   const { bounds, cwd } = scope;
   return explained("write", path, async () => {
     if (/[/\\]$/.test(path)) throw failure(`${path} names a directory. Give the path of a file.`);
-    const file = bounded(cwd, path, "write", (real) => bounds.canWrite(real) || (dryRun && bounds.canRead(real)));
+    const file = bounded(scope, path, "write", (real) => bounds.canWrite(real) || (dryRun && bounds.canRead(real)));
     return inTurn(file, async () => {
       const stats = await statIfPresent(file);
       const before = stats && (await readWhole(file, stats, path));
@@ -40,7 +40,7 @@ export function update(
         }
         await store(file, after);
       }
-      return describe(shownPath(realPath(cwd), file), before, after);
+      return describe(shownPath(realPath(cwd), file, scope.view), before, after);
     });
   });
 }

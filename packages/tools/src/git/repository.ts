@@ -49,7 +49,8 @@ export interface Repository {
 /** The repository that holds `path`, which need not exist any more. */
 export async function openRepository(path: string, context: CommandContext): Promise<Repository> {
   const { files, exec, signal } = context;
-  if (!files.canRead(path)) throw failure(`Cannot read ${path}: it is outside the paths that this call may read.`);
+  if (!files.canRead(files.resolve(path)))
+    throw failure(`Cannot read ${path}: it is outside the paths that this call may read.`);
   const target = asTracked(files.resolve(path));
   let cwd = target;
   while (!isDirectory(cwd)) cwd = dirname(cwd);
@@ -101,7 +102,7 @@ export async function openRepository(path: string, context: CommandContext): Pro
     },
     ask: async (...args) => collect(args, "\n").then(({ code, records }) => (code === 0 ? records[0] : undefined)),
     canRead: (name) => files.canRead(join(top, name)),
-    shown: (name) => shownPath(project, join(top, name)) + (name.endsWith("/") ? "/" : ""),
+    shown: (name) => shownPath(project, join(top, name), context.view) + (name.endsWith("/") ? "/" : ""),
   };
 }
 

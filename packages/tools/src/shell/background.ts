@@ -79,7 +79,7 @@ export function backgroundTool(backgrounds: Backgrounds, maxWait: number): Tool 
     groups: ["code"],
     input: z.object({ id: z.string().optional(), wait: z.number().min(0).optional(), kill: z.boolean().optional() }),
     effects: () => [],
-    async run({ id, wait, kill }, { session, signal, cwd }) {
+    async run({ id, wait, kill }, { session, signal, cwd, view }) {
       const jobs = backgrounds.of(session);
       const job = id ? jobs.get(id) : undefined;
       if (!job) {
@@ -98,7 +98,7 @@ export function backgroundTool(backgrounds: Backgrounds, maxWait: number): Tool 
       const output = takeOutput(job);
       const status = `${id}: ${statusOf(job)}`;
       const ok = !job.exit || succeeded(job) || job.stoppedBy === "kill";
-      return resultOf(output || "(no new output)", [status, ...sandboxRemarks(job, output, cwd)], ok, status);
+      return resultOf(output || "(no new output)", [status, ...sandboxRemarks(job, output, { cwd, view })], ok, status);
     },
   });
 }

@@ -95,12 +95,15 @@ function check(command: string, timeout: number | undefined): void {
 }
 
 async function conclude(job: Job, context: ToolContext, advice: string[], mayMove: boolean): Promise<ToolOutput> {
-  const { session, call, cwd } = context;
+  const { session, call, cwd, view } = context;
   const report = job.report();
   if (report.lost) {
     const gone = shellDirectory(session);
     await moveShell(session, cwd);
-    throw new CambiumError("failed", `Nothing was run: the shell cannot enter ${gone} any more. It is back in ${cwd}.`);
+    throw new CambiumError(
+      "failed",
+      `Nothing was run: the shell cannot enter ${gone} any more. It is back in ${view?.cwd ?? cwd}.`,
+    );
   }
 
   const output = takeOutput(job);
@@ -113,8 +116,8 @@ async function conclude(job: Job, context: ToolContext, advice: string[], mayMov
       `It continues in the background as ${call}; a note will tell of its end, but will not start a new turn.${polling}`,
     );
   }
-  const moved = mayMove && !job.stoppedBy && report.directory && (await moveShell(session, report.directory));
+  const moved = mayMove && !job.stoppedBy && report.directory && (await moveShell(session, report.directory, view));
   if (moved) remarks.push(moved);
   const ok = succeeded(job) || (!job.exit && !job.stoppedBy);
-  return resultOf(output, [...remarks, ...sandboxRemarks(job, output, cwd)], ok, status);
+  return resultOf(output, [...remarks, ...sandboxRemarks(job, output, context)], ok, status);
 }

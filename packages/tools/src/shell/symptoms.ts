@@ -1,3 +1,4 @@
+import type { CallScope } from "@cambium/protocol";
 import type { Job } from "./job.ts";
 import { succeeded } from "./outcome.ts";
 
@@ -15,14 +16,16 @@ const LIKELY = anyOf(
 );
 
 /** Tells the model when the sandbox may be why things went as they did. */
-export function sandboxRemarks(job: Job, output: string, project: string): string[] {
+export function sandboxRemarks(job: Job, output: string, { cwd, view }: Pick<CallScope, "cwd" | "view">): string[] {
   if (!job.sandboxed || !job.exit) return [];
   const remarks: string[] = [];
   const end = output.slice(-SEARCHED_CHARS);
-  if (CLEAR.test(end) || (!succeeded(job) && (LIKELY.test(end) || missesSomethingOutside(end, project)))) {
+  if (CLEAR.test(end) || (!succeeded(job) && (LIKELY.test(end) || missesSomethingOutside(end, view?.cwd ?? cwd)))) {
     remarks.push(
       "This ran in the sandbox, which has its own home and /tmp, and limits files, .git and the network. " +
-        "If that is what stopped it, call again with unsandboxed: true to ask the user.",
+        (view
+          ? "An agent cannot leave it."
+          : "If that is what stopped it, call again with unsandboxed: true to ask the user."),
     );
   }
   if (job.ended && !job.stoppedBy && job.report().leftJobs) {

@@ -1,18 +1,20 @@
 import { basename, dirname } from "node:path";
 import type { Flag } from "../../part.ts";
 import { isWithin, realPath, under } from "../../paths.ts";
+import { onHost } from "../../places.ts";
 import { entriesIn } from "../../tree.ts";
 import { literal, sliced, type Word } from "../word.ts";
 import { scan } from "./arguments.ts";
 import { type Behaviour, each, HERE, type Invocation, mentioned, type Program, using } from "./behaviour.ts";
 
 /** Whether deleting these trees would take the project with them, or cannot be told in advance. */
-export function deletionFlags(words: readonly Word[], { cwd, places: { project } }: Invocation): Flag[] {
+export function deletionFlags(words: readonly Word[], { cwd, places }: Invocation): Flag[] {
+  const { project } = places;
   const targets = words.filter(({ made, named, known }) => made !== "temporary" && !(named && known && cwd));
   if (targets.some(({ known, tree, text }) => !known || tree || (cwd === undefined && !text.startsWith("/")))) {
     return [{ kind: "lost work", does: "recursively deletes a path that is known only at run time" }];
   }
-  const paths = targets.map(({ text }) => realPath(under(cwd ?? "/", text)));
+  const paths = targets.map(({ text }) => realPath(onHost(places, under(cwd ?? "/", text))));
   const everything = (): boolean =>
     entriesIn(project).every(({ name }) => name.startsWith(".") || paths.includes(realPath(under(project, name))));
   const several = paths.filter((path) => dirname(path) === project).length > 1;
