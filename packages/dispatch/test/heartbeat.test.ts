@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Chat } from "@cambium/protocol";
-import Database from "better-sqlite3";
+import { type Chat, textOf } from "@cambium/protocol";
+import { openDatabase } from "@cambium/journal";
 import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { isActive, parseActiveHours } from "../src/heartbeat/active-hours.ts";
@@ -14,12 +14,12 @@ const MINUTE = 60_000;
 const INTERVAL = 5 * MINUTE;
 const chat = (id: string): Chat => ({ channel: "test", id });
 
-function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
+async function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
   const folder = mkdtempSync(join(tmpdir(), "heartbeat-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const promptFile = join(folder, "HEARTBEAT.md");
   writeFileSync(promptFile, "Check the disk.");
-  const db = new Database(":memory:").exec(HEARTBEAT_TABLES);
+  const db = await openDatabase(":memory:", [HEARTBEAT_TABLES]);
   const world = { busy: "", open: false, sent: "", text: "" };
   const start = (changed: Partial<HeartbeatSettings> = {}): Heartbeat => {
     const heartbeat = createHeartbeat({
@@ -27,9 +27,15 @@ function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
       promptFile,
       settings: heartbeatSettings.heartbeat.parse({ enabled: true, ...settings, ...changed }),
       log: { debug() {}, info() {}, warn() {}, error() {} },
-      enqueue: ({ chat, text }) => void Object.assign(world, { sent: world.sent + chat.id, text }),
-      isOpen: () => world.open,
-      isBusy: ({ id }) => world.busy.includes(id),
+      hasChannel: (name) => name === "test",
+      queue: {
+        busy: (chat, id) => (id ? world.open : world.busy.includes(chat.id)),
+        enqueue(_, inbound) {
+          world.sent += inbound.chat;
+          world.text = inbound.type === "message" ? textOf(inbound.content) : "";
+          return { status: "accepted" };
+        },
+      },
     });
     heartbeat.start();
     return heartbeat;
@@ -37,9 +43,9 @@ function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
   const heartbeat = start();
   for (const id of chats) heartbeat.meet(chat(id));
   /** The chats that were given a turn in that time. */
-  const after = (ms: number): string => {
+  const after = async (ms: number): Promise<string> => {
     world.sent = "";
-    vi.advanceTimersByTime(ms);
+    await vi.advanceTimersByTimeAsync(ms);
     return world.sent;
   };
   return { heartbeat, start, world, after, promptFile };
@@ -48,86 +54,92 @@ function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
 beforeEach(() => void vi.useFakeTimers({ now: new Date(2026, 5, 1, 12) }));
 afterEach(() => void vi.useRealTimers());
 
-test("each chat has an interval of its own, which a restart keeps", () => {
-  const { heartbeat, start, after } = rig();
-  expect(after(2 * MINUTE)).toBe("");
+test("each chat has an interval of its own, which a restart keeps", async () => {
+  const { heartbeat, start, after } = await rig();
+  expect(await after(2 * MINUTE)).toBe("");
   heartbeat.meet(chat("b"));
   heartbeat.meet(chat("a"));
-  expect(after(3 * MINUTE)).toBe("a");
+  expect(await after(3 * MINUTE)).toBe("a");
   heartbeat.stop();
   start();
-  expect([after(MINUTE), after(MINUTE), after(3 * MINUTE)]).toEqual(["", "b", "a"]);
+  expect([await after(MINUTE), await after(MINUTE), await after(3 * MINUTE)]).toEqual(["", "b", "a"]);
 });
 
-test("a shortened interval applies from the restart", () => {
-  const { heartbeat, start, after } = rig();
+test("a chat whose channel is off gets none", async () => {
+  const { heartbeat, after } = await rig();
+  heartbeat.meet({ channel: "gone", id: "b" });
+  expect(await after(INTERVAL)).toBe("a");
+});
+
+test("a shortened interval applies from the restart", async () => {
+  const { heartbeat, start, after } = await rig();
   heartbeat.stop();
   start({ interval_ms: 1000 });
-  expect(after(1000)).toBe("a");
+  expect(await after(1000)).toBe("a");
 });
 
-test("one run starts max_dispatch_per_run chats, and the rest follow", () => {
-  const { after } = rig({ max_dispatch_per_run: 2 }, "abcde");
-  expect([after(INTERVAL), after(1000), after(1000), after(1000)]).toEqual(["ab", "cd", "e", ""]);
+test("one run starts max_dispatch_per_run chats, and the rest follow", async () => {
+  const { after } = await rig({ max_dispatch_per_run: 2 }, "abcde");
+  expect([await after(INTERVAL), await after(1000), await after(1000), await after(1000)]).toEqual(["ab", "cd", "e", ""]);
 });
 
-test("a busy chat is tried again until it is free, and holds up no other", () => {
-  const { heartbeat, world, after } = rig({ max_dispatch_per_run: 1 }, "ab");
+test("a busy chat is tried again until it is free, and holds up no other", async () => {
+  const { heartbeat, world, after } = await rig({ max_dispatch_per_run: 1 }, "ab");
   world.busy = "a";
-  expect(after(INTERVAL + 5000)).toBe("b");
+  expect(await after(INTERVAL + 5000)).toBe("b");
   world.busy = "";
-  expect(after(1000)).toBe("a");
+  expect(await after(1000)).toBe("a");
   expect(heartbeat.status().skips.busy).toBeGreaterThan(0);
 });
 
-test("without the busy gate a chat still has only one heartbeat waiting", () => {
-  const { world, after } = rig({ skip_when_inbound_busy: false });
+test("without the busy gate a chat still has only one heartbeat waiting", async () => {
+  const { world, after } = await rig({ skip_when_inbound_busy: false });
   Object.assign(world, { busy: "a", open: true });
-  expect(after(4 * INTERVAL)).toBe("a");
+  expect(await after(4 * INTERVAL)).toBe("a");
 });
 
-test("nothing runs outside the active hours unless forced, and one heartbeat runs when they begin", () => {
-  const { heartbeat, after } = rig({ active_hours: "13:00-02:00" }, "ab");
-  expect(() => heartbeat.trigger({ force: false })).toThrow("outside the active hours");
-  heartbeat.trigger({ force: true, chat: chat("b") });
-  expect(after(59 * MINUTE)).toBe("b");
-  expect(after(2 * MINUTE)).toBe("ab");
+test("nothing runs outside the active hours unless forced, and one heartbeat runs when they begin", async () => {
+  const { heartbeat, after } = await rig({ active_hours: "13:00-02:00" }, "ab");
+  await expect(heartbeat.trigger({ force: false })).rejects.toThrow("outside the active hours");
+  await heartbeat.trigger({ force: true, chat: chat("b") });
+  expect(await after(59 * MINUTE)).toBe("b");
+  expect(await after(2 * MINUTE)).toBe("ab");
 });
 
-test("triggers within the debounce time make one run", () => {
-  const { heartbeat, after } = rig({}, "ab");
-  heartbeat.trigger({ force: false, chat: chat("a") });
-  expect(after(200)).toBe("");
-  heartbeat.trigger({ force: false });
-  expect([after(50), after(MINUTE)]).toEqual(["ab", ""]);
-  expect(() => heartbeat.trigger({ force: false, chat: chat("z") })).toThrow("knows no chat test:z");
+test("triggers within the debounce time make one run", async () => {
+  const { heartbeat, after } = await rig({}, "ab");
+  await heartbeat.trigger({ force: false, chat: chat("a") });
+  expect(await after(200)).toBe("");
+  await heartbeat.trigger({ force: false });
+  expect([await after(50), await after(MINUTE)]).toEqual(["ab", ""]);
+  await expect(heartbeat.trigger({ force: false, chat: chat("z") })).rejects.toThrow("knows no chat test:z");
 });
 
-test("it is switched without a restart, and force passes both the switch and a busy chat", () => {
-  const { heartbeat, world, after } = rig({ enabled: false });
-  expect(after(2 * INTERVAL)).toBe("");
-  expect(() => heartbeat.trigger({ force: false })).toThrow("is off");
+test("it is switched without a restart, and force passes both the switch and a busy chat", async () => {
+  const { heartbeat, world, after } = await rig({ enabled: false });
+  expect(await after(2 * INTERVAL)).toBe("");
+  await expect(heartbeat.trigger({ force: false })).rejects.toThrow("is off");
   world.busy = "a";
-  heartbeat.trigger({ force: true });
-  expect(after(2 * INTERVAL)).toBe("a");
+  await heartbeat.trigger({ force: true });
+  expect(await after(2 * INTERVAL)).toBe("a");
   world.busy = "";
   heartbeat.enable(true);
-  expect(after(1)).toBe("a");
+  expect(await after(1)).toBe("a");
   heartbeat.enable(false);
-  expect(after(2 * INTERVAL)).toBe("");
+  expect(await after(2 * INTERVAL)).toBe("");
 });
 
-test("a missing, blank or huge prompt runs nothing, and one saved as UTF-16 is read when it appears", () => {
-  const { heartbeat, world, after, promptFile } = rig();
+test("a missing, blank or huge prompt runs nothing, and one saved as UTF-16 is read when it appears", async () => {
+  const { heartbeat, world, after, promptFile } = await rig();
   rmSync(promptFile);
-  expect(after(INTERVAL)).toBe("");
+  expect(await after(INTERVAL)).toBe("");
   writeFileSync(promptFile, "\uFEFF \r\n");
-  expect(() => heartbeat.trigger({ force: true })).toThrow("missing or empty");
+  await expect(heartbeat.trigger({ force: true })).rejects.toThrow("missing or empty");
   writeFileSync(promptFile, "x".repeat(70_000));
-  expect(after(MINUTE)).toBe("");
+  expect(await after(MINUTE)).toBe("");
   expect(heartbeat.status()).toMatchObject({ scopes: { run: { failed: 1 } }, skips: { no_prompt: 1 } });
   writeFileSync(promptFile, "\uFEFFPrüfe\r\nalles\r\n", "utf16le");
-  expect(after(MINUTE)).toBe("a");
+  expect(await after(MINUTE)).toBe("a");
   expect(world.text).toMatch(/HEARTBEAT_OK.*\n\nPrüfe\nalles$/);
 });
 
@@ -139,21 +151,21 @@ test.each([
   ["HEARTBEAT_OK", { suppress_ack: false }, true],
   ["", { suppress_ack: false }, false],
   ["(ok)", { ack_token: "(ok)" }, false],
-])("the reply %j with %j is posted: %s", (text, settings, posted) => {
-  expect(rig(settings).heartbeat.admits(chat("a"), "1", { text, failed: false })).toBe(posted);
+])("the reply %j with %j is posted: %s", async (text, settings, posted) => {
+  expect(await (await rig(settings)).heartbeat.admits(chat("a"), "1", { text, failed: false })).toBe(posted);
 });
 
-test("a reply is posted once in the dedupe window, across restarts", () => {
-  const { heartbeat, start } = rig({ enabled: false, dedupe_window_ms: 10 * MINUTE });
+test("a reply is posted once in the dedupe window, across restarts", async () => {
+  const { heartbeat, start } = await rig({ enabled: false, dedupe_window_ms: 10 * MINUTE });
   const full = { text: "Disk full.", failed: false };
-  expect(heartbeat.admits(chat("a"), "1", full)).toBe(true);
+  expect(await heartbeat.admits(chat("a"), "1", full)).toBe(true);
   const again = start();
-  expect(again.admits(chat("a"), "1", full), "a crash came before the post").toBe(true);
-  expect(again.admits(chat("b"), "2", full)).toBe(true);
-  vi.advanceTimersByTime(9 * MINUTE);
-  expect(again.admits(chat("a"), "3", { ...full, text: "Disk\nfull. " })).toBe(false);
-  vi.advanceTimersByTime(MINUTE);
-  expect(again.admits(chat("a"), "4", full)).toBe(true);
+  expect(await again.admits(chat("a"), "1", full), "a crash came before the post").toBe(true);
+  expect(await again.admits(chat("b"), "2", full)).toBe(true);
+  await vi.advanceTimersByTimeAsync(9 * MINUTE);
+  expect(await again.admits(chat("a"), "3", { ...full, text: "Disk\nfull. " })).toBe(false);
+  await vi.advanceTimersByTimeAsync(MINUTE);
+  expect(await again.admits(chat("a"), "4", full)).toBe(true);
   expect(again.status().scopes.delivery).toEqual({ sent: 3, skipped: 1, failed: 0 });
 });
 

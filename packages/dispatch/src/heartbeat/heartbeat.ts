@@ -1,10 +1,12 @@
-import { CambiumError, type Chat, chatKey, type Log, messageOf, randomId } from "@cambium/protocol";
-import type { Database } from "better-sqlite3";
+import { CambiumError, type Chat, chatKey, type Database, type Log, messageOf, randomId } from "@cambium/protocol";
+import type { Queue } from "../queue/dispatcher.ts";
 import { isActive, parseActiveHours } from "./active-hours.ts";
 import { heartbeatMessage, isAck, readPrompt } from "./prompt.ts";
 import type { HeartbeatSettings } from "./settings.ts";
 import { type Beat, openHeartbeatStore } from "./store.ts";
 import { count, emptyCounts, type HeartbeatCounts, type Skip } from "./tally.ts";
+
+export const HEARTBEAT_DOOR = "heartbeat";
 
 export interface HeartbeatOptions {
   db: Database;
@@ -12,12 +14,9 @@ export interface HeartbeatOptions {
   /** `prompt_path`, made absolute. */
   promptFile: string;
   log: Log;
-  /** Writes to `db`, inside the transaction that moves the chat's next time. */
-  enqueue(message: { chat: Chat; id: string; text: string }): void;
-  /** Whether a message still waits or runs. */
-  isOpen(chat: Chat, id: string): boolean;
-  /** Whether any does. */
-  isBusy(chat: Chat): boolean;
+  queue: Pick<Queue, "enqueue" | "busy">;
+  /** A chat of a channel that has since been turned off would pay for replies that nobody gets. */
+  hasChannel(name: string): boolean;
 }
 
 export interface HeartbeatStatus extends HeartbeatCounts {
@@ -29,10 +28,10 @@ export interface Heartbeat {
   /** Gives a chat heartbeats, the first of them one interval from now. */
   meet(chat: Chat): void;
   /** Throws when nothing could come of it. */
-  trigger(wake: { reason?: string; force: boolean; chat?: Chat }): void;
+  trigger(wake: { reason?: string; force: boolean; chat?: Chat }): Promise<void>;
   enable(enabled: boolean, reason?: string): void;
   /** Whether to post what a heartbeat's turn ended with. */
-  admits(chat: Chat, id: string, reply: { text: string; failed: boolean }): boolean;
+  admits(chat: Chat, id: string, reply: { text: string; failed: boolean }): Promise<boolean>;
   status(): HeartbeatStatus;
   /** The status with the settings and the chats that are due next, for a person. */
   report(): object;
@@ -44,7 +43,7 @@ export interface Heartbeat {
 const RECHECK_MS = 60_000;
 
 export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
-  const { db, settings, promptFile, log, enqueue, isOpen, isBusy } = options;
+  const { db, settings, promptFile, log, queue, hasChannel } = options;
   const store = openHeartbeatStore(db);
   const hours = parseActiveHours(settings.active_hours);
   const inHours = (): boolean => !hours || isActive(hours, new Date());
@@ -55,21 +54,28 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
   let timerAt = Infinity;
   let wakeAt = 0;
 
-  const dispatch = db.transaction((beat: Beat, text: string, now: number): "sent" | Skip => {
+  function dispatch(beat: Beat, text: string, now: number): "sent" | Skip {
     const next = { ...beat, dueAt: now + settings.interval_ms, forced: false };
-    if (beat.lastMessage && isOpen(beat.chat, beat.lastMessage)) {
+    if (!hasChannel(beat.chat.channel)) {
+      store.save(next);
+      return "no_channel";
+    }
+    if (beat.lastMessage && queue.busy(beat.chat, beat.lastMessage)) {
       store.save(next);
       return "unfinished";
     }
-    if (settings.skip_when_inbound_busy && !beat.forced && isBusy(beat.chat)) {
+    if (settings.skip_when_inbound_busy && !beat.forced && queue.busy(beat.chat)) {
       store.save({ ...next, dueAt: now + settings.wake_retry_ms });
       return "busy";
     }
     const id = `heartbeat:${randomId()}`;
     store.save({ ...next, lastMessage: id });
-    enqueue({ chat: beat.chat, id, text });
+    const from = { door: HEARTBEAT_DOOR, sender: HEARTBEAT_DOOR, quiet: true };
+    const content = [{ type: "text" as const, text }];
+    const acceptance = queue.enqueue(beat.chat.channel, { type: "message", content, chat: beat.chat.id, id, ...from });
+    if (acceptance.status === "refused") throw new CambiumError("failed", acceptance.reason);
     return "sent";
-  });
+  }
 
   /** Returns the wait before the next. Chats that a closed gate holds back stay due, and run once it opens. */
   function run(): number {
@@ -84,7 +90,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
         return recheckMs;
       }
       const text = heartbeatMessage(prompt, settings.ack_token);
-      for (const beat of due) count(state, "run", dispatch.immediate(beat, text, now));
+      for (const outcome of due.map((beat) => dispatch(beat, text, now))) count(state, "run", outcome);
       state.lastRunAt = now;
     }
     const [next] = store.upcoming(1, onlyForced);
@@ -92,13 +98,13 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
     return isDue(next, now) ? settings.wake_retry_ms : Math.min(next.dueAt - now, recheckMs);
   }
 
-  function tick(): void {
+  async function tick(): Promise<void> {
     timerAt = Infinity;
     try {
-      runWithin(run());
+      runWithin(await db.write(run));
     } catch (error) {
       count(state, "run", "failed");
-      log.error({ error: messageOf(error) }, "The heartbeat could not run");
+      log.error({ error: messageOf(error) }, "The heartbeat could not run.");
       runWithin(recheckMs);
     }
   }
@@ -125,23 +131,23 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
 
   return {
     meet: (chat) => store.add(chat, Date.now() + settings.interval_ms),
-    trigger({ reason, force, chat }) {
+    async trigger({ reason, force, chat }) {
       const problem = obstacle(force);
       if (problem) throw new CambiumError("failed", problem);
       if (wakeAt <= Date.now()) wakeAt = Date.now() + settings.wake_debounce_ms;
-      if (store.hasten(wakeAt, force, chat) === 0 && chat) {
+      if ((await db.write(() => store.hasten(wakeAt, force, chat))) === 0 && chat) {
         throw new CambiumError("not_found", `The bot knows no chat ${chatKey(chat)}. A chat must write first.`);
       }
-      log.info({ reason, force, chat: chat && chatKey(chat) }, "The heartbeat was triggered");
+      log.info({ reason, force, chat: chat && chatKey(chat) }, "The heartbeat was triggered.");
       runWithin(wakeAt - Date.now());
     },
     enable(enabled, reason) {
       state.enabled = enabled;
-      log.info({ enabled, reason }, "The heartbeat was switched");
+      log.info({ enabled, reason }, "The heartbeat was switched.");
       runWithin(0);
     },
-    admits(chat, id, { text, failed }) {
-      const skip = suppression(chat, id, text);
+    async admits(chat, id, { text, failed }) {
+      const skip = await db.write(() => suppression(chat, id, text));
       count(state, "delivery", failed ? "failed" : (skip ?? "sent"));
       return !skip;
     },

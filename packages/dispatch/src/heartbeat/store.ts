@@ -1,24 +1,20 @@
 import { createHash } from "node:crypto";
-import type { Chat } from "@cambium/protocol";
-import type { Database } from "better-sqlite3";
+import { type Chat, chatKey, chatOfKey, type Database } from "@cambium/protocol";
 
 export const HEARTBEAT_TABLES = `
   CREATE TABLE heartbeats (
-    channel TEXT NOT NULL,
-    id TEXT NOT NULL,
+    chat TEXT PRIMARY KEY,
     due_at INTEGER NOT NULL,
     forced INTEGER NOT NULL DEFAULT 0,
-    last_message TEXT,
-    PRIMARY KEY (channel, id)
+    last_message TEXT
   ) STRICT;
   CREATE INDEX heartbeats_due ON heartbeats (due_at);
   CREATE TABLE heartbeat_replies (
-    channel TEXT NOT NULL,
-    id TEXT NOT NULL,
+    chat TEXT NOT NULL,
     digest TEXT NOT NULL,
     message TEXT NOT NULL,
     sent_at INTEGER NOT NULL,
-    PRIMARY KEY (channel, id, digest)
+    PRIMARY KEY (chat, digest)
   ) STRICT;
   CREATE INDEX heartbeat_replies_age ON heartbeat_replies (sent_at);
 `;
@@ -44,37 +40,31 @@ export interface HeartbeatStore {
   claim(chat: Chat, message: string, text: string, windowMs: number): boolean;
 }
 
-type Row = Chat & Omit<Beat, "chat" | "forced"> & { forced: number };
+type Row = Omit<Beat, "chat" | "forced"> & { chat: string; forced: number };
+
+const UPCOMING = `SELECT chat, due_at AS dueAt, forced, last_message AS lastMessage FROM heartbeats
+  WHERE forced >= ? ORDER BY due_at LIMIT ?`;
+const HASTEN = "UPDATE heartbeats SET due_at = min(due_at, ?), forced = max(forced, ?) WHERE chat = ifnull(?, chat)";
+const CLAIM = `INSERT INTO heartbeat_replies VALUES (?, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET message = message WHERE message = excluded.message`;
 
 export function openHeartbeatStore(db: Database): HeartbeatStore {
-  const add = db.prepare("INSERT OR IGNORE INTO heartbeats (channel, id, due_at) VALUES (?, ?, ?)");
-  const upcoming = db.prepare<[number, number], Row>(`
-    SELECT channel, id, due_at AS dueAt, forced, last_message AS lastMessage FROM heartbeats
-    WHERE forced >= ? ORDER BY due_at LIMIT ?`);
-  const save = db.prepare(
-    "UPDATE heartbeats SET due_at = ?, forced = ?, last_message = ? WHERE channel = ? AND id = ?",
-  );
-  const hasten = db.prepare(`
-    UPDATE heartbeats SET due_at = min(due_at, @by), forced = max(forced, @forced)
-    WHERE @id IS NULL OR (channel = @channel AND id = @id)`);
-  const expire = db.prepare("DELETE FROM heartbeat_replies WHERE sent_at <= ?");
-  const claim = db.prepare(`
-    INSERT INTO heartbeat_replies VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET message = message WHERE message = excluded.message`);
   return {
-    add: (chat, dueAt) => void add.run(chat.channel, chat.id, dueAt),
+    add: (chat, dueAt) =>
+      void db.run("INSERT OR IGNORE INTO heartbeats (chat, due_at) VALUES (?, ?)", chatKey(chat), dueAt),
     upcoming: (limit, onlyForced = false) =>
-      upcoming
-        .all(Number(onlyForced), limit)
-        .map(({ channel, id, forced, ...rest }) => ({ ...rest, chat: { channel, id }, forced: forced === 1 })),
-    save: ({ chat, dueAt, forced, lastMessage }) =>
-      void save.run(dueAt, Number(forced), lastMessage, chat.channel, chat.id),
-    hasten: (by, forced, chat) => hasten.run({ by, forced: Number(forced), channel: null, id: null, ...chat }).changes,
+      db
+        .all<Row>(UPCOMING, Number(onlyForced), limit)
+        .map(({ chat, forced, ...rest }) => ({ ...rest, chat: chatOfKey(chat), forced: forced === 1 })),
+    save({ chat, dueAt, forced, lastMessage }) {
+      db.run("REPLACE INTO heartbeats VALUES (?, ?, ?, ?)", chatKey(chat), dueAt, Number(forced), lastMessage);
+    },
+    hasten: (by, forced, chat) => db.run(HASTEN, by, Number(forced), chat ? chatKey(chat) : null),
     claim(chat, message, text, windowMs) {
-      expire.run(Date.now() - windowMs);
+      db.run("DELETE FROM heartbeat_replies WHERE sent_at <= ?", Date.now() - windowMs);
       // A digest, so that nothing of a purged conversation stays readable here.
       const digest = createHash("sha256").update(text.trim().replace(/\s+/g, " ")).digest("hex");
-      return claim.run(chat.channel, chat.id, digest, message, Date.now()).changes === 1;
+      return db.run(CLAIM, chatKey(chat), digest, message, Date.now()) === 1;
     },
   };
 }

@@ -30,7 +30,7 @@ export function heartbeatTools(heartbeat: Heartbeat, chatOf: (context: ToolConte
       if (channel && !chat_id)
         throw new CambiumError("failed", "Give chat_id with channel, or neither for every chat.");
       const chat = chat_id ? { channel: channel || chatOf(context).channel, id: chat_id } : undefined;
-      heartbeat.trigger({ reason, force, chat });
+      await heartbeat.trigger({ reason, force, chat });
       return { text: `A heartbeat is queued for ${chat_id ?? "every chat"}.` };
     },
   });

@@ -1,4 +1,4 @@
-import { CambiumError, type Chat, chatKey, outranks, randomId } from "@cambium/protocol";
+import { CambiumError, type Chat, chatKey, type Database, outranks, randomId } from "@cambium/protocol";
 import { firstRun, type Schedule } from "./schedule.ts";
 import type { SchedulerSettings } from "./settings.ts";
 import type { TaskStore } from "./store.ts";
@@ -13,20 +13,21 @@ export type TaskChange = Partial<Pick<Task, "prompt" | "context" | "status"> & S
 
 /** Tasks as people make and change them: who may, and within what limits. */
 export interface TaskBook {
-  add(wanted: NewTask, by: Author): Task;
+  add(wanted: NewTask, by: Author): Promise<Task>;
   /** The author's own chat's by default. */
-  list(by: Author, chat?: Chat): Task[];
-  update(id: string, change: TaskChange, by: Author): Task;
+  list(by: Author, chat?: Chat): Promise<Task[]>;
+  update(id: string, change: TaskChange, by: Author): Promise<Task>;
 }
 
 interface BookOptions {
+  db: Database;
   store: TaskStore;
   settings: SchedulerSettings;
   roleOf: RoleOf;
   changed(): void;
 }
 
-export function openTaskBook({ store, settings, roleOf, changed }: BookOptions): TaskBook {
+export function openTaskBook({ db, store, settings, roleOf, changed }: BookOptions): TaskBook {
   const first = (schedule: Schedule): number => firstRun(schedule, Date.now(), settings.min_interval_ms);
 
   function checkRoom(chat: Chat): void {
@@ -38,27 +39,15 @@ export function openTaskBook({ store, settings, roleOf, changed }: BookOptions):
     if (active + paused >= settings.max_tasks) throw full("The bot", "max_tasks");
   }
 
-  function save(task: Task): Task {
-    store.save(task);
-    changed();
-    return task;
+  function created({ schedule: wanted, ...rest }: NewTask, by: Author): Task {
+    checkRoom(by.chat);
+    store.prune(by.chat, settings.max_tasks_per_chat);
+    const schedule = { ...wanted, timezone: wanted.timezone || (settings.timezone ?? machineTimeZone()) };
+    const fresh = { id: randomId(6), status: "active", lastRunAt: null, runs: 0 } as const;
+    return { ...rest, ...fresh, chat: by.chat, schedule, authors: [by], nextRunAt: first(schedule) };
   }
 
-  return {
-    add({ schedule: { timezone = settings.timezone ?? machineTimeZone(), ...when }, ...wanted }, by) {
-      checkRoom(by.chat);
-      store.prune(by.chat, settings.max_tasks_per_chat);
-      const schedule = { ...when, timezone };
-      const fresh = { id: randomId(6), status: "active", lastRunAt: null, runs: 0 } as const;
-      return save({ ...wanted, ...fresh, chat: by.chat, schedule, authors: [by], nextRunAt: first(schedule) });
-    },
-
-    list(by, chat = by.chat) {
-      if (!reaches(by, chat)) throw new CambiumError("failed", "Only an admin may list another chat's tasks.");
-      return store.ofChat(chat);
-    },
-
-    update(id, change, by) {
+  function updated(id: string, change: TaskChange, by: Author): Task {
       const task = store.get(id);
       // One answer for both, so that a chat cannot learn which ids exist elsewhere.
       if (!task || !reaches(by, task.chat)) {
@@ -79,7 +68,7 @@ export function openTaskBook({ store, settings, roleOf, changed }: BookOptions):
       const starts = moved || (status === "active" && task.nextRunAt === null);
       const next = starts ? first(schedule) : task.nextRunAt;
       const authors = withAuthor(task.authors, by);
-      return save({
+      return {
         ...task,
         prompt,
         context,
@@ -87,7 +76,24 @@ export function openTaskBook({ store, settings, roleOf, changed }: BookOptions):
         schedule,
         authors,
         nextRunAt: status === "active" ? next : null,
-      });
+      };
+  }
+
+  function commit(make: () => Task): Promise<Task> {
+    const work = (): Task => {
+      const task = make();
+      store.save(task);
+      return task;
+    };
+    return db.write(work, { sync: true }).finally(changed);
+  }
+
+  return {
+    add: (wanted, by) => commit(() => created(wanted, by)),
+    update: (id, change, by) => commit(() => updated(id, change, by)),
+    async list(by, chat = by.chat) {
+      if (!reaches(by, chat)) throw new CambiumError("failed", "Only an admin may list another chat's tasks.");
+      return db.read(() => store.ofChat(chat));
     },
   };
 }

@@ -1,5 +1,5 @@
-import { type Chat, chatKey, type Log, messageOf, type Role } from "@cambium/protocol";
-import type { Database } from "better-sqlite3";
+import { CambiumError, chatKey, type Database, type Log, messageOf, type Role } from "@cambium/protocol";
+import type { Queue } from "../queue/dispatcher.ts";
 import { openTaskBook, type TaskBook } from "./book.ts";
 import { trackDelays } from "./delays.ts";
 import { followingRun } from "./schedule.ts";
@@ -8,25 +8,14 @@ import { openTaskStore } from "./store.ts";
 import { authorityOf, type RoleOf, type Task } from "./task.ts";
 import { wallTime } from "./time-zone.ts";
 
-/** One run of a task, as a message for its chat. */
-export interface TaskRun {
-  chat: Chat;
-  id: string;
-  sender: string;
-  role: Role;
-  text: string;
-  isolated: boolean;
-}
+export const SCHEDULER_DOOR = "scheduler";
 
 export interface SchedulerOptions {
   db: Database;
   settings: SchedulerSettings;
   log: Log;
   roleOf: RoleOf;
-  /** Writes to `db`, inside the transaction that advances the task. */
-  enqueue(run: TaskRun): void;
-  /** Whether a message still waits or runs. */
-  isOpen(chat: Chat, id: string): boolean;
+  queue: Pick<Queue, "enqueue" | "busy">;
 }
 
 /** Counts are since the start. `skipped` runs found the one before unfinished. */
@@ -50,58 +39,56 @@ export interface Scheduler {
 const BATCH = 50;
 const RETRY_MS = 1000;
 
-export function createScheduler({ db, settings, log, roleOf, enqueue, isOpen }: SchedulerOptions): Scheduler {
+export function createScheduler({ db, settings, log, roleOf, queue }: SchedulerOptions): Scheduler {
   const store = openTaskStore(db);
   const delays = trackDelays();
   const counts = { dispatched: 0, skipped: 0, failed: 0 };
   let running = false;
   let timer: NodeJS.Timeout | undefined;
 
-  const advance = db.transaction((task: Task, due: number, now: number): "dispatched" | "skipped" => {
+  function advance(task: Task, due: number, now: number): "dispatched" | "skipped" {
     const nextRunAt = followingRun(task.schedule, due, now) ?? null;
     const moved: Task = { ...task, nextRunAt, status: nextRunAt === null ? "done" : "active" };
     // A task that is slower than its schedule must not fill the queue. Its last run has no later one to stand for it.
-    if (nextRunAt !== null && isOpen(task.chat, runId(task))) {
+    if (nextRunAt !== null && queue.busy(task.chat, runId(task))) {
       store.save(moved);
       return "skipped";
     }
     const ran = { ...moved, lastRunAt: now, runs: task.runs + 1 };
     store.save(ran);
-    enqueue({
-      chat: task.chat,
+    const text = `[Scheduled task ${task.id}, due ${wallTime(due, task.schedule.timezone)}]\n\n${task.prompt}`;
+    const acceptance = queue.enqueue(task.chat.channel, {
+      type: "message",
+      content: [{ type: "text", text }],
+      chat: task.chat.id,
       id: runId(ran),
+      door: SCHEDULER_DOOR,
       sender: task.authors[0].sender,
       role: authorityOf(task, roleOf),
-      text: `[Scheduled task ${task.id}, due ${wallTime(due, task.schedule.timezone)}]\n\n${task.prompt}`,
       isolated: task.context === "isolated",
     });
+    if (acceptance.status === "refused") throw new CambiumError("failed", acceptance.reason);
     return "dispatched";
-  });
-
-  /** Says whether it worked. A task that fails stays due, and holds up no other. */
-  function dispatch(task: Task): boolean {
-    const now = Date.now();
-    const due = task.nextRunAt ?? now;
-    const facts = { task: task.id, chat: chatKey(task.chat), delayMs: now - due };
-    try {
-      const outcome = advance.immediate(task, due, now);
-      counts[outcome]++;
-      delays.record(facts.delayMs);
-      log.info(facts, outcome === "dispatched" ? "Queued a task" : "Skipped a task whose last run is not over");
-      return true;
-    } catch (error) {
-      counts.failed++;
-      log.error({ ...facts, error: messageOf(error) }, "Could not queue a task");
-      return false;
-    }
   }
 
-  function tick(): void {
+  /** One transaction: if anything fails, the tasks stay due and nothing is queued. */
+  async function tick(): Promise<void> {
+    const now = Date.now();
+    const outcomeOf = (task: Task) => {
+      const due = task.nextRunAt ?? now;
+      return { task: task.id, chat: chatKey(task.chat), delayMs: now - due, outcome: advance(task, due, now) };
+    };
     try {
-      const worked = store.due(Date.now(), BATCH).map(dispatch);
-      wait(worked.length > 0 && !worked.includes(true) ? RETRY_MS : (store.nextRunAt() ?? Infinity) - Date.now());
+      const [ran, next] = await db.write(() => [store.due(now, BATCH).map(outcomeOf), store.nextRunAt()] as const);
+      for (const { outcome, ...facts } of ran) {
+        counts[outcome]++;
+        delays.record(facts.delayMs);
+        log.info(facts, outcome === "dispatched" ? "A task was queued." : "A task's last run is not over.");
+      }
+      wait((next ?? Infinity) - Date.now());
     } catch (error) {
-      log.error({ error: messageOf(error) }, "Could not read the tasks");
+      counts.failed++;
+      log.error({ error: messageOf(error) }, "Tasks that are due could not be queued, and will be tried again.");
       wait(RETRY_MS);
     }
   }
@@ -113,7 +100,7 @@ export function createScheduler({ db, settings, log, roleOf, enqueue, isOpen }: 
   }
 
   return {
-    tasks: openTaskBook({ store, settings, roleOf, changed: () => wait(0) }),
+    tasks: openTaskBook({ db, store, settings, roleOf, changed: () => wait(0) }),
     authorityOf(id) {
       const task = store.get(id.split(":")[1] ?? "");
       return task ? authorityOf(task, roleOf) : "agent";

@@ -1,11 +1,9 @@
-import type { Chat } from "@cambium/protocol";
-import type { Database } from "better-sqlite3";
+import { type Chat, chatKey, chatOfKey, type Database, type SqlValue } from "@cambium/protocol";
 import type { Task } from "./task.ts";
 
 export const TASK_TABLES = `
   CREATE TABLE tasks (
     id TEXT PRIMARY KEY,
-    channel TEXT NOT NULL,
     chat TEXT NOT NULL,
     prompt TEXT NOT NULL,
     schedule TEXT NOT NULL,
@@ -16,7 +14,7 @@ export const TASK_TABLES = `
     last_run_at INTEGER,
     runs INTEGER NOT NULL
   ) STRICT;
-  CREATE INDEX tasks_of_chat ON tasks (channel, chat);
+  CREATE INDEX tasks_of_chat ON tasks (chat);
   CREATE INDEX tasks_due ON tasks (next_run_at) WHERE next_run_at IS NOT NULL;
   CREATE INDEX tasks_by_status ON tasks (status);
 `;
@@ -34,44 +32,35 @@ export interface TaskStore {
   prune(chat: Chat, keep: number): void;
 }
 
-type Row = Omit<Task, "chat" | "schedule" | "authors"> & Record<"channel" | "chat" | "schedule" | "authors", string>;
+type Row = Omit<Task, "chat" | "schedule" | "authors"> & Record<"chat" | "schedule" | "authors", string>;
 
-const SELECT = `SELECT id, channel, chat, prompt, schedule, context, status, authors, runs,
+const SELECT = `SELECT id, chat, prompt, schedule, context, status, authors, runs,
   next_run_at AS nextRunAt, last_run_at AS lastRunAt FROM tasks`;
+const SAVE = `INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+  prompt = excluded.prompt, schedule = excluded.schedule, context = excluded.context, status = excluded.status,
+  authors = excluded.authors, next_run_at = excluded.next_run_at, last_run_at = excluded.last_run_at, runs = excluded.runs`;
+const PRUNE = `DELETE FROM tasks WHERE id IN (
+  SELECT id FROM tasks WHERE chat = ? AND status = 'done' ORDER BY rowid DESC LIMIT -1 OFFSET ?)`;
 
 export function openTaskStore(db: Database): TaskStore {
-  const get = db.prepare<[string], Row>(`${SELECT} WHERE id = ?`);
-  const ofChat = db.prepare<Chat, Row>(`${SELECT} WHERE channel = @channel AND chat = @id ORDER BY rowid`);
-  const due = db.prepare<[number, number], Row>(`${SELECT} WHERE next_run_at <= ? ORDER BY next_run_at LIMIT ?`);
-  const next = db
-    .prepare<[], number | null>("SELECT min(next_run_at) FROM tasks WHERE next_run_at IS NOT NULL")
-    .pluck();
-  const counts = db.prepare<[], [string, number]>("SELECT status, count(*) FROM tasks GROUP BY status").raw();
-  const save = db.prepare<Row>(`
-    INSERT INTO tasks
-    VALUES (@id, @channel, @chat, @prompt, @schedule, @context, @status, @authors, @nextRunAt, @lastRunAt, @runs)
-    ON CONFLICT (id) DO UPDATE SET prompt = @prompt, schedule = @schedule, context = @context, status = @status,
-      authors = @authors, next_run_at = @nextRunAt, last_run_at = @lastRunAt, runs = @runs`);
-  const prune = db.prepare<Chat & { keep: number }>(`
-    DELETE FROM tasks WHERE id IN (
-      SELECT id FROM tasks WHERE channel = @channel AND chat = @id AND status = 'done'
-      ORDER BY rowid DESC LIMIT -1 OFFSET @keep)`);
+  const select = (condition: string, ...values: SqlValue[]): Task[] =>
+    db.all<Row>(`${SELECT} WHERE ${condition}`, ...values).map(taskOf);
+  const count = (status: Task["status"]): number =>
+    db.get<{ tasks: number }>("SELECT count(*) AS tasks FROM tasks WHERE status = ?", status)?.tasks ?? 0;
   return {
-    get: (id) => get.all(id).map(taskOf)[0],
-    ofChat: (chat) => ofChat.all(chat).map(taskOf),
-    due: (now, limit) => due.all(now, limit).map(taskOf),
-    nextRunAt: () => next.get() ?? null,
-    counts: () => ({ active: 0, paused: 0, done: 0, ...Object.fromEntries(counts.all()) }),
-    save: (task) => void save.run(rowOf(task)),
-    prune: (chat, keep) => void prune.run({ ...chat, keep }),
+    get: (id) => select("id = ?", id)[0],
+    ofChat: (chat) => select("chat = ? ORDER BY rowid", chatKey(chat)),
+    due: (now, limit) => select("next_run_at <= ? ORDER BY next_run_at LIMIT ?", now, limit),
+    nextRunAt: () => select("next_run_at IS NOT NULL ORDER BY next_run_at LIMIT 1")[0]?.nextRunAt ?? null,
+    counts: () => ({ active: count("active"), paused: count("paused"), done: count("done") }),
+    save({ id, chat, prompt, schedule, context, status, authors, nextRunAt, lastRunAt, runs }) {
+      const [when, who] = [JSON.stringify(schedule), JSON.stringify(authors)];
+      db.run(SAVE, id, chatKey(chat), prompt, when, context, status, who, nextRunAt, lastRunAt, runs);
+    },
+    prune: (chat, keep) => void db.run(PRUNE, chatKey(chat), keep),
   };
 }
 
-function taskOf({ channel, chat, schedule, authors, ...rest }: Row): Task {
-  return { ...rest, chat: { channel, id: chat }, schedule: JSON.parse(schedule), authors: JSON.parse(authors) };
-}
-
-function rowOf({ chat, schedule, authors, ...rest }: Task): Row {
-  const json = { schedule: JSON.stringify(schedule), authors: JSON.stringify(authors) };
-  return { ...rest, ...json, channel: chat.channel, chat: chat.id };
+function taskOf({ chat, schedule, authors, ...rest }: Row): Task {
+  return { ...rest, chat: chatOfKey(chat), schedule: JSON.parse(schedule), authors: JSON.parse(authors) };
 }

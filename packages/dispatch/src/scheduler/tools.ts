@@ -37,7 +37,7 @@ export function taskTools(book: TaskBook, chatOf: (context: ToolContext) => Chat
     }),
     effects: writes,
     async run({ prompt, schedule_type: type, schedule_value: value, timezone, context_mode }, context) {
-      const task = book.add({ prompt, context: context_mode, schedule: { type, value, timezone } }, authorOf(context));
+      const task = await book.add({ prompt, context: context_mode, schedule: { type, value, timezone } }, authorOf(context));
       return { text: `Scheduled ${headline(task)}` };
     },
   });
@@ -55,7 +55,7 @@ export function taskTools(book: TaskBook, chatOf: (context: ToolContext) => Chat
     async run({ include_inactive, channel, chat_id }, context) {
       const by = authorOf(context);
       const chat = { channel: channel || by.chat.channel, id: chat_id || by.chat.id };
-      const tasks = book.list(by, chat).filter(({ status }) => include_inactive || status === "active");
+      const tasks = (await book.list(by, chat)).filter(({ status }) => include_inactive || status === "active");
       const lines = tasks.map((task) => `${headline(task)}\n  ${JSON.stringify(task.prompt)}`);
       return {
         text: lines.join("\n") || `${chatKey(chat)} has no ${include_inactive ? "" : "active "}scheduled tasks.`,
@@ -79,9 +79,10 @@ export function taskTools(book: TaskBook, chatOf: (context: ToolContext) => Chat
     effects: writes,
     async run({ task_id, schedule_type: type, schedule_value: value, context_mode, ...rest }, context) {
       const wanted: TaskChange = { ...rest, type, value, context: context_mode };
-      const given = Object.entries(wanted).filter(([, field]) => field !== undefined);
+      // Some models fill an optional text with "".
+      const given = Object.entries(wanted).filter(([, field]) => field);
       if (given.length === 0) throw new CambiumError("failed", "Nothing to change: give a status, prompt or schedule.");
-      return { text: `Updated ${headline(book.update(task_id, Object.fromEntries(given), authorOf(context)))}` };
+      return { text: `Updated ${headline(await book.update(task_id, Object.fromEntries(given), authorOf(context)))}` };
     },
   });
 
