@@ -78,7 +78,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
   }
 
   /** Returns the wait before the next. Chats that a closed gate holds back stay due, and run once it opens. */
-  function run(): number {
+  async function run(): Promise<number> {
     const now = Date.now();
     const onlyForced = !state.enabled || !inHours();
     if (state.enabled && onlyForced && isDue(store.upcoming(1)[0], now)) count(state, "run", "inactive_hours");
@@ -90,7 +90,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
         return recheckMs;
       }
       const text = heartbeatMessage(prompt, settings.ack_token);
-      for (const outcome of due.map((beat) => dispatch(beat, text, now))) count(state, "run", outcome);
+      for (const beat of due) count(state, "run", await db.write(() => dispatch(beat, text, now)));
       state.lastRunAt = now;
     }
     const [next] = store.upcoming(1, onlyForced);
@@ -101,7 +101,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
   async function tick(): Promise<void> {
     timerAt = Infinity;
     try {
-      runWithin(await db.write(run));
+      runWithin(await run());
     } catch (error) {
       count(state, "run", "failed");
       log.error({ error: messageOf(error) }, "The heartbeat could not run.");

@@ -71,24 +71,33 @@ export function createScheduler({ db, settings, log, roleOf, queue }: SchedulerO
     return "dispatched";
   }
 
-  /** One transaction: if anything fails, the tasks stay due and nothing is queued. */
-  async function tick(): Promise<void> {
+  /** Says whether it worked. If not, nothing was queued and the task is still due. */
+  async function dispatch({ id, chat, nextRunAt: due }: Task): Promise<boolean> {
     const now = Date.now();
-    const outcomeOf = (task: Task) => {
-      const due = task.nextRunAt ?? now;
-      return { task: task.id, chat: chatKey(task.chat), delayMs: now - due, outcome: advance(task, due, now) };
-    };
+    const facts = { task: id, chat: chatKey(chat), delayMs: now - (due ?? now) };
     try {
-      const [ran, next] = await db.write(() => [store.due(now, BATCH).map(outcomeOf), store.nextRunAt()] as const);
-      for (const { outcome, ...facts } of ran) {
-        counts[outcome]++;
-        delays.record(facts.delayMs);
-        log.info(facts, outcome === "dispatched" ? "A task was queued." : "A task's last run is not over.");
-      }
-      wait((next ?? Infinity) - Date.now());
+      const outcome = await db.write(() => {
+        const task = store.get(id);
+        return due !== null && task?.nextRunAt === due ? advance(task, due, now) : undefined;
+      });
+      if (!outcome) return true;
+      counts[outcome]++;
+      delays.record(facts.delayMs);
+      log.info(facts, outcome === "dispatched" ? "A task was queued." : "A task's last run is not over.");
+      return true;
     } catch (error) {
       counts.failed++;
-      log.error({ error: messageOf(error) }, "Tasks that are due could not be queued, and will be tried again.");
+      log.error({ ...facts, error: messageOf(error) }, "A task could not be queued, and will be tried again.");
+      return false;
+    }
+  }
+
+  async function tick(): Promise<void> {
+    try {
+      const worked = await Promise.all(store.due(Date.now(), BATCH).map(dispatch));
+      if (running) wait(worked.includes(false) ? RETRY_MS : (store.nextRunAt() ?? Infinity) - Date.now());
+    } catch (error) {
+      log.error({ error: messageOf(error) }, "The tasks could not be read.");
       wait(RETRY_MS);
     }
   }

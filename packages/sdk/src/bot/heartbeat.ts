@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import { createHeartbeat, HEARTBEAT_DOOR, heartbeatTools, type Verdict } from "@cambium/dispatch";
+import { callingChat } from "./calling-chat.ts";
+import type { BotPart } from "./part.ts";
+
+export const heartbeatPart: BotPart = (bot) => {
+  const { db, log, queue } = bot;
+  const settings = bot.config.values.heartbeat;
+  const heartbeat = createHeartbeat({
+    ...{ db, log, queue, settings },
+    promptFile: resolve(bot.cwd, settings.prompt_path),
+    hasChannel: (wanted) => bot.channels.some(({ name }) => name === wanted),
+  });
+  bot.figures.set("heartbeat", heartbeat.status);
+  bot.on((event) => event.type === "arrived" && event.status === "accepted" && heartbeat.meet(event.chat));
+  return {
+    features: [{ tools: heartbeatTools(heartbeat, callingChat(bot)) }],
+    role: (chat, { door, sender }, role) => (door === HEARTBEAT_DOOR ? bot.roleOf(chat, sender) : role),
+    review: (verdict) =>
+      verdict.inbound?.door !== HEARTBEAT_DOOR ||
+      heartbeat.admits(verdict.outbound.chat, verdict.inbound.id, replyOf(verdict)),
+    start: heartbeat.start,
+    drain: heartbeat.stop,
+    stop: heartbeat.stop,
+  };
+};
+
+/** A failure counts as a reply, so that a chat hears of an outage or a spent budget once and not at every interval. */
+function replyOf({ end, outbound }: Verdict): { text: string; failed: boolean } {
+  if (end?.type !== "turn_end") {
+    // The last line of a dead letter's notice names its row, and so differs every time.
+    return { text: outbound.text.replace(/\n.*$/, ""), failed: true };
+  }
+  return end.status === "done" ? { text: end.text, failed: false } : { text: outbound.text, failed: true };
+}
