@@ -212,9 +212,6 @@ importers:
       '@cambium/protocol':
         specifier: workspace:^
         version: link:../protocol
-      better-sqlite3:
-        specifier: 'catalog:'
-        version: 13.2.0
       croner:
         specifier: ^11.2.0
         version: 11.2.0
@@ -222,9 +219,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
-      '@types/better-sqlite3':
-        specifier: ^7.6.13
-        version: 7.6.13
+      '@cambium/journal':
+        specifier: workspace:^
+        version: link:../journal
 
   packages/http:
     dependencies:

@@ -1,7 +1,13 @@
 export { type ConsoleOptions, consoleChannel } from "./console.ts";
+export { createHeartbeat, HEARTBEAT_DOOR, type HeartbeatStatus } from "./heartbeat/heartbeat.ts";
+export { HEARTBEAT_TABLES } from "./heartbeat/store.ts";
+export { heartbeatTools } from "./heartbeat/tools.ts";
 export { type DeadLetter, type DeadLetters, deadLettersOf } from "./queue/dead-letters.ts";
 export { createDispatcher, type Dispatcher, type Queue, type QueueStats } from "./queue/dispatcher.ts";
 export { dlqFeature, runDlq } from "./queue/dlq.ts";
 export type { BotEvent, ChatSession, Direction, DispatchOptions, Venue, Verdict } from "./queue/ports.ts";
 export { QUEUE_TABLES } from "./queue/schema.ts";
+export { createScheduler, SCHEDULER_DOOR, type SchedulerStatus } from "./scheduler/scheduler.ts";
+export { TASK_TABLES } from "./scheduler/store.ts";
+export { taskTools } from "./scheduler/tools.ts";
 export { createSpend, type Spend, type Spent } from "./spend.ts";

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Chat, textOf } from "@cambium/protocol";
 import { openDatabase } from "@cambium/journal";
+import { type Chat, textOf } from "@cambium/protocol";
 import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { isActive, parseActiveHours } from "../src/heartbeat/active-hours.ts";
@@ -80,7 +80,12 @@ test("a shortened interval applies from the restart", async () => {
 
 test("one run starts max_dispatch_per_run chats, and the rest follow", async () => {
   const { after } = await rig({ max_dispatch_per_run: 2 }, "abcde");
-  expect([await after(INTERVAL), await after(1000), await after(1000), await after(1000)]).toEqual(["ab", "cd", "e", ""]);
+  expect([await after(INTERVAL), await after(1000), await after(1000), await after(1000)]).toEqual([
+    "ab",
+    "cd",
+    "e",
+    "",
+  ]);
 });
 
 test("a busy chat is tried again until it is free, and holds up no other", async () => {

@@ -1,5 +1,5 @@
-import type { Inbound, Role } from "@cambium/protocol";
 import { openDatabase } from "@cambium/journal";
+import type { Inbound, Role } from "@cambium/protocol";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { NewTask } from "../src/scheduler/book.ts";
 import { createScheduler, type Scheduler } from "../src/scheduler/scheduler.ts";
@@ -130,7 +130,8 @@ test("tasks are limited for a chat and for the bot, and finished ones neither co
   const { tasks } = await rig({ max_tasks_per_chat: 2, max_tasks: 3 });
   const add = (by: Author) => tasks.add(task("cron", "@daily"), by);
   let finished = "";
-  for (let round = 0; round < 5; round++) finished = (await tasks.update((await add(GUEST)).id, { status: "done" }, GUEST)).id;
+  for (let round = 0; round < 5; round++)
+    finished = (await tasks.update((await add(GUEST)).id, { status: "done" }, GUEST)).id;
   await add(GUEST);
   await add(GUEST);
   expect(await tasks.list(GUEST)).toHaveLength(4);

@@ -35,6 +35,8 @@ export type Inbound = InputBody & {
   door?: string;
   /** Runs in a fresh session, which knows nothing of the chat's conversation. The answer goes to the chat. */
   isolated?: boolean;
+  /** Becomes its origin's `quiet`: the model may answer with nothing. */
+  quiet?: boolean;
 };
 
 /** What is refused is kept as a dead letter, and is taken if it is offered again once there is room. */

@@ -178,8 +178,14 @@ export async function converse(
 
   async function submit(row: Row): Promise<void> {
     const { inbound } = row;
-    const { sender, door = chat.channel } = inbound;
-    const origin: Origin = { door, sender, role: options.roleOf(chat, inbound), replyTo: row.id };
+    const { sender, door = chat.channel, quiet } = inbound;
+    const origin: Origin = {
+      door,
+      sender,
+      role: options.roleOf(chat, inbound),
+      replyTo: row.id,
+      ...(quiet && { quiet }),
+    };
     const submission = await submissionOf(row, origin, context);
     const answered = submission.type === "message" || submission.type === "command";
     if (answered && row.lane !== "urgent" && !context.state.turn) await session.prepare(origin);

@@ -15,6 +15,7 @@ export async function submissionOf(row: Row, origin: Origin, session: SessionCon
     createdAt: _t,
     metadata: _m,
     door: _d,
+    quiet: _q,
     isolated: _o,
     ...body
   } = row.inbound;

@@ -1,7 +1,8 @@
 /** `run` is whether a chat's turn was queued, and `delivery` whether its reply was posted. */
 export type Scope = "run" | "delivery";
 
-export type Skip = "inactive_hours" | "no_prompt" | "no_channel" | "busy" | "unfinished" | "empty" | "ack" | "duplicate";
+export type Skip =
+  "inactive_hours" | "no_prompt" | "no_channel" | "busy" | "unfinished" | "empty" | "ack" | "duplicate";
 
 /** Since the start. */
 export interface HeartbeatCounts {

@@ -30,8 +30,8 @@ export interface Queue {
   /** The same inside the caller's `db.write`, with which it stands or falls. An inbound with a `door` has no rate limit. */
   enqueue(channel: string, inbound: Inbound): Acceptance;
   post(outbound: Outbound): Promise<void>;
-  /** Whether anything of the chat's waits or runs. */
-  busy(chat: Chat): boolean;
+  /** Whether anything of the chat's, or its inbound with this id, waits or runs. */
+  busy(chat: Chat, id?: string): boolean;
   /** Every chat that has ever been heard from. */
   chats(): Chat[];
   withSession<T>(chat: Chat, work: (session: SessionContext) => Promise<T>): Promise<T>;
@@ -86,7 +86,9 @@ export function createDispatcher(options: DispatchOptions): Dispatcher {
     enqueue,
     accept: (channel, inbound) => db.write(() => enqueue(channel, inbound), { sync: true }),
     post: (outbound) => courier.post({ ...outbound, text: options.mask(outbound.text) }),
-    busy: (chat) => db.get(`SELECT 1 FROM inbound WHERE chat = ? AND ${OPEN}`, chatKey(chat)) !== undefined,
+    busy: (chat, id) =>
+      db.get(`SELECT 1 FROM inbound WHERE chat = ? AND ${OPEN} AND id = ifnull(?, id)`, chatKey(chat), id ?? null) !==
+      undefined,
     chats: () => db.all<{ key: string }>("SELECT key FROM chats").map(({ key }) => chatOfKey(key)),
     withSession: (chat, work) => pool.use(chat, ({ session }) => work(session.context)),
     stats: async () => ({

@@ -48,35 +48,35 @@ export function openTaskBook({ db, store, settings, roleOf, changed }: BookOptio
   }
 
   function updated(id: string, change: TaskChange, by: Author): Task {
-      const task = store.get(id);
-      // One answer for both, so that a chat cannot learn which ids exist elsewhere.
-      if (!task || !reaches(by, task.chat)) {
-        const hint = by.role === "admin" ? "" : " Only an admin may update another chat's tasks.";
-        throw new CambiumError("not_found", `No task "${id}" was found. tasks_list shows the ids.${hint}`);
-      }
-      if (outranks(authorityOf(task, roleOf), by.role)) {
-        throw new CambiumError("failed", `Task ${id} was set by someone with more authority. Ask them to change it.`);
-      }
-      if (change.type && change.type !== task.schedule.type && change.value === undefined) {
-        throw new CambiumError("failed", "A new schedule_type needs a schedule_value.");
-      }
-      const { prompt = task.prompt, context = task.context, status: asked, ...when } = change;
-      const schedule = { ...task.schedule, ...when };
-      const moved = JSON.stringify(schedule) !== JSON.stringify(task.schedule);
-      const status = asked ?? (moved && task.status === "done" ? "active" : task.status);
-      if (task.status === "done" && status !== "done") checkRoom(task.chat);
-      const starts = moved || (status === "active" && task.nextRunAt === null);
-      const next = starts ? first(schedule) : task.nextRunAt;
-      const authors = withAuthor(task.authors, by);
-      return {
-        ...task,
-        prompt,
-        context,
-        status,
-        schedule,
-        authors,
-        nextRunAt: status === "active" ? next : null,
-      };
+    const task = store.get(id);
+    // One answer for both, so that a chat cannot learn which ids exist elsewhere.
+    if (!task || !reaches(by, task.chat)) {
+      const hint = by.role === "admin" ? "" : " Only an admin may update another chat's tasks.";
+      throw new CambiumError("not_found", `No task "${id}" was found. tasks_list shows the ids.${hint}`);
+    }
+    if (outranks(authorityOf(task, roleOf), by.role)) {
+      throw new CambiumError("failed", `Task ${id} was set by someone with more authority. Ask them to change it.`);
+    }
+    if (change.type && change.type !== task.schedule.type && change.value === undefined) {
+      throw new CambiumError("failed", "A new schedule_type needs a schedule_value.");
+    }
+    const { prompt = task.prompt, context = task.context, status: asked, ...when } = change;
+    const schedule = { ...task.schedule, ...when };
+    const moved = JSON.stringify(schedule) !== JSON.stringify(task.schedule);
+    const status = asked ?? (moved && task.status === "done" ? "active" : task.status);
+    if (task.status === "done" && status !== "done") checkRoom(task.chat);
+    const starts = moved || (status === "active" && task.nextRunAt === null);
+    const next = starts ? first(schedule) : task.nextRunAt;
+    const authors = withAuthor(task.authors, by);
+    return {
+      ...task,
+      prompt,
+      context,
+      status,
+      schedule,
+      authors,
+      nextRunAt: status === "active" ? next : null,
+    };
   }
 
   function commit(make: () => Task): Promise<Task> {

@@ -37,7 +37,10 @@ export function taskTools(book: TaskBook, chatOf: (context: ToolContext) => Chat
     }),
     effects: writes,
     async run({ prompt, schedule_type: type, schedule_value: value, timezone, context_mode }, context) {
-      const task = await book.add({ prompt, context: context_mode, schedule: { type, value, timezone } }, authorOf(context));
+      const task = await book.add(
+        { prompt, context: context_mode, schedule: { type, value, timezone } },
+        authorOf(context),
+      );
       return { text: `Scheduled ${headline(task)}` };
     },
   });

@@ -5,6 +5,7 @@ import {
   CambiumError,
   type Channel,
   type ChannelHost,
+  type Chat,
   chatKey,
   type Log,
   messageOf,
@@ -15,7 +16,7 @@ import { type HostOptions, journalOf } from "../services.ts";
 import { lockBot, openBotDatabase } from "./database.ts";
 import { createHosts } from "./hosts.ts";
 import { type BotOptions, makeWorkspace, readBotSurroundings } from "./options.ts";
-import type { BotPhase, BotServices, Contribution } from "./part.ts";
+import type { BotPhase, BotServices, Contribution, Speaker } from "./part.ts";
 import { PARTS } from "./parts.ts";
 
 const quiet = (): void => {};
@@ -65,13 +66,14 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
     undo.push(() => db.close());
     const firstHost = (): Host => hosts.list[0] as Host;
     const mask = createMask({ env, secrets: () => hosts.list[0]?.secrets() ?? config.secrets });
+    const roleOf = (chat: Chat, speaker: Speaker): Role =>
+      parts.reduce<Role>((role, part) => part.role?.(chat, speaker, role) ?? role, speaker.role ?? "normal");
     const queue: Dispatcher = createDispatcher({
       ...{ bus: config.values.bus, db, journal, log },
       channel: (name) => channels.find((channel) => channel.name === name),
       open: (venue, id) => hosts.open(venue, id),
       isImmediate: (chat, line) => hosts.isImmediate(chat, line),
-      roleOf: (chat, inbound) =>
-        parts.reduce<Role>((role, part) => part.role?.(chat, inbound, role) ?? role, inbound.role ?? "normal"),
+      roleOf,
       async review(verdict) {
         for (const part of parts) if ((await part.review?.(verdict)) === false) return false;
         return true;
@@ -93,6 +95,8 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
       get hosts() {
         return hosts.list;
       },
+      roleOf: (chat, sender) =>
+        roleOf(chat, { sender, role: channels.find(({ name }) => name === chat.channel)?.roleOf?.(chat, sender) }),
       venueOf: (session) => hosts.venueOf(session),
       on(listener) {
         listeners.add(listener);

@@ -35,6 +35,8 @@ export interface BotServices extends Surroundings {
   readonly channels: readonly Channel[];
   /** The hosts that run chats, one for each profile in use. The first exists from when the parts start. */
   readonly hosts: readonly Host[];
+  /** The role that a message from this sender would have now. */
+  roleOf(chat: Chat, sender: string): Role;
   /** The chat that a session, or the conversation that it is a child of, works for. */
   venueOf(session: SessionContext): Venue | undefined;
   /** Returns what ends the listening. A listener must neither throw nor wait. */
@@ -58,6 +60,9 @@ export interface Profile {
   host?: { name: string; config?: Partial<Config>; options?: OwnOptions & Pick<HostOptions, "features"> };
 }
 
+/** Whose role is asked for. There is no `id` when no message is at hand. */
+export type Speaker = Pick<Inbound, "sender" | "role" | "door"> & { id?: string };
+
 /** What a part adds to a bot. */
 export interface Contribution {
   channels?: readonly Channel[];
@@ -68,7 +73,7 @@ export interface Contribution {
   /** Wraps each host's gate. */
   guard?(gate: Gate, host: () => Host): Gate;
   /** Asked as a turn starts, and given what earlier parts said: at first the inbound's own role, or `normal`. */
-  role?(chat: Chat, inbound: Inbound, role: Role): Role;
+  role?(chat: Chat, inbound: Speaker, role: Role): Role;
   /** Asked, quickly and often, with what earlier parts said. A change takes effect when the chat is next loaded. */
   profile?(venue: Venue, profile: Profile): Profile;
   /** A chat's session has been loaded, and has not yet started. */

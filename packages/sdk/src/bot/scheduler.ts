@@ -9,7 +9,7 @@ export const schedulerPart: BotPart = (bot) => {
   bot.figures.set("scheduler", scheduler.status);
   return {
     features: [{ tools: taskTools(scheduler.tasks, callingChat(bot)) }],
-    role(_chat, { door, id, role: queued = "normal" }, role) {
+    role(_chat, { door, id = "", role: queued = "normal" }, role) {
       if (door !== SCHEDULER_DOOR) return role;
       // A run can wait in the queue, or among the dead letters, for longer than its authors keep their roles.
       const present = scheduler.authorityOf(id);
