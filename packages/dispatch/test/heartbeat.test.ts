@@ -174,7 +174,7 @@ test("a reply is posted once in the dedupe window, across restarts", async () =>
   expect(again.status().scopes.delivery).toEqual({ sent: 3, skipped: 1, failed: 0 });
 });
 
-test("active hours hold exactly the minutes from their start up to their end", () => {
+test("active hours hold exactly the minutes from their start up to their end", async () => {
   const minutes = fc.nat(24 * 60 - 1);
   const clock = (minute: number): string => new Date(minute * MINUTE).toISOString().slice(11, 16);
   const since = (from: number, to: number): number => (to - from + 1440) % 1440;
@@ -182,7 +182,7 @@ test("active hours hold exactly the minutes from their start up to their end", (
     const hours = parseActiveHours(`${clock(from)}-${clock(to)}`);
     expect(hours && isActive(hours, new Date(2026, 5, 1, 0, now))).toBe(since(from, now) < (since(from, to) || 1440));
   });
-  fc.assert(property, { seed: 11 });
+  await fc.assert(property, { seed: 11 });
   expect(parseActiveHours("9:00 - 24:00")).toEqual({ from: 540, to: 1440 });
   for (const active_hours of ["9-17", "25:00-26:00", "09:00", "09:60-10:00"]) {
     expect(heartbeatSettings.heartbeat.safeParse({ active_hours }).success).toBe(false);

@@ -62,7 +62,7 @@ test("an unknown time zone is refused", () => {
   expect(() => firstRun({ type: "cron", value: "@daily", timezone: "Mars" }, NOW, 1)).toThrow("not a time zone");
 });
 
-test("any text is either refused with a reason or runs in the future", () => {
+test("any text is either refused with a reason or runs in the future", async () => {
   const field = fc.constantFrom("*", "*/7", "*/0", "0", "31", "2", "5-1", "1,2", "L", "MON#2", "?", "x", "2030", "");
   const values = fc.oneof(
     fc.string(),
@@ -78,13 +78,13 @@ test("any text is either refused with a reason or runs in the future", () => {
       return hasCode(error, "failed");
     }
   });
-  fc.assert(property, { seed: 11, numRuns: 400 });
+  await fc.assert(property, { seed: 11, numRuns: 400 });
 });
 
-test("however late an interval runs, the next is the first of its own slots still ahead", () => {
+test("however late an interval runs, the next is the first of its own slots still ahead", async () => {
   const property = fc.property(fc.integer({ min: 1, max: 1e8 }), fc.nat(), (every, late) => {
     const next = followingRun({ type: "interval", value: String(every), timezone: "UTC" }, NOW, NOW + late) ?? 0;
     return (next - NOW) % every === 0 && next > NOW + late && next <= NOW + late + every;
   });
-  fc.assert(property, { seed: 11 });
+  await fc.assert(property, { seed: 11 });
 });
