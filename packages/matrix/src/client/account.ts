@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Log } from "@cambium/protocol";
 
 /** The keys of the `matrix` settings that the client reads. */
@@ -19,4 +20,8 @@ export interface ClientOptions {
   directory: string;
   log: Log;
   signal?: AbortSignal;
+}
+
+export function recoveryKeyFile(directory: string): string {
+  return join(directory, "matrix-recovery-key");
 }

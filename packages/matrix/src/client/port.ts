@@ -128,6 +128,7 @@ export interface MatrixClient {
 
   /** Small durable notes, kept with the account's own state. `undefined` removes one. */
   note(key: string): Json | undefined;
+  notes(prefix: string): [key: string, value: Json][];
   setNote(key: string, value: Json | undefined): void;
 }
 

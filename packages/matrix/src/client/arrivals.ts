@@ -1,0 +1,149 @@
+import { type Log, messageOf } from "@cambium/protocol";
+import type { Database } from "./database.ts";
+import type { Consumer, Update } from "./port.ts";
+import { plainEvent, type WireEvent } from "./wire.ts";
+
+/** What a sync brought for a room. Ciphertext is stored as it came. */
+export type Arrival =
+  | { kind: "event"; event: WireEvent }
+  | { kind: "invite"; inviter: string }
+  | { kind: "left" }
+  | { kind: "tombstone"; sender: string };
+
+/** The queue between the sync and the consumer. */
+export interface Arrivals {
+  /** Call it in the transaction that advances the sync token. */
+  add(roomId: string, arrival: Arrival): void;
+  start(consume: Consumer): void;
+  wake(roomId: string): void;
+  stop(): Promise<void>;
+}
+
+export interface ArrivalsOptions {
+  db: Database;
+  log: Log;
+  /** What to tell the consumer, if anything. */
+  interpret(roomId: string, arrival: Arrival): Promise<Update | undefined>;
+  /** How long an arrival may hold up those behind it before it is set aside. */
+  patienceMs?: number;
+}
+
+interface Row {
+  seq: number;
+  arrival: string;
+  set_aside_at: number | null;
+}
+
+const KEPT_ASIDE_MS = 24 * 3_600_000;
+const RETRY_ASIDE_MS = 60_000;
+
+export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: ArrivalsOptions): Arrivals {
+  let consumer: Consumer | undefined;
+  const workers = new Map<string, Promise<void>>();
+  const woken = new Set<string>();
+  const timers = new Map<string, NodeJS.Timeout>();
+  const stuckSince = new Map<number, number>();
+
+  function isOverdue({ seq }: Row): boolean {
+    const since = stuckSince.get(seq) ?? Date.now();
+    stuckSince.set(seq, since);
+    return Date.now() - since >= patienceMs;
+  }
+
+  function remove({ seq }: Row): "done" {
+    db.run("DELETE FROM arrivals WHERE seq = ?", seq);
+    stuckSince.delete(seq);
+    return "done";
+  }
+
+  function setAside(roomId: string, row: Row): "aside" | "done" {
+    if (row.set_aside_at === null) db.run("UPDATE arrivals SET set_aside_at = ? WHERE seq = ?", Date.now(), row.seq);
+    else if (Date.now() - row.set_aside_at > KEPT_ASIDE_MS) {
+      log.error({ room: roomId }, "gave up on a Matrix event after a day");
+      return remove(row);
+    }
+    return "aside";
+  }
+
+  async function offer(roomId: string, row: Row, arrival: Arrival, consume: Consumer): Promise<"done" | "stuck" | "aside"> {
+    const fresh = row.set_aside_at === null;
+    try {
+      const update = await interpret(roomId, arrival);
+      if (update?.kind !== "undecryptable") {
+        if (update) await consume(update);
+        return remove(row);
+      }
+      if (fresh && !isOverdue(row)) return "stuck";
+      if (fresh) await consume(update);
+    } catch (error) {
+      log.warn({ room: roomId, reason: messageOf(error) }, "a Matrix event could not be handled yet");
+      if (fresh && !isOverdue(row)) return "stuck";
+    }
+    return setAside(roomId, row);
+  }
+
+  /** Resolves to how soon the room needs another look. */
+  async function pass(roomId: string): Promise<number | undefined> {
+    // Only a sender's own messages wait behind a stuck one, so nobody can delay another's "stop".
+    const heldUp = new Set<string>();
+    let retryMs: number | undefined;
+    for (const row of db.all<Row>("SELECT seq, arrival, set_aside_at FROM arrivals WHERE room = ? ORDER BY seq", roomId)) {
+      if (!consumer) return undefined;
+      const arrival = JSON.parse(row.arrival) as Arrival;
+      const sender = arrival.kind === "event" ? arrival.event.sender : "";
+      if (heldUp.has(sender)) {
+        // Its patience runs from now, or ten messages without a key would take ten times as long to report.
+        isOverdue(row);
+        continue;
+      }
+      const outcome = await offer(roomId, row, arrival, consumer);
+      if (outcome === "stuck") heldUp.add(sender);
+      if (outcome === "aside") retryMs = RETRY_ASIDE_MS;
+    }
+    return heldUp.size > 0 ? patienceMs / 10 : retryMs;
+  }
+
+  async function work(roomId: string): Promise<void> {
+    // The transaction that woke the room has to end first.
+    await Promise.resolve();
+    while (woken.delete(roomId)) {
+      clearTimeout(timers.get(roomId));
+      const retryMs = await pass(roomId).catch((error: unknown) => {
+        log.error({ room: roomId, reason: messageOf(error) }, "cannot keep track of Matrix events");
+        return patienceMs;
+      });
+      if (retryMs !== undefined) timers.set(roomId, setTimeout(wake, retryMs, roomId).unref());
+    }
+    workers.delete(roomId);
+  }
+
+  function wake(roomId: string): void {
+    if (!consumer) return;
+    woken.add(roomId);
+    if (!workers.has(roomId)) workers.set(roomId, work(roomId));
+  }
+
+  return {
+    wake,
+    add(roomId, arrival) {
+      const event = arrival.kind === "event" ? plainEvent(roomId, arrival.event) : undefined;
+      if (event?.redacts) {
+        // A message withdrawn while it waited for its key must not run when the key comes.
+        const sql = `DELETE FROM arrivals WHERE room = ? AND set_aside_at IS NOT NULL
+          AND arrival ->> '$.event.event_id' = ? AND arrival ->> '$.event.sender' = ?`;
+        db.run(sql, roomId, event.redacts, event.sender);
+      }
+      db.run("INSERT INTO arrivals (room, arrival) VALUES (?, ?)", roomId, JSON.stringify(arrival));
+      wake(roomId);
+    },
+    start(consume) {
+      consumer = consume;
+      for (const { room } of db.all<{ room: string }>("SELECT DISTINCT room FROM arrivals")) wake(room);
+    },
+    async stop() {
+      consumer = undefined;
+      await Promise.all(workers.values());
+      for (const timer of timers.values()) clearTimeout(timer);
+    },
+  };
+}
