@@ -280,6 +280,9 @@ importers:
       '@cambium/protocol':
         specifier: workspace:^
         version: link:../protocol
+      '@matrix-org/matrix-sdk-crypto-wasm':
+        specifier: ^18.7.0
+        version: 18.9.0
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
