@@ -20,6 +20,8 @@ function hasHomeserver(): boolean {
 export default defineConfig({
   ...base,
   root: join(import.meta.dirname, "../.."),
+  // The global setup runs in an environment of its own.
+  environments: { __vitest__: { resolve: { conditions: ["@cambium/source", "node"] } } },
   test: {
     ...base.test,
     ...(hasHomeserver()

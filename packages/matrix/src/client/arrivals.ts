@@ -65,7 +65,12 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
     return "aside";
   }
 
-  async function offer(roomId: string, row: Row, arrival: Arrival, consume: Consumer): Promise<"done" | "stuck" | "aside"> {
+  async function offer(
+    roomId: string,
+    row: Row,
+    arrival: Arrival,
+    consume: Consumer,
+  ): Promise<"done" | "stuck" | "aside"> {
     const fresh = row.set_aside_at === null;
     try {
       const update = await interpret(roomId, arrival);
@@ -87,7 +92,10 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
     // Only a sender's own messages wait behind a stuck one, so nobody can delay another's "stop".
     const heldUp = new Set<string>();
     let retryMs: number | undefined;
-    for (const row of db.all<Row>("SELECT seq, arrival, set_aside_at FROM arrivals WHERE room = ? ORDER BY seq", roomId)) {
+    for (const row of db.all<Row>(
+      "SELECT seq, arrival, set_aside_at FROM arrivals WHERE room = ? ORDER BY seq",
+      roomId,
+    )) {
       if (!consumer) return undefined;
       const arrival = JSON.parse(row.arrival) as Arrival;
       const sender = arrival.kind === "event" ? arrival.event.sender : "";

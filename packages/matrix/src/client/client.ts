@@ -28,14 +28,20 @@ export async function openClient(options: ClientOptions): Promise<MatrixClient> 
 async function connect(db: Database, options: ClientOptions): Promise<MatrixClient> {
   const { account, log } = options;
   const closing = new AbortController();
-  const login = await logIn(db, account, log, AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]));
+  const login = await logIn(
+    db,
+    account,
+    log,
+    AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]),
+  );
   const { userId, server } = login.current;
   const rooms = openRoomStates(db);
   const membership = createMembership(userId, rooms, device);
   const arrivals = createArrivals({
     db,
     log,
-    interpret: (roomId, arrival) => interpret({ operators: account.operators, rooms, membership, device }, roomId, arrival),
+    interpret: (roomId, arrival) =>
+      interpret({ operators: account.operators, rooms, membership, device }, roomId, arrival),
   });
   const sync = createSync({ db, log, userId, rooms, arrivals, device });
 
@@ -99,13 +105,16 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
     latestRoom: rooms.latest,
 
     send: createSender({ login, sync, membership, device }),
-    redact: async (roomId, eventId) => void (await request("PUT", path`/rooms/${roomId}/redact/${eventId}/${randomUUID()}`)),
+    redact: async (roomId, eventId) =>
+      void (await request("PUT", path`/rooms/${roomId}/redact/${eventId}/${randomUUID()}`)),
     async typing(roomId, typing) {
       const body = typing ? { typing, timeout: 30_000 } : { typing };
       await request("PUT", path`/rooms/${roomId}/typing/${userId}`, { body }).catch(unimportant);
     },
     async markRead(roomId, eventId, thread_id) {
-      await request("POST", path`/rooms/${roomId}/receipt/m.read/${eventId}`, { body: { thread_id } }).catch(unimportant);
+      await request("POST", path`/rooms/${roomId}/receipt/m.read/${eventId}`, { body: { thread_id } }).catch(
+        unimportant,
+      );
     },
 
     event: async (roomId, eventId) => fetchEvent(await device(), roomId, eventId),

@@ -83,7 +83,10 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
     const response = await fetch(url, {
       method,
       signal: given.signal ?? null,
-      ...(method !== "GET" && { headers: { "content-type": "application/json" }, body: JSON.stringify(given.body ?? {}) }),
+      ...(method !== "GET" && {
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(given.body ?? {}),
+      }),
     });
     if (!response.ok) throw refusal(response.status, await bodyOf(response));
     return response.json().then(
@@ -102,11 +105,13 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
 
   let encryption: Encryption | undefined;
   if (account.e2ee) {
-    await keys.open((cryptoDatabasePrefix) => sdk.initRustCrypto({ cryptoDatabasePrefix })).catch(async (error: unknown) => {
-      await close();
-      const advice = "Restore it from a backup, or move it away to log in as a new device.";
-      throw new MatrixFailure("auth", `The keys in ${db.file} cannot be loaded: ${messageOf(error)}. ${advice}`);
-    });
+    await keys
+      .open((cryptoDatabasePrefix) => sdk.initRustCrypto({ cryptoDatabasePrefix }))
+      .catch(async (error: unknown) => {
+        await close();
+        const advice = "Restore it from a backup, or move it away to log in as a new device.";
+        throw new MatrixFailure("auth", `The keys in ${db.file} cannot be loaded: ${messageOf(error)}. ${advice}`);
+      });
     encryption = driveEncryption({ ...options, sdk, keys });
     answerVerifications(sdk, account.operators, log);
   }
@@ -134,7 +139,8 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
     }
     if (!theirs) {
       await encryption.exchangeKeys();
-      if (!(await publishedKey())) throw new MatrixFailure("unavailable", "The homeserver did not take this device's keys.");
+      if (!(await publishedKey()))
+        throw new MatrixFailure("unavailable", "The homeserver did not take this device's keys.");
     }
     db.set("published", deviceId);
     if (db.get("signed") !== deviceId && (await establishIdentity(sdk, account, directory, log).catch(rethrow))) {

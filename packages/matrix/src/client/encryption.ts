@@ -145,7 +145,9 @@ function isDeparture({ type, content }: WireEvent): boolean {
 }
 
 function readersOf({ members, historyVisibility }: RoomState): string[] {
-  return members.filter(({ membership }) => membership === "join" || historyVisibility !== "joined").map(({ id }) => id);
+  return members
+    .filter(({ membership }) => membership === "join" || historyVisibility !== "joined")
+    .map(({ id }) => id);
 }
 
 /** As much of the SDK's room as its encryptor reads. */

@@ -47,5 +47,8 @@ const KINDS: Readonly<Record<number, FailureKind>> = {
 
 export function refusal(status: number, { errcode, error }: JsonObject): MatrixFailure {
   const kind = KINDS[status] ?? (status >= 500 ? "unavailable" : "invalid");
-  return new MatrixFailure(kind, `The homeserver answered ${[status, errcode].join(" ").trim()}${error ? `: ${error}` : "."}`);
+  return new MatrixFailure(
+    kind,
+    `The homeserver answered ${[status, errcode].join(" ").trim()}${error ? `: ${error}` : "."}`,
+  );
 }

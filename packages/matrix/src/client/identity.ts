@@ -34,7 +34,9 @@ export async function establishIdentity(sdk: Sdk, account: Account, directory: s
   const published = await crypto.userHasCrossSigningKeys();
   const { privateKeysCachedLocally, privateKeysInSecretStorage } = await crypto.getCrossSigningStatus();
   if (published && !privateKeysCachedLocally.masterKey && !privateKeysInSecretStorage) {
-    return unsigned("The account's identity is held by another client. Set up recovery there, then set matrix.recovery_key.");
+    return unsigned(
+      "The account's identity is held by another client. Set up recovery there, then set matrix.recovery_key.",
+    );
   }
 
   const [, storage] = (await sdk.secretStorage.getKey()) ?? [];
@@ -43,8 +45,12 @@ export async function establishIdentity(sdk: Sdk, account: Account, directory: s
     const privateKey = key ?? (await createRecoveryKey(crypto, directory, log));
     await crypto.bootstrapSecretStorage({ createSecretStorageKey: async () => ({ privateKey }) });
   } else if (!key || !(await sdk.secretStorage.checkKey(key, storage))) {
-    if (!account.recovery_key) return unsigned("The account already has a recovery key. Set matrix.recovery_key to it.");
-    throw new MatrixFailure("auth", `matrix.recovery_key is not the recovery key of ${sdk.getUserId()}. Correct or remove it.`);
+    if (!account.recovery_key)
+      return unsigned("The account already has a recovery key. Set matrix.recovery_key to it.");
+    throw new MatrixFailure(
+      "auth",
+      `matrix.recovery_key is not the recovery key of ${sdk.getUserId()}. Correct or remove it.`,
+    );
   }
 
   try {

@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { deserialize } from "node:v8";
 import type { Database } from "./database.ts";
-import { type Change, createDatabase, databasesUnder, type Layout, reportDatabase, watchDatabases } from "./indexed-db.ts";
+import {
+  type Change,
+  createDatabase,
+  databasesUnder,
+  type Layout,
+  reportDatabase,
+  watchDatabases,
+} from "./indexed-db.ts";
 
 /** The SDK keeps keys only in IndexedDB. This one lives in memory and writes each commit through to SQLite. */
 export interface KeyStore {
@@ -99,7 +106,8 @@ function apply(db: Database, name: string, change: Change): void {
     }
   } else {
     const record = [name, change.store, JSON.stringify(change.key)];
-    if (change.kind === "put") db.run("INSERT OR REPLACE INTO key_records VALUES (?, ?, ?, ?)", ...record, change.value);
+    if (change.kind === "put")
+      db.run("INSERT OR REPLACE INTO key_records VALUES (?, ?, ?, ?)", ...record, change.value);
     else db.run("DELETE FROM key_records WHERE db = ? AND store = ? AND key = ?", ...record);
   }
 }

@@ -33,7 +33,8 @@ const LOG_IN_AGAIN = 'Run "cambium-bot configure", or set matrix.password.';
 export async function logIn(db: Database, account: Account, log: Log, signal: AbortSignal): Promise<Login> {
   const stored = db.get<Credentials>("login");
   const server = (account.server ?? stored?.server)?.replace(/\/+$/, "");
-  if (!server) throw new MatrixFailure("auth", 'No homeserver is set. Run "cambium-bot configure", or set matrix.server.');
+  if (!server)
+    throw new MatrixFailure("auth", 'No homeserver is set. Run "cambium-bot configure", or set matrix.server.');
 
   async function ask(path: string, init: RequestInit): Promise<JsonObject> {
     const response = await fetchPatiently(`${server}/_matrix/client/v3/${path}`, { ...init, signal });
@@ -90,7 +91,10 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
   function first(): Credentials | Promise<Credentials> {
     if (stored && account.user && !isSameUser(account.user, stored.userId)) {
       const advice = "Give each account its own CAMBIUM_HOME, or move the file away.";
-      throw new MatrixFailure("auth", `matrix.user is ${account.user}, but ${db.file} belongs to ${stored.userId}. ${advice}`);
+      throw new MatrixFailure(
+        "auth",
+        `matrix.user is ${account.user}, but ${db.file} belongs to ${stored.userId}. ${advice}`,
+      );
     }
     // A stored token is never shown to a server other than the one that issued it.
     const usable = stored && stored.server === server;
@@ -99,7 +103,10 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
     if (usable) return stored;
     const user = stored?.userId ?? account.user;
     if (user && account.password) return withPassword(user, stored);
-    throw new MatrixFailure("auth", `The bot is not logged in to ${server}. Run "cambium-bot configure", or set matrix.user and matrix.password.`);
+    throw new MatrixFailure(
+      "auth",
+      `The bot is not logged in to ${server}. Run "cambium-bot configure", or set matrix.user and matrix.password.`,
+    );
   }
 
   async function renewed(old: Credentials, device: "kept" | "deleted"): Promise<Credentials> {

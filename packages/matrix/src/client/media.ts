@@ -30,7 +30,12 @@ export async function upload(
   { mediaType, encrypt, signal }: { mediaType: string; encrypt: boolean; signal?: AbortSignal | undefined },
 ): Promise<MediaSource> {
   async function store(body: Uint8Array, type: string): Promise<string> {
-    const init = { method: "POST", headers: { "content-type": type }, body, signal: signal ?? null };
+    const init = {
+      method: "POST",
+      headers: { "content-type": type },
+      body: body as Uint8Array<ArrayBuffer>,
+      signal: signal ?? null,
+    };
     const response = await server.fetch(`${server.url}/_matrix/media/v3/upload`, init);
     const answer = await bodyOf(response);
     if (typeof answer.content_uri === "string") return answer.content_uri;

@@ -62,7 +62,7 @@ export function createMembership(userId: string, rooms: RoomStates, device: () =
         topic,
         invite,
         is_direct: direct,
-        preset: "trusted_private_chat",
+        preset: direct ? "trusted_private_chat" : "private_chat",
         creation_content: space ? { type: "m.space" } : {},
         initial_state: encrypted ? [encryption] : [],
       },

@@ -69,7 +69,7 @@ export interface NewRoom {
   topic?: string;
   /** Invited once encryption is on. */
   invite: readonly string[];
-  /** Marks it as a direct chat for those invited. */
+  /** A direct chat, in which those invited are admins too and so cannot be kicked. */
   direct?: boolean;
   /** A space holds rooms rather than messages. Add to it with `setState(space, "m.space.child", room, { via })`. */
   space?: boolean;

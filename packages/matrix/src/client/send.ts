@@ -24,7 +24,12 @@ export interface SenderOptions {
 }
 
 export function createSender({ login, sync, membership, device }: SenderOptions): MatrixClient["send"] {
-  async function findSent(roomId: string, id: string, attemptedAt: number, signal?: AbortSignal): Promise<string | undefined> {
+  async function findSent(
+    roomId: string,
+    id: string,
+    attemptedAt: number,
+    signal?: AbortSignal,
+  ): Promise<string | undefined> {
     const filter = JSON.stringify({ senders: [login.current.userId] });
     for await (const event of eventsBack(await device(), roomId, { query: { filter }, signal })) {
       if (event.content[TRANSACTION_FIELD] === id) return event.event_id;
@@ -41,7 +46,9 @@ export function createSender({ login, sync, membership, device }: SenderOptions)
 
   return async (roomId, type, content, { transactionId = randomUUID(), attemptedAt, signal } = {}) => {
     // Half an emoji is not valid JSON to the encryption library or to Synapse.
-    const json = JSON.stringify(content, (_, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+    const json = JSON.stringify(content, (_, value: unknown) =>
+      typeof value === "string" ? value.toWellFormed() : value,
+    );
     const bytes = Buffer.byteLength(json);
     if (bytes > MAX_CONTENT_BYTES) {
       throw new MatrixFailure("too_large", `An event of ${bytes} bytes is over the limit of ${MAX_CONTENT_BYTES}.`);

@@ -31,7 +31,11 @@ export interface SyncOptions {
 const LONG_POLL_MS = 30_000;
 const NONE = { not_types: ["*"] };
 const filter = (limit: number): string =>
-  JSON.stringify({ presence: NONE, account_data: NONE, room: { ephemeral: NONE, account_data: NONE, timeline: { limit } } });
+  JSON.stringify({
+    presence: NONE,
+    account_data: NONE,
+    room: { ephemeral: NONE, account_data: NONE, timeline: { limit } },
+  });
 
 export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOptions): Sync {
   const stopping = new AbortController();
@@ -45,7 +49,10 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     const gap: WireEvent[] = [];
     if (timeline.limited && timeline.prev_batch && !timeline.events.some(isOwnJoin)) {
       try {
-        for await (const event of eventsBack(own, roomId, { query: { from: timeline.prev_batch, to: since }, signal })) {
+        for await (const event of eventsBack(own, roomId, {
+          query: { from: timeline.prev_batch, to: since },
+          signal,
+        })) {
           gap.push(event);
           if (isOwnJoin(event)) break;
         }
@@ -54,7 +61,9 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
         if (!failedAs(error, "forbidden", "not_found")) throw error;
       }
     }
-    const events = [...new Map([...gap.reverse(), ...timeline.events].map((event) => [event.event_id, event])).values()];
+    const events = [
+      ...new Map([...gap.reverse(), ...timeline.events].map((event) => [event.event_id, event])).values(),
+    ];
     return events.slice(events.findLastIndex(isOwnJoin) + 1);
   }
 

@@ -27,7 +27,10 @@ export function answerVerifications(sdk: Sdk, operators: readonly string[], log:
     const verifier = await started;
     verifier.on(VerifierEvent.ShowSas, ({ sas, confirm }) => {
       const emoji = sas.emoji?.map(([symbol, name]) => `${symbol} ${name}`).join(", ");
-      log.warn({ operator, emoji, numbers: sas.decimal?.join(" ") }, "verification: confirm only if your client shows these");
+      log.warn(
+        { operator, emoji, numbers: sas.decimal?.join(" ") },
+        "verification: confirm only if your client shows these",
+      );
       confirm().catch((error: Error) => verifier.cancel(error));
     });
     await verifier.verify();

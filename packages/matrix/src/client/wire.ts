@@ -44,7 +44,9 @@ export const SyncResponse = z.object({
     })
     .prefault({}),
   to_device: z.object({ events: z.array(z.unknown()).default([]) }).prefault({}),
-  device_lists: z.object({ changed: z.array(z.string()).default([]), left: z.array(z.string()).default([]) }).prefault({}),
+  device_lists: z
+    .object({ changed: z.array(z.string()).default([]), left: z.array(z.string()).default([]) })
+    .prefault({}),
   device_one_time_keys_count: z.record(z.string(), z.number()).default({}),
   device_unused_fallback_key_types: z.array(z.string()).optional(),
 });
