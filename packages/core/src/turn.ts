@@ -25,8 +25,8 @@ export function openTurn({ log }: Pick<Work, "log">): TurnState {
 
 /** Resolves to `false` if there is no turn to run: the message was withdrawn first, or its turn has already failed. */
 export async function startTurn(work: Work, message: MessageSubmission): Promise<boolean> {
-  const { key, origin, resumes } = message;
-  const start: EntryBody = { type: "turn_start", key, origin, ...(resumes && { resumes }) };
+  const { key, origin, resumes, steps } = message;
+  const start: EntryBody = { type: "turn_start", key, origin, resumes, steps };
   let setup: EntryBody[];
   try {
     setup = await refreshSetup(work);

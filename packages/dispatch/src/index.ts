@@ -6,7 +6,7 @@ export { type DeadLetter, type DeadLetters, deadLettersOf } from "./queue/dead-l
 export { createDispatcher, type Dispatcher, type Queue, type QueueStats } from "./queue/dispatcher.ts";
 export { dlqFeature, runDlq } from "./queue/dlq.ts";
 export type { BotEvent, ChatSession, Direction, DispatchOptions, Venue, Verdict } from "./queue/ports.ts";
-export { QUEUE_TABLES } from "./queue/schema.ts";
+export { QUEUE_PURGE, QUEUE_TABLES } from "./queue/schema.ts";
 export { createScheduler, SCHEDULER_DOOR, type SchedulerStatus } from "./scheduler/scheduler.ts";
 export { TASK_TABLES } from "./scheduler/store.ts";
 export { taskTools } from "./scheduler/tools.ts";

@@ -47,6 +47,8 @@ export interface TurnStart {
   origin: Origin;
   /** It goes on with a turn that failed, and so has no input of its own. */
   resumes?: boolean;
+  /** Replies that earlier tries at the same input have had. */
+  steps?: number;
 }
 
 export interface Input {

@@ -39,6 +39,8 @@ export type InputBody =
       delivery?: "steer" | "queue";
       /** Goes on with the last turn, which failed. The model has its input already, so `content` is not used. */
       resumes?: boolean;
+      /** Replies that earlier tries have had, which count towards the limit on turns. */
+      steps?: number;
     }
   /** News for the model, such as the end of a background command. It never starts a turn. */
   | { type: "note"; text: string; topic?: string }

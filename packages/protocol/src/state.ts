@@ -133,7 +133,15 @@ function changesOf(state: SessionState, entry: Entry): Partial<SessionState> {
 
 function advanceTurn(turn: TurnState | null, entry: Entry): TurnState | null {
   if (entry.type === "turn_start") {
-    const fresh = { steps: 0, stop: null, text: "", cutOffs: 0, empties: 0, usage: UNKNOWN_USAGE, refused: 0 };
+    const fresh = {
+      steps: entry.steps ?? 0,
+      stop: null,
+      text: "",
+      cutOffs: 0,
+      empties: 0,
+      usage: UNKNOWN_USAGE,
+      refused: 0,
+    };
     return {
       ...fresh,
       id: entry.id,

@@ -20,11 +20,16 @@ import { watchProgress } from "./watchdog.ts";
 /** A message whose turn has been taken up this often without a step forward is probably what ends the process. */
 const MOST_STARTS = 25;
 
+/** Stands for the running turn among the keys of commands. */
+const TURN = "";
+
 /** A loaded session: it takes its chat's rows, and turns what the journal gains into posts. */
 export interface Conversation {
   readonly session: ChatSession;
   /** Whether a turn or a job runs in it. */
   readonly busy: boolean;
+  /** Whether its turn only waits, for a person or to try the provider again. */
+  readonly waiting: boolean;
   /** Resolves once the row is answered, set back or dead. */
   take(row: Row): Promise<void>;
   /** A turn that is still running stays open in the journal. */
@@ -48,15 +53,16 @@ export async function converse(
   const { context } = session;
   const key = chatKey(chat);
   const channel = options.channel(chat.channel);
-  const waiting = new Map<number, PromiseWithResolvers<void>>();
+  const waiters = new Map<number, PromiseWithResolvers<void>>();
   const jobs = new Set<string>();
   /** The turn and the commands whose end has not been dealt with, and who started them. */
   const open = new Map<string, { origin: Origin; queued: boolean }>();
   let struggling = true;
+  let retryAt = 0;
   let over: unknown;
 
   const rows = (): Row[] => processing(db, key).filter((row) => row.session === session.id);
-  const turnRow = (): Row | undefined => rows().find(({ lane }) => lane !== "urgent");
+  const turnRow = (): Row | undefined => rows().find(({ id }) => id === open.get(TURN)?.origin.replyTo);
   const watchdog = watchProgress(context, bus.processing_timeout_ms, () => {
     const reason = `It made no progress for ${bus.processing_timeout_ms / 1000} s (bus.processing_timeout_ms).`;
     cutShort(reason).catch(fail);
@@ -80,7 +86,7 @@ export async function converse(
   }
 
   async function ended(end: End): Promise<void> {
-    const name = end.type === "turn_end" ? "" : end.key;
+    const name = end.type === "turn_end" ? TURN : end.key;
     const opener = open.get(name);
     open.delete(name);
     if (end.type === "command_end" && end.prompt) return;
@@ -94,7 +100,7 @@ export async function converse(
     if (row) {
       await settlement.conclude(row, end, session.id, record);
       if (target) options.onSpent();
-      return waiting.get(row.position)?.resolve();
+      return waiters.get(row.position)?.resolve();
     }
     // What someone does with the session at this machine is not for the chat to read.
     if (opener && !opener.queued && !isLocal(opener.origin))
@@ -130,7 +136,7 @@ export async function converse(
     if (item.type === "turn_start" || item.type === "command") {
       const { origin } = item;
       const queued = isKnown(db, key, origin.replyTo ?? "");
-      open.set(item.type === "command" ? item.key : "", { origin, queued });
+      open.set(item.type === "command" ? item.key : TURN, { origin, queued });
       if (!queued) await markUnsettled();
     } else if (item.type === "turn_end" || item.type === "command_end") await ended(item);
     else if (item.type === "retry") await retried(item.reason);
@@ -149,7 +155,7 @@ export async function converse(
   function fail(error: unknown): void {
     over ??= error;
     caughtUp.reject(error);
-    for (const waiter of waiting.values()) waiter.reject(error);
+    for (const waiter of waiters.values()) waiter.reject(error);
     options.onSpent();
   }
 
@@ -161,6 +167,7 @@ export async function converse(
     for await (const item of session.follow(from)) {
       const cursor = "cursor" in item ? item.cursor : undefined;
       watchdog.saw(item);
+      if (item.type === "retry") retryAt = Date.now() + item.waitMs;
       await handle(item, cursor === undefined || cursor > known);
       if (cursor === known) caughtUp.resolve();
     }
@@ -192,11 +199,11 @@ export async function converse(
     const added = await session.submit(submission);
     if (answered) {
       const end = added || open.size > 0 ? undefined : await endOf(submission.key, context);
-      if (end && waiting.has(row.position)) await ended(end);
+      if (end && waiters.has(row.position)) await ended(end);
       return;
     }
     await db.write(() => finishRow(db, row));
-    waiting.get(row.position)?.resolve();
+    waiters.get(row.position)?.resolve();
   }
 
   return {
@@ -204,13 +211,16 @@ export async function converse(
     get busy() {
       return over === undefined && (open.size > 0 || jobs.size > 0 || context.state.turn !== null);
     },
+    get waiting() {
+      return context.state.question !== null || Date.now() < retryAt;
+    },
     async take({ position, round }) {
       if (over) throw over;
       // Catching up with the journal may have settled it.
       const row = rowAt(db, position);
       if (row?.round !== round) return;
       const waiter = Promise.withResolvers<void>();
-      waiting.set(position, waiter);
+      waiters.set(position, waiter);
       struggling ||= row.attempts > 0 || row.starts > 0;
       try {
         const taken = "state = 'processing', starts = starts + 1, session = ?";
@@ -219,7 +229,7 @@ export async function converse(
           db.write(() => updateRow(db, row, taken, session.id)).then(() => submit(row)),
         ]);
       } finally {
-        waiting.delete(position);
+        waiters.delete(position);
       }
     },
     async close() {

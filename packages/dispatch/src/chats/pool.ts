@@ -10,6 +10,8 @@ export interface Pool {
   use<T>(chat: Chat, work: (conversation: Conversation) => Promise<T>): Promise<T>;
   take(row: Row): Promise<void>;
   readonly size: number;
+  /** Unloads the sessions whose turns only wait. They go on when they are next loaded. */
+  suspendWaiting(): void;
   close(): Promise<void>;
 }
 
@@ -146,6 +148,9 @@ export function createPool(options: DispatchOptions, settlement: Settlement): Po
     },
     get size() {
       return all.size;
+    },
+    suspendWaiting() {
+      for (const slot of all) if (slot.conversation?.waiting) unload(slot);
     },
     async close() {
       closed = true;

@@ -7,37 +7,39 @@ const AGAIN =
 
 /** What a row is submitted as. After a failure, its turn goes on from where it stood. */
 export async function submissionOf(row: Row, origin: Origin, session: SessionContext): Promise<Submission> {
-  const {
-    chat: _c,
-    id: _i,
-    sender: _s,
-    role: _r,
-    createdAt: _t,
-    metadata: _m,
-    door: _d,
-    quiet: _q,
-    isolated: _o,
-    ...body
-  } = row.inbound;
+  const { inbound } = row;
   const about = { key: keyOf(row), origin };
-  if (body.type !== "message" && body.type !== "command") return { ...body, ...about };
-  const standing = row.round === 0 ? "unseen" : await standingOf(row, session);
-  if (standing === "last") return { type: "message", content: [], resumes: true, ...about };
-  if (body.type === "command") return { ...body, ...about };
-  const content = standing === "buried" ? [{ type: "text" as const, text: AGAIN }, ...body.content] : body.content;
-  return { type: "message", content, ...about };
+  if (inbound.type === "note") return { type: "note", text: inbound.text, topic: inbound.topic, ...about };
+  if (inbound.type === "cancel") return { type: "cancel", ...about };
+  if (inbound.type === "answer") {
+    const { question, decision, reason } = inbound;
+    return { type: "answer", question, decision, reason, ...about };
+  }
+  const { standing, steps } = await progressOf(row, session);
+  if (standing === "last") return { type: "message", content: [], resumes: true, steps, ...about };
+  if (inbound.type === "command") return { type: "command", line: inbound.line, ...about };
+  const preface = standing === "buried" ? [{ type: "text" as const, text: AGAIN }] : [];
+  return { type: "message", content: [...preface, ...inbound.content], steps, ...about };
 }
 
-/** Whether the model has seen the row's message, and if so whether its work on it is still what it would go on with. */
-async function standingOf(row: Row, session: SessionContext): Promise<"unseen" | "last" | "buried"> {
-  const keys = Array.from({ length: row.round }, (_, round) => keyOf({ id: row.id, round }));
-  let standing: "unseen" | "last" | "buried" = "unseen";
-  for await (const { key } of session.history(["input"])) {
-    if (keys.some((own) => key === own || key === `${own}:prompt`)) standing = "last";
-    else if (standing === "last") standing = "buried";
+interface Progress {
+  /** Whether the model has seen the message, and if so whether that is still what it would go on with. */
+  standing: "unseen" | "last" | "buried";
+  steps?: number;
+}
+
+async function progressOf({ id, round }: Row, session: SessionContext): Promise<Progress> {
+  const progress: Progress = { standing: "unseen" };
+  if (round === 0) return progress;
+  let own = false;
+  for await (const entry of session.history(["turn_start", "input", "reply"])) {
+    if (entry.type === "turn_start") own = entry.origin.replyTo === id;
+    else if (entry.type === "reply" && own && entry.stop !== "interrupted") progress.steps = (progress.steps ?? 0) + 1;
+    else if (entry.type === "input" && own) progress.standing = "last";
+    else if (entry.type === "input" && progress.standing === "last") progress.standing = "buried";
   }
-  const awaitsReply = session.state.messages.at(-1)?.role !== "assistant";
-  return standing === "last" && !awaitsReply ? "buried" : standing;
+  if (progress.standing === "last" && session.state.messages.at(-1)?.role === "assistant") progress.standing = "buried";
+  return progress;
 }
 
 /** The recorded end of an input, for when the queue has lost track of it, as after a restore. */

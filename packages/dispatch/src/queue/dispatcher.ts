@@ -109,6 +109,8 @@ export function createDispatcher(options: DispatchOptions): Dispatcher {
     },
     async drain() {
       clearInterval(poll);
+      // No answer can arrive any more, so a question is not worth waiting for.
+      poll = setInterval(pool.suspendWaiting, 50);
       await within(bus.drain_timeout_ms, worker.drain());
     },
     async stop() {

@@ -1,3 +1,7 @@
+/** Drops the text of dead letters that belong to a session, or that were refused in its chat. */
+export const QUEUE_PURGE = `UPDATE inbound SET state = 'done', body = NULL, reason = NULL
+  WHERE state = 'dead' AND ? IN (session, (SELECT session FROM chats WHERE key = chat AND inbound.session IS NULL))`;
+
 export const QUEUE_TABLES = `
   -- \`cursor\` is where following the session takes up again. \`unsettled\` marks work that has no inbound row.
   CREATE TABLE chats (

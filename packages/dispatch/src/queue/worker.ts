@@ -11,7 +11,6 @@ export interface Worker {
   wake(): void;
   /** Starts nothing more but what is urgent, and resolves once nothing runs. */
   drain(): Promise<void>;
-  /** From here on a failure is the stop's doing, and costs no attempt. */
   stop(): void;
 }
 
@@ -39,13 +38,12 @@ export function createWorker({ bus, db, log }: DispatchOptions, pool: Pool, sett
   }
 
   function scan(): void {
+    const last = db.get<{ last: number | null }>("SELECT max(position) AS last FROM inbound")?.last ?? 0;
     // At the start, the index of open rows spares reading every row that is done.
-    const sql = `SELECT position, chat, lane FROM inbound ${seen === 0 ? "INDEXED BY inbound_open" : ""}`;
-    const added = db.all<Pick<Row, "position" | "chat" | "lane">>(
-      `${sql} WHERE position > ? AND ${OPEN} ORDER BY position`,
-      seen,
-    );
-    seen = added.at(-1)?.position ?? seen;
+    const source = `SELECT position, chat, lane FROM inbound ${seen === 0 ? "INDEXED BY inbound_open" : ""}`;
+    const sql = `${source} WHERE position > ? AND position <= ? AND ${OPEN} ORDER BY position`;
+    const added = last > seen ? db.all<Pick<Row, "position" | "chat" | "lane">>(sql, seen, last) : [];
+    seen = last;
     for (const { chat, lane } of added) if (lane !== "urgent" && !engaged.has(chat)) ready.add(chat);
     let started = 0;
     for (const chat of phase === "running" ? ready : []) {
@@ -115,7 +113,8 @@ export function createWorker({ bus, db, log }: DispatchOptions, pool: Pool, sett
       await pool.take(row);
     } catch (error) {
       // Someone has the session open in a terminal. Waiting for that uses no attempt.
-      if (phase === "stopped" || hasCode(error, "session_busy")) return bus.poll_ms;
+      if (hasCode(error, "session_busy")) return bus.poll_ms;
+      if (phase !== "running" && hasCode(error, "session_closed")) return bus.poll_ms;
       const latest = rowAt(db, row.position);
       const setback = { reason: messageOf(error), passing: !hasCode(error, "config"), ended: false };
       if (latest) await settlement.setBack(latest, setback);

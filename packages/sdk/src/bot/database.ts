@@ -14,12 +14,15 @@ export interface AppliedMigration {
   appliedAt: number;
 }
 
-export function botDatabaseFile({ data }: Dirs): string {
+export function botDatabaseFile({ data }: Pick<Dirs, "data">): string {
   return join(data, "bot.db");
 }
 
 /** Creates or upgrades it. An upgrade makes a backup first, and names that if it fails. */
-export async function openBotDatabase(dirs: Dirs, migrations: readonly Migration[] = MIGRATIONS): Promise<Database> {
+export async function openBotDatabase(
+  dirs: Pick<Dirs, "data">,
+  migrations: readonly Migration[] = MIGRATIONS,
+): Promise<Database> {
   const scripts = migrations.map(
     ({ name, sql }, index) =>
       `${sql};\n${HISTORY}; INSERT INTO migrations VALUES (${index + 1}, '${name}', unixepoch() * 1000)`,
@@ -32,6 +35,22 @@ export async function openBotDatabase(dirs: Dirs, migrations: readonly Migration
 
 export function migrationHistory(db: Database): AppliedMigration[] {
   return db.all("SELECT version, name, applied_at AS appliedAt FROM migrations ORDER BY version");
+}
+
+export async function purgeFromBot(data: string, sessions: readonly string[]): Promise<void> {
+  const db = await openBotDatabase({ data });
+  try {
+    await db.write(
+      () => {
+        for (const id of sessions) for (const { purge } of MIGRATIONS) if (purge) db.run(purge, id);
+      },
+      { sync: true },
+    );
+    // The log still holds the pages as they were.
+    db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  } finally {
+    db.close();
+  }
 }
 
 /** Takes the lock that a running bot holds, and returns its release. */

@@ -6,6 +6,7 @@ import {
   type Chat,
   chatKey,
   type Gate,
+  JOB_UPDATE,
   type Origin,
   type SessionContext,
   type SessionInfo,
@@ -13,6 +14,7 @@ import {
 } from "@cambium/protocol";
 import { createHost, type Host } from "../host.ts";
 import type { HostOptions } from "../services.ts";
+import { loadLedger } from "../wiring/jobs.ts";
 import { chatBudget, priceCheck } from "./budget.ts";
 import type { BotServices, Contribution, Profile } from "./part.ts";
 
@@ -124,6 +126,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       about.session = session.context;
       try {
         await configure(host, session, cwd);
+        await settleJobs(session.context);
         for (const part of parts) await part.opened?.(venue, session, host);
       } catch (error) {
         await session.close();
@@ -145,4 +148,14 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       await Promise.all(list.map((host) => host.close()));
     },
   };
+}
+
+/** A job that died with the last bot has told nobody. Its report then waits in the inbox, and is posted. */
+async function settleJobs({ state, journal, info }: SessionContext): Promise<void> {
+  if (!state.facts[JOB_UPDATE]) return;
+  const { readJob, settle } = await loadLedger();
+  for (const { id } of await journal.list({ parent: info.id, kind: "job" })) {
+    const job = await readJob(journal, id);
+    if (job) await settle(journal, job);
+  }
 }

@@ -27,6 +27,9 @@ export async function removeFiles(stores: Stores, sessions: readonly SessionInfo
     rmSync(join(stores.auditDir, id), { recursive: true, force: true });
     await purgeSnapshots(stores, id);
   }
+  if (!existsSync(join(stores.dataDir, "bot.db"))) return;
+  const ids = sessions.map(({ id }) => id);
+  await (await import("../bot/database.ts")).purgeFromBot(stores.dataDir, ids);
 }
 
 /** Removes each session that has been idle since a time, unless it is open or it or a job of it has a pin. */

@@ -1,12 +1,15 @@
-import type { Channel, ChannelHost, Inbound, Outbound } from "@cambium/protocol";
+import { once } from "node:events";
+import { type Channel, type ChannelHost, defineTool, type Inbound, type Outbound, type Tool } from "@cambium/protocol";
 import {
   createScratch,
   type ModelServer,
+  type Reply,
   type Scratch,
   type Script,
   startModelServer,
   waitFor,
 } from "@cambium/testkit";
+import * as z from "zod";
 import { type Bot, type BotOptions, createBot } from "../../src/index.ts";
 
 /** A bot in this process, with a scripted model and a channel named `test`. */
@@ -77,3 +80,24 @@ export async function startRig(script: Script, options: BotOptions = {}, own: Pa
   await start();
   return rig;
 }
+
+/** A tool named `work` that needs no approval, counts its runs, and returns once `release` is called if it is `held`. */
+export function workTool(held = false): { tools: Tool[]; runs(): number; release(): void } {
+  const released = Promise.withResolvers<void>();
+  let runs = 0;
+  const tool = defineTool({
+    name: "work",
+    description: "Does the work.",
+    input: z.object({}),
+    effects: () => [],
+    async run(_input, { signal }) {
+      runs += 1;
+      if (held) await Promise.race([released.promise, once(signal, "abort")]);
+      return { text: "worked" };
+    },
+  });
+  return { tools: [tool], runs: () => runs, release: released.resolve };
+}
+
+export const WORK: Reply = { calls: [{ name: "work" }] };
+export const ADMIN = { role: "admin", sender: "owner" } as const;
