@@ -1,4 +1,4 @@
-import { concludes, type Origin, type SessionContext, type Submission } from "@cambium/protocol";
+import { callsOf, concludes, type Origin, type SessionContext, type Submission } from "@cambium/protocol";
 import type { End } from "../queue/ports.ts";
 import { keyOf, type Row } from "../queue/rows.ts";
 
@@ -38,7 +38,10 @@ async function progressOf({ id, round }: Row, session: SessionContext): Promise<
     else if (entry.type === "input" && own) progress.standing = "last";
     else if (entry.type === "input" && progress.standing === "last") progress.standing = "buried";
   }
-  if (progress.standing === "last" && session.state.messages.at(-1)?.role === "assistant") progress.standing = "buried";
+  // A request cannot end on the model's own words, as it would after a reply that was cut short.
+  const last = session.state.messages.at(-1);
+  const spokeLast = last?.role === "assistant" && callsOf(last.blocks).length === 0;
+  if (progress.standing === "last" && spokeLast) progress.standing = "buried";
   return progress;
 }
 

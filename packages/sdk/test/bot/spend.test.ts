@@ -24,7 +24,7 @@ test("a daily cost limit goes by the model's price, and refuses a model that has
   const daily_limits = { chat: { max_cost: 0.001 } };
   await using rig = await startRig(costly, { config: { daily_limits } });
   expect(await rig.ask("hi")).toContain("needs a price");
-  const models = { scripted: { price: { input: 1, output: 1 } } };
+  const models = [{ id: "scripted", price: { input: 1, output: 1 } }];
   await rig.restart({ config: { daily_limits, models } });
   expect(await rig.ask("hi")).toBe("ok");
   expect(await rig.ask("hi")).toContain("daily limit of $0.001");
