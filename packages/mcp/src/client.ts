@@ -1,4 +1,4 @@
-import { messageOf, type SessionContext, type Tool } from "@cambium/protocol";
+import { type McpReload, messageOf, type SessionContext, type Tool } from "@cambium/protocol";
 import { announce } from "./announce.ts";
 import { definitionsOf, waitingForTrust } from "./definitions.ts";
 import { findAndCall } from "./find-and-call.ts";
@@ -7,15 +7,13 @@ import { createPool, type Pool } from "./pool.ts";
 import type { McpStatus } from "./status.ts";
 import { waitAtMost } from "./waiting.ts";
 
-export type Reload = { ok: boolean; reason: string; durationMs: number; problems: string[] };
-
 /** All that is loaded only once a server is configured. */
 export interface McpClient {
   readonly pool: Pool;
   readonly tools: readonly Tool[];
   status(waitMs?: number): Promise<McpStatus>;
-  /** If the files are not valid, the servers stay as they were. */
-  reload(reason: string): Promise<Reload>;
+  /** If the files are not valid, the servers stay as they were. `retry` ends the pause of those that failed. */
+  reload(reason: string, retry?: boolean): Promise<McpReload>;
   beforeRequest(session: SessionContext): Promise<void>;
   /** Shows what went wrong in the background. */
   report(session: SessionContext): void;
@@ -46,7 +44,7 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
     warnings.clear();
   };
 
-  async function reload(reason: string): Promise<Reload> {
+  async function reload(reason: string): Promise<McpReload> {
     const began = performance.now();
     try {
       const sources = await reread();
@@ -90,10 +88,13 @@ export async function createClient(options: McpOptions, reread: () => Promise<So
       }));
       return { servers, problems: [...problems, ...(imported?.skipped ?? [])], withheld: [...withheld], ...counts };
     },
-    reload(reason) {
+    async reload(reason, retry = false) {
       const done = reloading.then(() => reload(reason));
       reloading = done;
-      return done;
+      const outcome = await done;
+      const resting = pool.servers.filter((server) => retry && server.status().error !== null);
+      await Promise.all(resting.map((server) => server.reset()));
+      return outcome;
     },
     async beforeRequest(session) {
       report(session);

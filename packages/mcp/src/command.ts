@@ -1,6 +1,5 @@
-import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, MCP_RELOAD } from "@cambium/protocol";
 import type { McpClient } from "./client.ts";
-import { RELOAD_FACT } from "./feature.ts";
 import type { Browser } from "./options.ts";
 import type { Server } from "./server.ts";
 import { describeStatus, type McpStatus, NO_SERVERS } from "./status.ts";
@@ -37,10 +36,8 @@ export async function runCommand(
       return lines.length > 0 ? { text: lines.join("\n"), data: tools.map((tool) => tool.name) } : overview();
     }
     case "reload": {
-      const data = await client.reload("command");
-      await context.session.append([{ type: "fact", kind: RELOAD_FACT, data }]);
-      const resting = client.pool.servers.filter((server) => server.status().error !== null);
-      await Promise.all(resting.map((server) => server.reset()));
+      const data = await client.reload("command", true);
+      await context.session.append([{ type: "fact", kind: MCP_RELOAD, data }]);
       return overview([data.ok ? "Reloaded." : "Not reloaded: the servers stay as they were."], data.ok);
     }
     case "restart":

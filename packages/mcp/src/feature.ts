@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
-import { defineCommand, type Feature } from "@cambium/protocol";
-import type { McpClient, Reload } from "./client.ts";
+import { defineCommand, type Feature, MCP_RELOAD, type McpReload } from "@cambium/protocol";
+import type { McpClient } from "./client.ts";
 import type { McpOptions, Sources } from "./options.ts";
 import type { McpStatus } from "./status.ts";
-
-/** A fact in the journal for each reload, with its reason, duration and outcome. */
-export const RELOAD_FACT = "mcp_reload";
 
 export interface Mcp {
   feature: Feature;
   /** With `waitMs`, it first starts the servers and gives them that long to answer. */
   status(waitMs?: number): Promise<McpStatus>;
-  reload(reason: string): Promise<Reload>;
+  /** Whether a file that names servers differs from when it was last read. */
+  changed(): boolean;
+  /** `retry` also ends the pause of servers that have failed. */
+  reload(reason: string, retry?: boolean): Promise<McpReload>;
   /** Stops the servers. */
   close(): Promise<void>;
 }
@@ -69,14 +69,15 @@ export async function createMcp(options: McpOptions): Promise<Mcp> {
       async beforeRequest({ session }) {
         if (session.state.turn?.steps === 0 && !session.parent && changed()) {
           const data = await (await load()).reload("file changed");
-          await session.append([{ type: "fact", kind: RELOAD_FACT, data }]);
+          await session.append([{ type: "fact", kind: MCP_RELOAD, data }]);
         }
         await client?.beforeRequest(session);
       },
       afterTurn: async (_end, session) => client?.report(session),
     },
     status: async (waitMs) => (await load()).status(waitMs),
-    reload: async (reason) => (await load()).reload(reason),
+    changed,
+    reload: async (reason, retry) => (await load()).reload(reason, retry),
     close: async () => (await loading)?.close(),
   };
 }

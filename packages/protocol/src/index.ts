@@ -16,6 +16,7 @@ export * from "./id.ts";
 export * from "./job-update.ts";
 export * from "./journal.ts";
 export * from "./json.ts";
+export * from "./mcp-reload.ts";
 export * from "./message.ts";
 export * from "./observer.ts";
 export * from "./origin.ts";

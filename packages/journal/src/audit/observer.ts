@@ -2,6 +2,8 @@ import {
   callsOf,
   type Entry,
   type Label,
+  MCP_RELOAD,
+  type McpReload,
   modelKey,
   type Observer,
   randomId,
@@ -127,6 +129,13 @@ export function observeSession(session: SessionContext, sink: Sink, scrub: Scrub
         const { status, reason, usage } = entry;
         const included_in = parent?.state.turn?.id;
         return [() => ({ kind: "turn_end", status, reason: reason && scrub(reason), usage, included_in })];
+      }
+      case "fact": {
+        if (entry.kind !== MCP_RELOAD) return [];
+        const { ok, reason, durationMs: ms, problems } = entry.data as McpReload;
+        return [
+          () => ({ kind: "mcp_reload", ok, reason: scrub(reason), ms, problems: problems.map((text) => scrub(text)) }),
+        ];
       }
       default: {
         // Before the first reply there is no prompt to change, and a session that is only opened leaves no folder.

@@ -42,6 +42,7 @@ export type RecordBody =
       included_in?: string;
     }
   | { kind: "context_change"; entry: string; change: string }
+  | { kind: "mcp_reload"; ok: boolean; reason: string; ms: number; problems: string[] }
   /** The `sha256` of `body` is that of its layout, and `bytes` the size of what was sent. */
   | { kind: "request_start"; request: string; attempt: number; model: string; body: Stored }
   | {
