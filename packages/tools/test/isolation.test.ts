@@ -39,7 +39,7 @@ describe("a command line", () => {
 
   const text = fc.string({ unit: fc.constantFrom(..."ab =$*~#'\"\\;&|`()\n\té") });
 
-  test("is either refused or reads the same once quoted", () => {
+  test("is either refused or reads the same once quoted", async () => {
     const property = fc.property(text, (line) => {
       let parsed: ReturnType<typeof parseCommandLine>;
       try {
@@ -49,11 +49,11 @@ describe("a command line", () => {
       }
       expect(parseCommandLine(parsed.quoted).argv).toEqual(parsed.argv);
     });
-    fc.assert(property, { seed: 1, numRuns: 1000 });
+    await fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
-  test("is shown to the rules in a form that a shell reads as the same words", () => {
-    const words = fc.sample(text, { seed: 2, numRuns: 200 });
+  test("is shown to the rules in a form that a shell reads as the same words", async () => {
+    const words = await fc.sample(text, { seed: 2, numRuns: 200 });
     const line = ["printf", "%s\\0", ...words].map((word) => `"${word.replace(/["\\]/g, "\\$&")}"`).join(" ");
     const printed = execFileSync("sh", ["-c", parseCommandLine(line).quoted], { encoding: "utf8" });
     expect(printed.split("\0").slice(0, -1)).toEqual(words);

@@ -1,0 +1,87 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { chatFeature, createRoleStore, guardByRole, SUPERVISED_CHANNEL, standingOf } from "@cambium/dispatch";
+import { fileNameFor, loadedFiles } from "@cambium/instructions";
+import { type Mcp, reloadTool } from "@cambium/mcp";
+import { realPath, toolNamed } from "@cambium/policy";
+import { type Chat, chatKey, type Feature, resolvePath, type SessionContext } from "@cambium/protocol";
+import { createIsolation, parseCommandLine } from "@cambium/tools/isolation";
+import { searchService } from "@cambium/tools/web";
+import type { Host } from "../host.ts";
+import { mcpOf } from "../wiring/mcp.ts";
+import type { BotPart, BotServices } from "./part.ts";
+
+/** The folder that a normal chat's files are confined to. */
+export function folderOf({ cwd: workspace }: Pick<BotServices, "cwd">, chat: Chat): string {
+  return join(workspace, "chats", fileNameFor(chatKey(chat)));
+}
+
+export const rolesPart: BotPart = (bot) => {
+  const { db, queue, env } = bot;
+  const { values } = bot.config;
+  const settings = { ...values, normal_chat_tools: values.normal_chat_tools.flatMap((name) => [name, toolNamed(name)]) };
+  const store = createRoleStore(db);
+  const chatOf = (session: SessionContext): Chat | undefined => bot.venueOf(session)?.chat;
+  const isolation = createIsolation({
+    settings,
+    env,
+    applies: ({ origin, session }) => standingOf(origin, chatOf(session)) !== "operator",
+  });
+  bot.figures.set("isolation", isolation.status);
+
+  /** A room's directory is its operators' to choose. */
+  function directoryOf(chat: Chat): string | undefined {
+    if (chat.channel === SUPERVISED_CHANNEL) return undefined;
+    return store.roleOf(chat) === "admin" ? bot.cwd : folderOf(bot, chat);
+  }
+
+  async function followRole(session: SessionContext): Promise<void> {
+    const chat = session.parent ? undefined : chatOf(session);
+    const cwd = chat && directoryOf(chat);
+    if (!cwd || cwd === session.state.settings.cwd) return;
+    mkdirSync(cwd, { recursive: true, mode: 0o700 });
+    await session.append([{ type: "settings", change: { cwd } }]);
+  }
+
+  const chats: Feature = chatFeature({
+    ...{ settings, db, store, chatOf, post: queue.post },
+    channels: () => bot.channels.map(({ name }) => name),
+    // A running turn keeps its directory, as it does its role.
+    enrol: (chat) => queue.withSession(chat, async (session) => (session.state.turn ? undefined : followRole(session))),
+  });
+
+  function loadedPaths(session: SessionContext): string[] {
+    const { context_files, skills_dir, instruction_roots, mcp_config_path } = values;
+    const named = [...context_files, skills_dir, ...Object.values(instruction_roots), mcp_config_path];
+    const loaded = loadedFiles(session.state).map(({ path }) => path);
+    return [...named, ...loaded].flatMap((path) => (path ? [resolvePath(session.state.settings.cwd, path)] : []));
+  }
+
+  const keySource = searchService({ settings, env })?.keySource;
+  return {
+    options: { guests: true, adapt: isolation.adapt },
+    role: (chat, inbound) => inbound.role ?? store.roleOf(chat),
+    profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat) ?? profile.cwd }),
+    features: (host) => [
+      chats,
+      { tools: [reloadTool(() => mcpOf(host()) as Mcp)], afterTurn: (_end, session) => followRole(session) },
+    ],
+    guard: (gate, host) =>
+      guardByRole(gate, {
+        ...{ settings, chatOf, realPath, loadedPaths, workspace: bot.cwd, parseCommand: parseCommandLine },
+        folderOf: (chat) => folderOf(bot, chat),
+        searchVariable: values.web.search.api_key ? undefined : keySource,
+        invokesSkill: (name) => isSkill(host(), name),
+        async sandboxFor({ name, session }, root) {
+          const { policy } = host();
+          if (isolation.isolates(name)) return policy.sandboxAt(session, root, ["fetch_url", "web_search"].includes(name));
+          return name === "bash" ? policy.sandboxOf(session) : undefined;
+        },
+      }),
+  };
+};
+
+/** Only skills answer to a name that is not listed. */
+function isSkill({ commands }: Host, name: string): boolean {
+  return !commands.some((command) => command.name === name);
+}
