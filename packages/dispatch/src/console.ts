@@ -8,7 +8,7 @@ export interface ConsoleOptions {
   onExit(how: "command" | "end" | "interrupt"): void;
 }
 
-/** One chat, `console:local`, with whoever started the bot. They have the machine, so they are an admin. */
+/** One chat, `console:local`, with whoever started the bot. */
 export function consoleChannel({ input, output, onExit }: ConsoleOptions): Channel {
   const interactive = Boolean(input.isTTY && output.isTTY);
   const unanswered = new Set<string>();
@@ -29,7 +29,7 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
   async function send(host: ChannelHost, text: string): Promise<void> {
     const id = randomId();
     unanswered.add(id);
-    const refusal = await host.accept({ ...host.parse(text), chat: "local", id, sender: "local", role: "admin" }).then(
+    const refusal = await host.accept({ ...host.parse(text), chat: "local", id, sender: "local" }).then(
       (acceptance) => (acceptance.status === "refused" ? acceptance.reason : undefined),
       (error: unknown) => messageOf(error),
     );

@@ -7,6 +7,10 @@ export { createDispatcher, type Dispatcher, type Queue, type QueueStats } from "
 export { dlqFeature, runDlq } from "./queue/dlq.ts";
 export type { BotEvent, ChatSession, Direction, DispatchOptions, Venue, Verdict } from "./queue/ports.ts";
 export { QUEUE_PURGE, QUEUE_TABLES } from "./queue/schema.ts";
+export { chatFeature } from "./roles/chat-tools.ts";
+export { guardByRole } from "./roles/guard.ts";
+export { type Standing, SUPERVISED_CHANNEL, standingOf } from "./roles/standing.ts";
+export { type ChatRole, createRoleStore, ROLE_TABLES, type RoleStore } from "./roles/store.ts";
 export { createScheduler, SCHEDULER_DOOR, type SchedulerStatus } from "./scheduler/scheduler.ts";
 export { TASK_TABLES } from "./scheduler/store.ts";
 export { taskTools } from "./scheduler/tools.ts";

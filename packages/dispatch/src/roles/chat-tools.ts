@@ -27,7 +27,7 @@ export interface ChatToolOptions {
   channels(): readonly string[];
   chatOf(session: SessionContext): Chat | undefined;
   post(outbound: Outbound): Promise<void>;
-  /** Makes a chat known to the bot, in the directory that goes with its role. */
+  /** Makes a chat known to the bot, so that it has heartbeats before it has spoken. */
   enrol(chat: Chat): Promise<void>;
 }
 
@@ -101,6 +101,9 @@ export function chatFeature(options: ChatToolOptions): Feature {
     description: "Show this chat's role, or become the first admin with the bootstrap key, which the model never sees.",
     async run(key, { session, origin }) {
       const chat = find({}, session);
+      // Whoever has the console could as well set a key.
+      if (origin.door === "console" && key === "admin")
+        return { text: await register(chat, { ...origin, role: "admin" }, "admin") };
       return {
         text: key ? await register(chat, origin, "admin", key) : `Your role in ${chatKey(chat)} is ${origin.role}.`,
       };

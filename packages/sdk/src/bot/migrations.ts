@@ -1,4 +1,4 @@
-import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, TASK_TABLES } from "@cambium/dispatch";
+import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, ROLE_TABLES, TASK_TABLES } from "@cambium/dispatch";
 
 export interface Migration {
   name: string;
@@ -12,4 +12,5 @@ export const MIGRATIONS: readonly Migration[] = [
   { name: "queue", sql: QUEUE_TABLES, purge: QUEUE_PURGE },
   { name: "tasks", sql: TASK_TABLES },
   { name: "heartbeat", sql: HEARTBEAT_TABLES },
+  { name: "roles", sql: ROLE_TABLES },
 ];

@@ -4,7 +4,7 @@ import { chatFeature, createRoleStore, guardByRole, SUPERVISED_CHANNEL, standing
 import { fileNameFor, loadedFiles } from "@cambium/instructions";
 import { type Mcp, reloadTool } from "@cambium/mcp";
 import { realPath, toolNamed } from "@cambium/policy";
-import { type Chat, chatKey, type Feature, resolvePath, type SessionContext } from "@cambium/protocol";
+import { type Chat, chatKey, type Role, resolvePath, type SessionContext } from "@cambium/protocol";
 import { createIsolation, parseCommandLine } from "@cambium/tools/isolation";
 import { searchService } from "@cambium/tools/web";
 import type { Host } from "../host.ts";
@@ -19,7 +19,10 @@ export function folderOf({ cwd: workspace }: Pick<BotServices, "cwd">, chat: Cha
 export const rolesPart: BotPart = (bot) => {
   const { db, queue, env } = bot;
   const { values } = bot.config;
-  const settings = { ...values, normal_chat_tools: values.normal_chat_tools.flatMap((name) => [name, toolNamed(name)]) };
+  const settings = {
+    ...values,
+    normal_chat_tools: values.normal_chat_tools.flatMap((name) => [name, toolNamed(name)]),
+  };
   const store = createRoleStore(db);
   const chatOf = (session: SessionContext): Chat | undefined => bot.venueOf(session)?.chat;
   const isolation = createIsolation({
@@ -30,24 +33,15 @@ export const rolesPart: BotPart = (bot) => {
   bot.figures.set("isolation", isolation.status);
 
   /** A room's directory is its operators' to choose. */
-  function directoryOf(chat: Chat): string | undefined {
+  function directoryOf(chat: Chat, role: Role): string | undefined {
     if (chat.channel === SUPERVISED_CHANNEL) return undefined;
-    return store.roleOf(chat) === "admin" ? bot.cwd : folderOf(bot, chat);
+    return role === "admin" ? bot.cwd : folderOf(bot, chat);
   }
 
-  async function followRole(session: SessionContext): Promise<void> {
-    const chat = session.parent ? undefined : chatOf(session);
-    const cwd = chat && directoryOf(chat);
-    if (!cwd || cwd === session.state.settings.cwd) return;
-    mkdirSync(cwd, { recursive: true, mode: 0o700 });
-    await session.append([{ type: "settings", change: { cwd } }]);
-  }
-
-  const chats: Feature = chatFeature({
+  const chats = chatFeature({
     ...{ settings, db, store, chatOf, post: queue.post },
     channels: () => bot.channels.map(({ name }) => name),
-    // A running turn keeps its directory, as it does its role.
-    enrol: (chat) => queue.withSession(chat, async (session) => (session.state.turn ? undefined : followRole(session))),
+    enrol: (chat) => queue.withSession(chat, async () => {}),
   });
 
   function loadedPaths(session: SessionContext): string[] {
@@ -59,13 +53,16 @@ export const rolesPart: BotPart = (bot) => {
 
   const keySource = searchService({ settings, env })?.keySource;
   return {
-    options: { guests: true, adapt: isolation.adapt },
+    options: () => ({ guests: true, adapt: isolation.adapt }),
     role: (chat, inbound) => inbound.role ?? store.roleOf(chat),
-    profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat) ?? profile.cwd }),
-    features: (host) => [
-      chats,
-      { tools: [reloadTool(() => mcpOf(host()) as Mcp)], afterTurn: (_end, session) => followRole(session) },
-    ],
+    profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat, store.roleOf(chat)) ?? profile.cwd }),
+    async beforeInput({ chat }, session, { role }) {
+      const cwd = directoryOf(chat, role);
+      if (!cwd || cwd === session.context.state.settings.cwd) return;
+      mkdirSync(cwd, { recursive: true, mode: 0o700 });
+      await session.configure({ cwd });
+    },
+    features: (host) => [chats, { tools: [reloadTool(() => mcpOf(host()) as Mcp)] }],
     guard: (gate, host) =>
       guardByRole(gate, {
         ...{ settings, chatOf, realPath, loadedPaths, workspace: bot.cwd, parseCommand: parseCommandLine },
@@ -74,7 +71,8 @@ export const rolesPart: BotPart = (bot) => {
         invokesSkill: (name) => isSkill(host(), name),
         async sandboxFor({ name, session }, root) {
           const { policy } = host();
-          if (isolation.isolates(name)) return policy.sandboxAt(session, root, ["fetch_url", "web_search"].includes(name));
+          if (isolation.isolates(name))
+            return policy.sandboxAt(session, root, ["fetch_url", "web_search"].includes(name));
           return name === "bash" ? policy.sandboxOf(session) : undefined;
         },
       }),

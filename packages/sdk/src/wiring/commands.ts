@@ -51,7 +51,8 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
 /** The user's come first, so that no repository can change what one of them does. */
 function foldersOf({ dirs, cwd, env, options }: Services): CommandFolder[] {
   if (!dirs) return [];
-  const folders = projectFolders(cwd);
+  // A repository that merely holds a bot's workspace may be the user's home.
+  const folders = options.guests ? [cwd] : projectFolders(cwd);
   const homes = !options.guests && readsHome({ dirs, env }) ? agentHomes(env) : undefined;
   const others = homes
     ? [join(homes.claude, "commands"), join(homes.codex, "prompts"), join(homes.cursor, "commands")]

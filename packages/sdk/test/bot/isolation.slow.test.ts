@@ -11,7 +11,9 @@ const sandboxed = hasBubblewrap();
 async function site(): Promise<string> {
   const server = createServer(({ url = "", headers }, response) => {
     if (url === "/hang") return;
-    const hits = { web: { results: [{ title: `For ${headers["x-subscription-token"]?.length}`, url: "u", description: "d" }] } };
+    const hits = {
+      web: { results: [{ title: `For ${headers["x-subscription-token"]?.length}`, url: "u", description: "d" }] },
+    };
     if (url.includes("search")) return response.end(JSON.stringify(hits));
     response.writeHead(200, { "content-type": "text/html" }).end(`<h1>Title</h1><p>${"word ".repeat(200)}</p>`);
   }).listen(0, "127.0.0.1");
@@ -40,11 +42,18 @@ test("output is capped, and workers that time out or crash open the circuit", as
   expect(await run("sleep 60")).toContain("isolation.worker_timeout_ms");
   expect(await run("sh -c 'kill -SEGV $$'")).toMatch(/SIGSEGV|exit code 139/);
   expect(await run("true")).toContain("its circuit is open");
-  expect(services().figures.get("isolation")?.()).toEqual({ running: 0, waiting: 0, failures: 2, openCircuits: ["bash"] });
+  expect(services().figures.get("isolation")?.()).toEqual({
+    running: 0,
+    waiting: 0,
+    failures: 2,
+    openCircuits: ["bash"],
+  });
 });
 
 test("a second chat's program waits for the only worker, which /stop frees", async () => {
-  const { call, say, model, services } = await rig({ config: { allow_shell: true, isolation: { max_concurrent_workers: 1 } } });
+  const { call, say, model, services } = await rig({
+    config: { allow_shell: true, isolation: { max_concurrent_workers: 1 } },
+  });
   await call("boss", "chat_set_role", { channel: "hook", chat_id: "ann", role: "admin" });
   const status = () => services().figures.get("isolation")?.();
   const bash = (command: string) => ({ calls: [{ name: "bash", arguments: { command } }] });

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Channel, ChannelHost, Inbound, JsonObject, Outbound } from "@cambium/protocol";
 import { createScratch, startModelServer, waitFor } from "@cambium/testkit";
 import { onTestFinished } from "vitest";
-import { folderOf } from "../src/bot/roles.ts";
-import { createBot } from "../src/index.ts";
+import { folderOf } from "../../src/bot/roles.ts";
+import { createBot } from "../../src/index.ts";
 
 export const KEY = "open-sesame-0123456789";
 

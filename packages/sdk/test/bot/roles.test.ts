@@ -5,11 +5,12 @@ import { defineTool } from "@cambium/protocol";
 import { waitFor } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { httpServer } from "../../mcp/test/fixtures/servers.ts";
+import { httpServer } from "../../../mcp/test/fixtures/servers.ts";
 import { KEY, rig } from "./roles-rig.ts";
 
 const SHELL = { allow_shell: true, isolation: { enabled: false } };
-const skill = (name: string, more = ""): string => `---\nname: ${name}\ndescription: About ${name}\n${more}---\nDo ${name}.`;
+const skill = (name: string, more = ""): string =>
+  `---\nname: ${name}\ndescription: About ${name}\n${more}---\nDo ${name}.`;
 
 describe("files", () => {
   test("a normal chat has its own folder and nothing else, and an admin the workspace", async () => {
@@ -55,7 +56,7 @@ describe("the permission matrix", () => {
     const calls = {
       bash: { command: "ls" },
       git_status: {},
-      subagent: { task: "look" },
+      subagent_spawn: { task: "look" },
       mcp_reload: {},
       list_dead_letters: {},
       chat_set_role: { channel: "hook", chat_id: "ann", role: "admin" },
@@ -64,7 +65,9 @@ describe("the permission matrix", () => {
       expect(await call("ann", name, input)).toContain(`Refused: Only an admin can use ${name}.`);
 
     const open = [];
-    for (const { name } of services().hosts[0].commands.filter(({ name }) => !["clear", "compact", "flush"].includes(name)))
+    for (const { name } of services().hosts[0].commands.filter(
+      ({ name }) => !["clear", "compact", "flush"].includes(name),
+    ))
       if (!(await say("ann", `/${name}`)).includes(`/${name} was refused`)) open.push(name);
     expect(open.join(" ")).toBe("cost help pwd quit recall register remember skill status stop tasks");
     expect(await say("ann", "/skill install /tmp")).toContain("was refused");
@@ -84,7 +87,7 @@ describe("the permission matrix", () => {
   test("a subagent of an admin chat has the same limits", async () => {
     const { say, model } = await rig({ config: { ...SHELL, allowed_shell_commands: ["echo"] } });
     const bash = (command) => ({ name: "bash", arguments: { command } });
-    model.enqueue({ calls: [{ name: "subagent", arguments: { task: "t", preset: "work" } }] });
+    model.enqueue({ calls: [{ name: "subagent_spawn", arguments: { task: "t", preset: "work" } }] });
     model.enqueue({ calls: [bash('echo "$HOME"'), bash("ls")] }, "Reported.", "Done.");
     await say("boss", "Go");
     const [echoed, listed] = model.requests[2].results;
@@ -93,8 +96,12 @@ describe("the permission matrix", () => {
   });
 
   test("a program's own tool is for admins until normal_chat_tools names it", async () => {
-    const tool = (name) => defineTool({ name, description: name, input: z.object({}), run: async () => ({ text: "ran" }) });
-    const { call } = await rig({ tools: [tool("refund"), tool("look_up")], config: { normal_chat_tools: ["look_up"] } });
+    const tool = (name) =>
+      defineTool({ name, description: name, input: z.object({}), run: async () => ({ text: "ran" }) });
+    const { call } = await rig({
+      tools: [tool("refund"), tool("look_up")],
+      config: { normal_chat_tools: ["look_up"] },
+    });
     expect(await call("ann", "refund")).toContain("Only an admin");
     expect(await call("ann", "look_up")).toContain("ran");
     expect(await call("boss", "refund")).toContain("ran");
@@ -117,9 +124,10 @@ describe("the permission matrix", () => {
     expect(services().queue.chats()).toContainEqual({ channel: "hook", id: "cy" });
 
     await call("boss", "chat_set_role", { channel: "hook", chat_id: "ann", role: "admin" });
-    expect(await say("ann", "/pwd")).toBe(scratch.project);
+    await call("ann", "write_file", { path: "as-admin", content: "" });
     await call("ann", "chat_set_role", { channel: "hook", chat_id: "ann", role: "normal" });
-    expect(await say("ann", "/pwd")).toBe(pathIn("ann"));
+    await call("ann", "write_file", { path: "as-normal", content: "" });
+    expect([scratch.path("as-admin"), pathIn("ann", "as-normal")].map(existsSync)).toEqual([true, true]);
     expect(await say("ann", "/register")).toContain("is normal");
   });
 
