@@ -47,8 +47,11 @@ export const rolesPart: BotPart = (bot) => {
   function loadedPaths(session: SessionContext): string[] {
     const { context_files, skills_dir, instruction_roots, mcp_config_path } = values;
     const named = [...context_files, skills_dir, ...Object.values(instruction_roots), mcp_config_path];
+    const heartbeat = resolvePath(bot.cwd, values.heartbeat.prompt_path);
     const loaded = loadedFiles(session.state).map(({ path }) => path);
-    return [...named, ...loaded].flatMap((path) => (path ? [resolvePath(session.state.settings.cwd, path)] : []));
+    return [...named, heartbeat, ...loaded].flatMap((path) =>
+      path ? [resolvePath(session.state.settings.cwd, path)] : [],
+    );
   }
 
   const keySource = searchService({ settings, env })?.keySource;

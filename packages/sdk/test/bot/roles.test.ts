@@ -77,7 +77,15 @@ describe("the permission matrix", () => {
   test("an admin chat has the settings but no other conversation, and no way round the shell's limits", async () => {
     const { say, call, model } = await rig({ config: SHELL });
     expect(await say("boss", "/config")).not.toMatch(new RegExp(`refused|${KEY}`));
-    for (const line of ["/search a", "/sessions", "/switch hook:ann", "/cd ..", "/shell ls", "/skill test a"])
+    for (const line of [
+      "/search a",
+      "/sessions",
+      "/switch hook:ann",
+      "/cd ..",
+      "/permissions grant network",
+      "/shell ls",
+      "/skill test a",
+    ])
       expect(await say("boss", line)).toContain("was refused");
     expect(await call("boss", "run_js", { code: "1" })).toContain("Unknown tool");
     await call("ann", "list_files");
@@ -146,7 +154,7 @@ describe("the permission matrix", () => {
 
   test("an operator's scheduled turn is refused what the operator would be asked", async () => {
     const { call } = await rig({ config: { approval_mode: "ask" } });
-    const result = await call("!r", "write_file", { path: "a", content: "" }, { role: "admin", door: "scheduler" });
+    const result = await call("!r", "write_file", { path: "a", content: "" }, { role: "admin", door: "timer" });
     expect(result).toContain("Nobody can be asked in this turn");
   });
 });

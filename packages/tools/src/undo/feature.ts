@@ -76,7 +76,9 @@ export function undoFeature(options: UndoOptions): Feature {
   return {
     commands,
     async aroundCall(allowed, run) {
-      if (options.settings.undo.snapshots && !onlyReads(allowed.effects)) await (await recorder()).beforeCall(allowed);
+      // A normal chat runs no programs and cannot rewind, and its edits are recorded one by one.
+      const wanted = options.settings.undo.snapshots && allowed.context.origin.role !== "normal";
+      if (wanted && !onlyReads(allowed.effects)) await (await recorder()).beforeCall(allowed);
       return run();
     },
     afterTurn: async (_end, session) => (await loading)?.afterTurn(session),
