@@ -1,13 +1,18 @@
 import { createMask, loadMask, type Mask, readSurroundings, type Surroundings } from "@cambium/sdk";
 
-let read: Surroundings | undefined;
+let known: Surroundings | undefined;
 
 export async function surroundingsOf(flags: { config?: string }): Promise<Surroundings> {
-  read = await readSurroundings({ home: true, configFile: flags.config });
-  return read;
+  return remember(await readSurroundings({ home: true, configFile: flags.config }));
+}
+
+/** From now on errors are masked with the secrets of this configuration too. */
+export function remember(surroundings: Surroundings): Surroundings {
+  known = surroundings;
+  return surroundings;
 }
 
 /** With a broken configuration it still knows the environment. */
 export async function maskForErrors(): Promise<Mask> {
-  return (read && (await loadMask(read).catch(() => undefined))) ?? createMask({ env: process.env });
+  return (known && (await loadMask(known).catch(() => undefined))) ?? createMask({ env: process.env });
 }

@@ -23,7 +23,7 @@ export function createApp(log: Log, routes: string): Hono {
   return new Hono({ strict: false })
     .notFound((c) => c.json({ error: `Nothing is served here. Use ${routes}.` }, 404))
     .onError((error, c) => {
-      log.error({ method: c.req.method, error: messageOf(error) }, "A request failed");
+      log.error({ method: c.req.method, error: messageOf(error) }, "A request failed.");
       return c.json({ error: "The bot could not handle this request, and its log says why. Send it again." }, 500);
     });
 }
@@ -52,4 +52,9 @@ export async function listen(app: Hono, { host, port }: Address, block: string):
       clearTimeout(cut);
     },
   };
+}
+
+/** Fails as a start on this address would. */
+export async function checkAddress(address: Address, block: string): Promise<void> {
+  await (await listen(new Hono(), address, block)).close();
 }

@@ -12,6 +12,11 @@ const METRICS: Record<string, [help: string, read: (status: Status) => Reading]>
   "queue_pending{direction}": ["Messages that wait.", ({ queue }) => column(queue, "pending")],
   "queue_processing{direction}": ["Messages in hand.", ({ queue }) => column(queue, "processing")],
   "queue_dead_letter{direction}": ["Messages that were given up.", ({ queue }) => column(queue, "deadLetter")],
+  "queue_arrived_total{status}": ["Messages that were offered.", ({ arrived }) => Object.entries(arrived)],
+  "queue_done_total{direction}": ["Messages answered, and posts delivered.", ({ queue }) => column(queue, "done")],
+  "queue_duration_ms_total{direction}": ["The time that those took.", ({ queue }) => column(queue, "ms")],
+  "queue_retries_total{direction}": ["Tries that failed and are repeated.", ({ queue }) => column(queue, "retry")],
+  loaded_chats: ["Chats whose session is in memory.", ({ loadedChats }) => loadedChats],
   "turns_total{status}": ["Turns, by how they ended.", ({ turns }) => Object.entries(turns)],
   "tokens_total{kind}": [
     "Tokens of ended turns. Input includes the cached ones.",

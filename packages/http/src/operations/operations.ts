@@ -31,7 +31,7 @@ export async function startOperations(bot: Watched, settings: Settings, log: Log
   const listener = http.enabled
     ? await listen(await routes(bot, settings, log), http, "observability.http")
     : undefined;
-  if (listener) log.info({ url: listener.url }, "The operations endpoints are listening");
+  if (listener) log.info({ url: listener.url }, "The operations endpoints are listening.");
   const check = createMonitor({ limits: slo, log, tell: bot.alert });
 
   async function report(): Promise<void> {
@@ -39,11 +39,11 @@ export async function startOperations(bot: Watched, settings: Settings, log: Log
     const figures = await bot.figures();
     const { queue, turns, usage, tools, mcp } = figures;
     const failureRates = { tools: tools.failureRate, mcp: mcp.failureRate };
-    if (observability.enabled) log.info({ queue, turns, usage, failureRates }, "Figures");
+    if (observability.enabled) log.info({ queue, turns, usage, failureRates }, "The figures.");
     await check(figures);
   }
   const timer = setInterval(
-    () => report().catch((error: unknown) => log.error({ error: messageOf(error) }, "The figures could not be read")),
+    () => report().catch((error: unknown) => log.error({ error: messageOf(error) }, "The figures could not be read.")),
     observability.report_interval_ms,
   ).unref();
 

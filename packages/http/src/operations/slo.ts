@@ -76,7 +76,7 @@ export function createMonitor(options: MonitorOptions): (figures: Figures) => Pr
   async function check({ name, value, limit, breached }: Objective): Promise<void> {
     const facts = { objective: name, value, limit };
     if (!breached) {
-      if (open.delete(name)) log.info(facts, "An objective is met again");
+      if (open.delete(name)) log.info(facts, "An objective is met again.");
       return;
     }
     if (now() - (alertedAt.get(name) ?? Number.NEGATIVE_INFINITY) < limits.alert_cooldown_ms) return;
@@ -87,7 +87,7 @@ export function createMonitor(options: MonitorOptions): (figures: Figures) => Pr
     const unsent = (to: string) => (error: unknown) =>
       log.error(
         { objective: name, error: messageOf((error as Error)?.cause ?? error) },
-        `An alert did not reach ${to}`,
+        `An alert did not reach ${to}.`,
       );
     const url = limits.alert_webhook_url;
     const alert = { type: "slo_alert", ...facts, text, at: new Date().toISOString() };

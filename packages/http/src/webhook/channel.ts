@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Channel, ChannelHost, InputBody, Outbound } from "@cambium/protocol";
+import { type Channel, type ChannelHost, messageOf, type Outbound } from "@cambium/protocol";
 import type { Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { createApp, type Listener, listen } from "../server.ts";
@@ -9,13 +9,12 @@ import { parseMessage, parsePage } from "./requests.ts";
 import { requireToken } from "./token.ts";
 
 const RESTART_MS = 5000;
+const EXPIRY_INTERVAL_MS = 60_000;
 
 export interface WebhookOptions {
   settings: Pick<HttpSettings["webhook"], "host" | "port" | "path" | "max_body_bytes">;
   token: string;
   replies: Replies;
-  /** Tells a command from a message. */
-  inputOf(text: string): InputBody;
 }
 
 export interface Webhook extends Channel {
@@ -23,10 +22,11 @@ export interface Webhook extends Channel {
   readonly url: string | undefined;
 }
 
-export function createWebhook({ settings, token, replies, inputOf }: WebhookOptions): Webhook {
+export function createWebhook({ settings, token, replies }: WebhookOptions): Webhook {
   const path = settings.path.replace(/(?<=.)\/$/, "");
   const outbound = `${path.replace(/\/$/, "")}/outbound`;
   let listener: Listener | undefined;
+  let expiry: NodeJS.Timeout | undefined;
   let draining = false;
 
   async function receive(c: Context, host: ChannelHost): Promise<Response> {
@@ -36,7 +36,7 @@ export function createWebhook({ settings, token, replies, inputOf }: WebhookOpti
     const { chatId, content, senderId, createdAt, metadata } = parsed.value;
     const id = parsed.value.id ?? randomUUID();
     const acceptance = await host.accept({
-      ...inputOf(content),
+      ...host.parse(content),
       chat: chatId,
       id,
       sender: senderId ?? chatId,
@@ -73,16 +73,21 @@ export function createWebhook({ settings, token, replies, inputOf }: WebhookOpti
     },
     async start(host) {
       listener = await listen(routes(host), settings, "webhook");
-      host.log.info({ url: listener.url + path }, "The webhook is listening");
+      const failed = (error: unknown): void => host.log.error({ error: messageOf(error) }, "Old replies were not deleted.");
+      expiry = setInterval(() => replies.expire().catch(failed), EXPIRY_INTERVAL_MS).unref();
+      host.log.info({ url: listener.url + path }, "The webhook is listening.");
     },
     // It goes on listening, so that the replies of the last turns can be read.
     async drain() {
       draining = true;
     },
-    stop: async () => listener?.close(),
+    async stop() {
+      clearInterval(expiry);
+      await listener?.close();
+    },
     async deliver(chat, post) {
-      const { text, kind, replyTo = null } = post.content as unknown as Outbound;
-      await replies.add({ id: post.id, chatId: chat.id, content: text, replyTo, kind });
+      const { text, kind, replyTo = null, session } = post.content as unknown as Outbound;
+      await replies.add({ id: post.id, chatId: chat.id, content: text, replyTo, kind }, session);
       return post.id;
     },
   };

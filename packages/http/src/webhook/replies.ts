@@ -1,5 +1,22 @@
-import type { Outbound } from "@cambium/protocol";
+import type { Database, Outbound } from "@cambium/protocol";
+import type { HttpSettings } from "../settings.ts";
 import type { Page } from "./requests.ts";
+
+// AUTOINCREMENT, so that a cursor is not given out again after the newest reply has expired.
+export const REPLY_TABLES = `
+CREATE TABLE webhook_replies (
+  cursor INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  chat TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  session TEXT,
+  kind TEXT NOT NULL,
+  reply_to TEXT,
+  content TEXT NOT NULL
+) STRICT;
+CREATE INDEX webhook_replies_by_chat ON webhook_replies (chat, cursor);
+CREATE INDEX webhook_replies_by_age ON webhook_replies (at)`;
 
 export interface Reply {
   id: string;
@@ -13,7 +30,52 @@ export interface Reply {
 
 export interface Replies {
   /** On disk once this resolves. Adding an id again does nothing. */
-  add(reply: Omit<Reply, "cursor">): Promise<void>;
+  add(reply: Omit<Reply, "cursor">, session?: string): Promise<void>;
   /** Oldest first. Reading removes nothing. */
   read(page: Page): Promise<Reply[]>;
+  /** Deletes the replies that are too old to be read. */
+  expire(): Promise<void>;
+}
+
+type Limits = Pick<HttpSettings["webhook"], "max_replies" | "reply_ttl_ms">;
+
+export function repliesIn(db: Database, limits: Limits, now: () => number = Date.now): Replies {
+  const oldest = (): number => now() - limits.reply_ttl_ms;
+
+  function insert({ id, chatId, kind, replyTo, content }: Omit<Reply, "cursor">, session: string | undefined): void {
+    type Row = { cursor: number; number: number };
+    const end = (order: "ASC" | "DESC"): Row | undefined =>
+      db.get(`SELECT cursor, number FROM webhook_replies WHERE chat = ? ORDER BY cursor ${order} LIMIT 1`, chatId);
+    // Numbering a chat's replies saves counting them at every insert.
+    const number = (end("DESC")?.number ?? 0) + 1;
+    const added = db.run(
+      `INSERT OR IGNORE INTO webhook_replies (id, chat, number, at, session, kind, reply_to, content)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, chatId, number, now(), session ?? null, kind, replyTo, content.toWellFormed()],
+    );
+    const surplus = added ? number - limits.max_replies : 0;
+    for (let first = end("ASC"); first && first.number <= surplus; first = end("ASC"))
+      db.run("DELETE FROM webhook_replies WHERE cursor = ?", first.cursor);
+  }
+
+  return {
+    add: (reply, session) => db.write(() => insert(reply, session), { sync: true }),
+    read: ({ chatId, after, limit }) =>
+      db.read(() =>
+        db.all(
+          // The plus keeps SQLite from choosing the index by age, and sorting all that it finds there.
+          `SELECT id, cursor, chat AS chatId, content, reply_to AS replyTo, kind FROM webhook_replies
+           WHERE ${chatId === undefined ? "" : "chat = ? AND"} cursor > ? AND +at > ? ORDER BY cursor LIMIT ?`,
+          ...(chatId === undefined ? [] : [chatId]),
+          ...[after, oldest(), limit],
+        ),
+      ),
+    expire: () => db.write(() => void db.run("DELETE FROM webhook_replies WHERE at <= ?", oldest())),
+  };
+}
+
+/** For a purge: replies are copies of what its sessions said. */
+export function forgetReplies(db: Database, sessions: readonly string[]): Promise<number> {
+  const sql = "DELETE FROM webhook_replies WHERE session IN (SELECT value FROM json_each(?))";
+  return db.write(() => db.run(sql, JSON.stringify(sessions)), { sync: true });
 }

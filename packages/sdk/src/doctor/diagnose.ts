@@ -6,6 +6,7 @@ import { readSurroundings, type Surroundings } from "../surroundings.ts";
 import { checkToolFilter } from "../tool-filter.ts";
 import { commandsOf } from "../wiring/commands.ts";
 import { mcpOf } from "../wiring/mcp.ts";
+import type { Checks } from "./examine.ts";
 import type { Patient } from "./patient.ts";
 
 /** `/doctor` without a session. It works also when the configuration cannot be `read`. */
@@ -13,6 +14,7 @@ export async function diagnose(
   read: () => Promise<Surroundings>,
   options: HostOptions,
   call = "",
+  checks?: Checks,
 ): Promise<CommandResult> {
   const journal = await journalOf({ dirs: undefined });
   async function admit(surroundings: Surroundings): Promise<Patient> {
@@ -28,7 +30,7 @@ export async function diagnose(
       return { ...(await admit({ ...defaults, env: process.env, dirs: homeDirs(process.env) })), broken };
     });
   try {
-    return await (await import("./examine.ts")).examine(patient, call);
+    return await (await import("./examine.ts")).examine(patient, call, checks);
   } finally {
     await mcpOf(patient.services)?.close();
     await patient.services.runner.close();

@@ -6,8 +6,10 @@ import { checkMcp } from "./mcp.ts";
 import { checkContext, checkKey, checkProvider } from "./model.ts";
 import type { Patient } from "./patient.ts";
 
+export type Checks = Record<string, (patient: Patient) => Promise<Finding | readonly Finding[]>>;
+
 /** A feature adds its row here. A check with nothing to say returns no findings. */
-const CHECKS: Record<string, (patient: Patient) => Promise<Finding | readonly Finding[]>> = {
+const CHECKS: Checks = {
   config: checkConfiguration,
   provider: checkProvider,
   key: checkKey,
@@ -20,7 +22,7 @@ const CHECKS: Record<string, (patient: Patient) => Promise<Finding | readonly Fi
 };
 
 /** Runs every check, or with a call says which rule decides it. */
-export async function examine(patient: Patient, call: string): Promise<CommandResult> {
+export async function examine(patient: Patient, call: string, checks: Checks = CHECKS): Promise<CommandResult> {
   const { services, venue, broken } = patient;
   const mask = maskOf(services);
   if (call !== "") {
@@ -30,7 +32,7 @@ export async function examine(patient: Patient, call: string): Promise<CommandRe
     return { text: explanation.text, data: explanation };
   }
   const { text, ok, data } = await runChecks(
-    Object.entries(CHECKS).map(([name, check]) => ({ name, run: () => check(patient) })),
+    Object.entries(checks).map(([name, check]) => ({ name, run: () => check(patient) })),
   );
   return { text: mask.text(text), ok, data: mask.json(data) };
 }

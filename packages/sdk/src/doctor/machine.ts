@@ -59,7 +59,7 @@ export async function checkSandbox({ services: { policy, config } }: Patient): P
   return { ...finding, status, text: `There is none, so commands need approval. ${finding.text}` };
 }
 
-export async function checkData({ services, venue }: Patient): Promise<Finding> {
+export async function checkData({ services, venue }: Patient, opensJournal = !venue.session): Promise<Finding> {
   const file = journalFile(services);
   if (!file) return { status: "ok", text: "This session keeps nothing in a data folder." };
   const folder = dirname(file);
@@ -73,7 +73,7 @@ export async function checkData({ services, venue }: Patient): Promise<Finding> 
     };
   if (nearest !== folder) return { status: "ok", text: `${folder} will be made at the first run.` };
 
-  if (!venue.session && existsSync(file)) {
+  if (opensJournal && existsSync(file)) {
     const journal = await journalOf(services);
     await journal.list({ limit: 1 }).finally(() => journal.close());
   }
