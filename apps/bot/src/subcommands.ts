@@ -7,6 +7,15 @@ interface Subcommand {
 }
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
+  run: {
+    help: "Start the bot; the default. With no channel configured it chats on the console.",
+    load: () => import("./subcommands/run.ts"),
+  },
+  preflight: {
+    help: "Check the configuration, provider, data, ports and MCP servers before a start.",
+    load: () => import("./subcommands/preflight.ts"),
+  },
+  dlq: { help: "List or replay dead letters.", load: () => import("./subcommands/dlq.ts") },
   db: { help: "Back up everything that the bot keeps, or restore it.", load: () => import("./subcommands/db.ts") },
 };
 

@@ -78,7 +78,11 @@ test("replacing needs force, keeps what made way, and leaves newer files alone",
   await expect(restore("data")).rejects.toThrow(/would replace .*a\.md.*--force/);
   expect(read("data/notes/a.md")).toBe("second");
   await restore("data", { force: true, databases: ["data/later.db"] });
-  expect(["data/notes/a.md", "data/notes/b.md", "aside/1/data/notes/a.md"].map(read)).toEqual(["first", "new", "second"]);
+  expect(["data/notes/a.md", "data/notes/b.md", "aside/1/data/notes/a.md"].map(read)).toEqual([
+    "first",
+    "new",
+    "second",
+  ]);
   expect(fs.readdirSync(at("data"))).toEqual(["notes"]);
 });
 

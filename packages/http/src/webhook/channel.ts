@@ -73,7 +73,8 @@ export function createWebhook({ settings, token, replies }: WebhookOptions): Web
     },
     async start(host) {
       listener = await listen(routes(host), settings, "webhook");
-      const failed = (error: unknown): void => host.log.error({ error: messageOf(error) }, "Old replies were not deleted.");
+      const failed = (error: unknown): void =>
+        host.log.error({ error: messageOf(error) }, "Old replies were not deleted.");
       expiry = setInterval(() => replies.expire().catch(failed), EXPIRY_INTERVAL_MS).unref();
       host.log.info({ url: listener.url + path }, "The webhook is listening.");
     },

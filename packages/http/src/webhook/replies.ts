@@ -18,6 +18,8 @@ CREATE TABLE webhook_replies (
 CREATE INDEX webhook_replies_by_chat ON webhook_replies (chat, cursor);
 CREATE INDEX webhook_replies_by_age ON webhook_replies (at)`;
 
+export const REPLY_PURGE = "DELETE FROM webhook_replies WHERE session = ?";
+
 export interface Reply {
   id: string;
   /** Grows with every reply, across all chats. */
@@ -72,10 +74,4 @@ export function repliesIn(db: Database, limits: Limits, now: () => number = Date
       ),
     expire: () => db.write(() => void db.run("DELETE FROM webhook_replies WHERE at <= ?", oldest())),
   };
-}
-
-/** For a purge: replies are copies of what its sessions said. */
-export function forgetReplies(db: Database, sessions: readonly string[]): Promise<number> {
-  const sql = "DELETE FROM webhook_replies WHERE session IN (SELECT value FROM json_each(?))";
-  return db.write(() => db.run(sql, JSON.stringify(sessions)), { sync: true });
 }

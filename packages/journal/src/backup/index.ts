@@ -1,5 +1,5 @@
+export { MIGRATIONS as JOURNAL_MIGRATIONS } from "../schema.ts";
 export { type Backup, type BackupOrder, createBackup, type Part } from "./create.ts";
+export { inspectDatabase } from "./inspect.ts";
 export { type Manifest, verifyBackup } from "./manifest.ts";
 export { type RestoreOrder, restoreBackup } from "./restore.ts";
-export { inspectDatabase } from "./inspect.ts";
-export { MIGRATIONS as JOURNAL_MIGRATIONS } from "../schema.ts";

@@ -5,7 +5,8 @@ import { createBackup, type Manifest, type Part, restoreBackup, verifyBackup } f
 import { isWithin, realPath } from "@cambium/policy";
 import { CambiumError, resolvePath } from "@cambium/protocol";
 import type { Surroundings } from "../surroundings.ts";
-import { SCHEMAS, workspaceOf } from "./places.ts";
+import { SCHEMAS } from "./migrations.ts";
+import { workspaceOf } from "./options.ts";
 
 /** Locks and wake files belong to the processes that run now, and a backup of backups only grows. */
 const TRANSIENT = /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak))$/;
@@ -99,8 +100,9 @@ function onlyFile(file: string): Part {
 }
 
 function foldersOf(surroundings: Surroundings): Record<"data" | "workspace" | "config", string> {
-  const { data, config } = dirsOf(surroundings);
-  return { data: realPath(data), workspace: realPath(workspaceOf(surroundings)), config: realPath(config) };
+  const dirs = dirsOf(surroundings);
+  const workspace = workspaceOf({ config: surroundings.config, dirs });
+  return { data: realPath(dirs.data), workspace: realPath(workspace), config: realPath(dirs.config) };
 }
 
 function dirsOf({ dirs }: Surroundings): Dirs {

@@ -1,4 +1,6 @@
 import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, ROLE_TABLES, TASK_TABLES } from "@cambium/dispatch";
+import { REPLY_PURGE, REPLY_TABLES } from "@cambium/http";
+import { JOURNAL_MIGRATIONS } from "@cambium/journal/backup";
 
 export interface Migration {
   name: string;
@@ -13,4 +15,11 @@ export const MIGRATIONS: readonly Migration[] = [
   { name: "tasks", sql: TASK_TABLES },
   { name: "heartbeat", sql: HEARTBEAT_TABLES },
   { name: "roles", sql: ROLE_TABLES },
+  { name: "webhook", sql: REPLY_TABLES, purge: REPLY_PURGE },
 ];
+
+/** The newest schema version of each database that this program can read. */
+export const SCHEMAS: ReadonlyMap<string, number> = new Map([
+  ["cambium.db", JOURNAL_MIGRATIONS.length],
+  ["bot.db", MIGRATIONS.length],
+]);

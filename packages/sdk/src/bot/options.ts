@@ -31,9 +31,13 @@ export async function readBotSurroundings(options: BotOptions): Promise<BotSurro
   const values = { ...config, ...(apiKey && { api_key: apiKey }) };
   const overrides = options.overrides ?? { source: "createBot", values };
   const surroundings = (await readSurroundings({ ...options, home: home || true, overrides })) as BotSurroundings;
-  // The terminal's workspace holds the user's own notes, which are not for everyone who can reach the bot.
-  surroundings.config.values.workspace_dir ??= join(surroundings.dirs.data, "workspaces", "bot");
+  surroundings.config.values.workspace_dir = workspaceOf(surroundings);
   return surroundings;
+}
+
+/** The terminal's default workspace holds the user's own notes, which are not for everyone who can reach the bot. */
+export function workspaceOf({ config, dirs }: Pick<BotSurroundings, "config" | "dirs">): string {
+  return config.values.workspace_dir ?? join(dirs.data, "workspaces", "bot");
 }
 
 export function makeWorkspace(surroundings: Surroundings): string {

@@ -99,7 +99,8 @@ function isRunning(dirs: Dirs): boolean {
 async function checkWebhook({ services: { config, dirs }, broken }: Patient): Promise<Finding | []> {
   const { enabled, auth_token: token } = config.values.webhook;
   if (broken || !enabled) return [];
-  if (!token?.trim()) return { status: "ok", text: `The bot makes its own token, in ${webhookTokenFile(dirs as Dirs)}.` };
+  if (!token?.trim())
+    return { status: "ok", text: `The bot makes its own token, in ${webhookTokenFile(dirs as Dirs)}.` };
   if (token.length >= 16) return { status: "ok", text: "A token is set." };
   return { status: "warn", text: "The token is short enough to guess.", fix: "Use at least 16 random characters." };
 }
