@@ -8,3 +8,6 @@ export * from "./tree/files.ts";
 export * from "./tree/layout.ts";
 export * from "./tree/models.ts";
 export * from "./tree/names.ts";
+export * from "./agents/report.ts";
+export * from "./shared/space.ts";
+export * from "./tree/browse.ts";

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
-import { namesIn, readLines, readText, readValue } from "../tree/files.ts";
+import { linesOf, namesIn, readText, readValue } from "../tree/files.ts";
 import { type AgentPaths, agentPaths, CTX, type Tree } from "../tree/layout.ts";
 import { checkName, isName } from "../tree/names.ts";
-import { type Grants, type Mount, readGrants, readMounts } from "./grants.ts";
+import { type Grants, type Mount, parseGrants, parseMounts } from "./grants.ts";
 
 /** An `owned` agent is stopped with its parent, and a `detached` one is not. */
 export const LIVES = ["owned", "detached"] as const;
@@ -66,7 +66,7 @@ export function readAgent(tree: Tree, name: string): Agent {
   const paths = requireAgent(tree, name);
   const file = (control: string): string => join(paths.controls, control);
   const label = readValue(file("label")) ?? `${name}_t`;
-  const path = readLines(file("path")).flatMap(({ text }) => text.split(":").filter(Boolean));
+  const path = linesOf(readText(file("path"))).flatMap(({ text }) => text.split(":").filter(Boolean));
   return {
     name,
     paths,
@@ -77,8 +77,8 @@ export function readAgent(tree: Tree, name: string): Agent {
     parent: readParent(paths),
     life: checkLife(readValue(file("life")) ?? "owned", file("life")),
     label,
-    ...readGrants(file("policy"), label),
-    mounts: readMounts(file("mount")),
+    ...parseGrants(readText(file("policy")), file("policy"), label),
+    mounts: parseMounts(readText(file("mount")), file("mount")),
     path: existsSync(file("path")) ? path : defaultToolPath(tree),
     cwd: checkCwd(readValue(file("cwd")) ?? "/workspace", file("cwd")),
     perm: readCeiling(paths),

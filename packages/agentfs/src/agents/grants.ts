@@ -1,6 +1,6 @@
 import { isAbsolute, normalize } from "node:path";
 import { CambiumError } from "@cambium/protocol";
-import { readLines } from "../tree/files.ts";
+import { linesOf } from "../tree/files.ts";
 import { isName } from "../tree/names.ts";
 
 export interface Mount {
@@ -31,8 +31,8 @@ export function checkMount(source = "", target = "", mode = "", where = "--mount
 }
 
 /** A line is `SOURCE TARGET ro|rw`, parted by tabs, or by spaces where no path has any. */
-export function readMounts(path: string): Mount[] {
-  return readLines(path).map(({ text, line }) => {
+export function parseMounts(content: string | undefined, path: string): Mount[] {
+  return linesOf(content).map(({ text, line }) => {
     const [source, target, ...mode] = text.split(text.includes("\t") ? /\t+/ : / +/);
     return checkMount(source, target, mode.join(" "), `${path}:${line}`);
   });
@@ -43,9 +43,9 @@ export function formatMounts(mounts: readonly Mount[]): string {
 }
 
 /** A rule for another label grants nothing, so that several agents can link to one file. */
-export function readGrants(path: string, label: string): Grants {
+export function parseGrants(content: string | undefined, path: string, label: string): Grants {
   const grants: Grants = { tools: [], shared: [] };
-  for (const { text, line } of readLines(path)) {
+  for (const { text, line } of linesOf(content)) {
     const [, subject, kind, name = "", access] = /^allow\s+(\S+)\s+(\w+):(\S+)\s+(\w+)(?:\s+#.*)?$/.exec(text) ?? [];
     if (kind === "tool" && access === "execute" && (name === "*" || isName(name))) {
       if (subject === label) grants.tools.push(name);

@@ -48,3 +48,7 @@ export const BUILTIN_TOOLS: ReadonlyMap<string, Builtin> = new Map(
 
 /** Granted in `policy` like a tool, but served only by a running agent. */
 export const AGENT_UPDATE = "agent.update";
+
+export function usageOf(name: string, { fields }: Builtin): string {
+  return [name, ...fields.map((field) => field.toUpperCase().replace(/^(.*)\?$/, "[$1]"))].join(" ");
+}

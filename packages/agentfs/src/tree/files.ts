@@ -25,9 +25,9 @@ export function readText(path: string): string | undefined {
   }
 }
 
-/** A file's lines, trimmed and numbered, without blank ones and `#` comments. */
-export function readLines(path: string): { text: string; line: number }[] {
-  return (readText(path) ?? "")
+/** A control file's lines, trimmed and numbered, without blank ones and `#` comments. */
+export function linesOf(content: string | undefined): { text: string; line: number }[] {
+  return (content ?? "")
     .split("\n")
     .map((text, index) => ({ text: text.trim(), line: index + 1 }))
     .filter(({ text }) => text && !text.startsWith("#"));
@@ -35,7 +35,7 @@ export function readLines(path: string): { text: string; line: number }[] {
 
 /** The value of a file that holds only one. */
 export function readValue(path: string): string | undefined {
-  return readLines(path)[0]?.text;
+  return linesOf(readText(path))[0]?.text;
 }
 
 /** A directory's names in order, without hidden ones. A missing directory has none. */

@@ -9,9 +9,13 @@ export const CONFIGURED_MODEL = "default";
 const MAX_HOPS = 8;
 const SEGMENT = /^[\w@][\w.:@+-]{0,127}$/;
 
-/** Accepts an alias, such as `main`, or `provider/model`. */
+/** Whether it is an alias, such as `main`, or `provider/model`. */
+export function isModelName(name: string): boolean {
+  return name.split("/").every((part) => SEGMENT.test(part) && !part.endsWith(".d"));
+}
+
 export function checkModelName(name: string): string {
-  if (name.split("/").every((part) => SEGMENT.test(part) && !part.endsWith(".d"))) return name;
+  if (isModelName(name)) return name;
   throw new CambiumError(
     "config",
     `${JSON.stringify(name.slice(0, 80))} is not a model. Use PROVIDER/MODEL, such as debug/echo, or an alias such as main.`,
