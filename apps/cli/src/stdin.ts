@@ -7,8 +7,12 @@ const PATIENCE_MS = 3000;
 
 /** What was piped or redirected in, or "" if nothing was. */
 export async function readPipedInput(): Promise<string> {
+  return decodeTextFile((await readPipedBytes()) ?? new Uint8Array());
+}
+
+export async function readPipedBytes(): Promise<Buffer | undefined> {
   const stats = fstatSync(0);
-  if (!stats.isFIFO() && !stats.isFile() && !stats.isSocket()) return "";
+  if (!stats.isFIFO() && !stats.isFile() && !stats.isSocket()) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
   await new Promise<void>((resolve, reject) => {
@@ -32,5 +36,5 @@ export async function readPipedInput(): Promise<string> {
         resolve();
       });
   }).finally(() => process.stdin.destroy());
-  return decodeTextFile(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }

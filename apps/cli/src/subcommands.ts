@@ -51,6 +51,42 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     words: ["list", "show", "wait", "cancel", "review", "approve", "deny", "resume"],
     load: () => import("./subcommands/jobs.ts"),
   },
+  bootstrap: {
+    help: "Make the agent tree, or bring it up to date.",
+    words: ["--check", "--dry-run"],
+    load: () => import("./subcommands/tree/bootstrap.ts"),
+  },
+  ls: {
+    help: "List the tree's models, agents, tools or files.",
+    words: ["model", "agent", "tool", "home", "shared"],
+    load: async () => ({ run: (await import("./subcommands/tree/browse.ts")).ls }),
+  },
+  cat: {
+    help: "Print a file of the tree.",
+    load: async () => ({ run: (await import("./subcommands/tree/browse.ts")).cat }),
+  },
+  set: { help: "Set a control file or a model alias.", load: () => import("./subcommands/tree/set.ts") },
+  path: {
+    help: "Print where the tree, or something in it, is.",
+    words: ["home", "shared", "agent", "model", "tool", "session"],
+    load: async () => ({ run: (await import("./subcommands/tree/browse.ts")).path }),
+  },
+  exec: { help: "Run a model or a tool of the tree once.", load: () => import("./subcommands/tree/exec.ts") },
+  tsh: {
+    help: "Find and run the tools on CTX_PATH.",
+    words: ["--list", "which", "help"],
+    load: () => import("./subcommands/tree/tsh.ts"),
+  },
+  schedule: {
+    help: "Step through an agent's plan, or run it with jobs.",
+    words: ["status", "advance", "claim", "result", "run"],
+    load: () => import("./subcommands/schedule.ts"),
+  },
+  queue: {
+    help: "Put, claim and finish work in a shared space.",
+    words: ["put", "claim", "done", "fail", "recover", "list"],
+    load: () => import("./subcommands/tree/queue.ts"),
+  },
   agent: {
     help: "Create, start, inspect and talk to the agents of the tree.",
     words:

@@ -1,8 +1,12 @@
+import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { addModels } from "@cambium/agentfs/authoring";
+import { modelKey } from "@cambium/protocol";
 import {
   type AccessOptions,
   createAccess,
   findPreset,
+  installedModels,
   installPreset,
   listPresets,
   type ModelFlags,
@@ -13,6 +17,7 @@ import { accessOptions } from "@cambium/sdk";
 import { UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";
 import { list, say } from "./auth/output.ts";
+import { treeHere } from "./tree/here.ts";
 
 const USAGE = `Usage: cambium provider preset list [--output json]
        cambium provider preset show NAME
@@ -72,6 +77,8 @@ async function install(options: AccessOptions, preset: Preset, changes: PresetCh
     key_variables: [variable],
   } = preset;
   const { path, outcome } = await installPreset(options, preset, changes);
+  const tree = treeHere();
+  if (existsSync(tree.root)) addModels(tree, (await installedModels(options)).map(modelKey));
   if (outcome === "unchanged") return say(`${name} is already in ${path}.`);
   if (outcome === "updated") return say(`Updated ${name} in ${path}.`);
   say(`Installed ${name} in ${path}.`);

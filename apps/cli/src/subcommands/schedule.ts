@@ -16,7 +16,8 @@ PLAN is home/UID/agent/NAME/session/SESSION/context/plan.json. --done names a st
 `;
 
 const MANY = { type: "string", multiple: true } as const;
-const load = (path = ""): Promise<plans.Plan> => plans.loadPlan(treeHere(), path, { cwd: process.cwd(), parse: parseConfig });
+const load = (path = ""): Promise<plans.Plan> =>
+  plans.loadPlan(treeHere(), path, { cwd: process.cwd(), parse: parseConfig });
 
 export const run = withHelp(USAGE, async ([verb, ...args]) => {
   if (verb === "claim") return claim(args);
@@ -27,12 +28,16 @@ export const run = withHelp(USAGE, async ([verb, ...args]) => {
   const plan = await load(positionals[0]);
   if (verb === "advance") {
     const steps = await plans.advance(plan, done, lock);
-    return printLines(steps.flatMap(({ child, state }) => (child && state === "pending" ? plans.childLine(plan, "handoff", child) : [])));
+    return printLines(
+      steps.flatMap(({ child, state }) =>
+        child && state === "pending" ? plans.childLine(plan, "handoff", child) : [],
+      ),
+    );
   }
   const steps = plans.stepsOf(plan, done);
   if (verb === "status") printLines(steps.map((step) => plans.statusRow(plan, step)));
   plans.checkBacking(plan, steps);
-  return verb === "run" ? (await import("./schedule/run.ts")).carryOut(plan, done) : 0;
+  return 0;
 });
 
 async function claim(args: string[]): Promise<number> {
@@ -48,6 +53,10 @@ async function result(args: string[]): Promise<number> {
   if (!plans.isFinal(status)) throw new UsageError(`A result is ${plans.OUTCOMES.join(", ")}, not "${status}".`);
   const plan = await load(path);
   plans.backedChild(plan, name);
-  const outcome = { status, text: given ?? (await readPipedInput()), refs: values.ref?.map((ref) => ({ type: "path", path: ref })) };
+  const outcome = {
+    status,
+    text: given ?? (await readPipedInput()),
+    refs: values.ref?.map((ref) => ({ type: "path", path: ref })),
+  };
   return printLines([plans.childLine(plan, "result", await plans.finish(plan.context, name, outcome, lock))]);
 }

@@ -9,7 +9,8 @@ const CAPABILITIES = ["tools", "skills", "channels", "subagents", "schedules"];
 const MAX_LISTED = 40;
 
 /** A comment, a string, a word or one other character. An unclosed one runs to the end, so nothing is read twice. */
-const TOKEN = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[\s\S]|[^`\\])*`?|[\w$]+|\S/g;
+const TOKEN =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[\s\S]|[^`\\])*`?|[\w$]+|\S/g;
 
 export function isEveProject(folder: string): boolean {
   return ["instructions.md", "agent.ts"].some((file) => existsSync(join(folder, "agent", file)));
@@ -19,7 +20,10 @@ export function isEveProject(folder: string): boolean {
 export function importEve(folder: string): Profile {
   const instructions = readInside(folder, "agent/instructions.md");
   if (instructions === undefined)
-    throw new CambiumError("config", `${folder} has no agent/instructions.md. Only static instructions can be imported.`);
+    throw new CambiumError(
+      "config",
+      `${folder} has no agent/instructions.md. Only static instructions can be imported.`,
+    );
   const literal = literalModel(readInside(folder, "agent/agent.ts") ?? "");
   const model = literal?.includes("/") && isModelName(literal) ? literal : undefined;
   const found = CAPABILITIES.flatMap((kind) => {

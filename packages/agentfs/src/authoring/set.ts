@@ -47,7 +47,8 @@ function setControl(tree: Tree, name: string, control: string, text: string): vo
   const shown = `agent/${name}.d/${control}`;
   if (ONE_VALUE.includes(control)) updateAgent(tree, name, { [control]: text.trim() });
   else if (control === "perm") {
-    if (!/^0?[0-7]{3}$/.test(text.trim())) throw refusal(`${shown} takes a mode: 400 reads, 600 writes too, 700 has the shell.`);
+    if (!/^0?[0-7]{3}$/.test(text.trim()))
+      throw refusal(`${shown} takes a mode: 400 reads, 600 writes too, 700 has the shell.`);
     if (!existsSync(file)) writeFile(file, "", 0);
     chmodSync(file, text.trim());
   } else {
@@ -55,7 +56,9 @@ function setControl(tree: Tree, name: string, control: string, text: string): vo
     else if (control === "mount") parseMounts(text, shown);
     else if (STATE.includes(control)) throw refusal(`${shown} is written by "cambium agent start" and "stop".`);
     else if (!FREE_TEXT.includes(control))
-      throw refusal(`${shown} is no control file. They are ${[...ONE_VALUE, ...FREE_TEXT].join(", ")}, policy, mount and perm.`);
+      throw refusal(
+        `${shown} is no control file. They are ${[...ONE_VALUE, ...FREE_TEXT].join(", ")}, policy, mount and perm.`,
+      );
     writeFile(file, text);
   }
 }

@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { CambiumError, isJsonObject, type JsonObject } from "@cambium/protocol";
 import { hasAgent } from "../agents/controls.ts";
 import { type Summary, summarise } from "../agents/report.ts";
-import { linesOf, MAX_TEXT_BYTES, makeDirectory, namesIn, publish, readText, readValue, writeFile } from "../tree/files.ts";
+import {
+  linesOf,
+  MAX_TEXT_BYTES,
+  makeDirectory,
+  namesIn,
+  publish,
+  readText,
+  readValue,
+  writeFile,
+} from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName, isName } from "../tree/names.ts";
 
@@ -55,11 +64,16 @@ export function readChild(context: string, name: string): Child | undefined {
 export function requireChild(context: string, name: string): Child {
   const child = readChild(context, name);
   if (child) return child;
-  throw new CambiumError("not_found", `There is no child "${name}" in ${context}. "cambium schedule advance" makes it once it is ready.`);
+  throw new CambiumError(
+    "not_found",
+    `There is no child "${name}" in ${context}. "cambium schedule advance" makes it once it is ready.`,
+  );
 }
 
 export function childrenOf(context: string): Child[] {
-  return namesIn(join(context, "child")).filter(isName).flatMap((name) => readChild(context, name) ?? []);
+  return namesIn(join(context, "child"))
+    .filter(isName)
+    .flatMap((name) => readChild(context, name) ?? []);
 }
 
 /** The agent that does a child's work. Nothing is made up for one that is missing. */
@@ -70,7 +84,10 @@ export function backingOf(tree: Tree, agent: string): Summary | undefined {
 export function requireBacking(tree: Tree, agent: string, child: string): Summary {
   const backing = backingOf(tree, agent);
   if (backing) return backing;
-  throw new CambiumError("not_found", `The backing agent "${agent}" of ${child} is missing. Run "cambium agent new ${agent}".`);
+  throw new CambiumError(
+    "not_found",
+    `The backing agent "${agent}" of ${child} is missing. Run "cambium agent new ${agent}".`,
+  );
 }
 
 /** Every change of a child reads its status and then writes it, so all go through here. */
@@ -78,8 +95,19 @@ export function exclusively<Result>(context: string, lock: Lock, work: () => Res
   return lock(join(context, "child", ".lock"), work);
 }
 
-export function createChild(context: string, { name, agent, session }: Omit<Child, "folder" | "status">, handoff: string): void {
-  const files = { agent, session, status: "pending", "handoff.md": handoff.trimEnd(), "result.md": "", "refs.jsonl": "" };
+export function createChild(
+  context: string,
+  { name, agent, session }: Omit<Child, "folder" | "status">,
+  handoff: string,
+): void {
+  const files = {
+    agent,
+    session,
+    status: "pending",
+    "handoff.md": handoff.trimEnd(),
+    "result.md": "",
+    "refs.jsonl": "",
+  };
   publish(folderOf(context, name), (folder) => {
     makeDirectory(folder);
     for (const [file, text] of Object.entries(files)) writeFile(join(folder, file), text && `${text}\n`);
@@ -89,8 +117,7 @@ export function createChild(context: string, { name, agent, session }: Omit<Chil
 export function claim(context: string, name: string, lock: Lock): Promise<Child> {
   return exclusively(context, lock, () => {
     const child = requireChild(context, name);
-    if (child.status !== "pending")
-      throw new Overtaken(child, "Only a pending child can be claimed.");
+    if (child.status !== "pending") throw new Overtaken(child, "Only a pending child can be claimed.");
     return withStatus(child, "active");
   });
 }
@@ -102,7 +129,12 @@ export interface Result {
 }
 
 /** The first outcome stands. Giving the same one again is harmless, so a worker can retry. */
-export async function finish(context: string, name: string, { status, text, refs = [] }: Result, lock: Lock): Promise<Child> {
+export async function finish(
+  context: string,
+  name: string,
+  { status, text, refs = [] }: Result,
+  lock: Lock,
+): Promise<Child> {
   const content = text.trim() && `${text.trimEnd()}\n`;
   if (Buffer.byteLength(content) > MAX_TEXT_BYTES)
     throw new CambiumError("config", "The result is larger than 1 MiB. Save it to a file and name that with --ref.");

@@ -70,7 +70,10 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
   const shown = relative(tree.root, file);
   const [, name, session] = /^home\/\d+\/agent\/([^/]+)\/session\/([^/]+)\/context\/plan\.json$/.exec(shown) ?? [];
   if (!name || !session)
-    throw new CambiumError("config", `${path} is no plan. One is at home/UID/agent/NAME/session/SESSION/context/plan.json.`);
+    throw new CambiumError(
+      "config",
+      `${path} is no plan. One is at home/UID/agent/NAME/session/SESSION/context/plan.json.`,
+    );
   const parent = readAgent(tree, name);
   const parsed = schema.safeParse(await parse(shown, readText(file) ?? ""));
   const fault = (text: string): CambiumError => new CambiumError("config", `${shown}: ${text}`);
@@ -83,7 +86,9 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
       for (const required of given.requires) checkRequirement(tree, parent, required);
       return nodeOf(given, name, session);
     } catch (error) {
-      throw error instanceof CambiumError ? fault(`node ${JSON.stringify(given.id.slice(0, 80))}: ${error.message}`) : error;
+      throw error instanceof CambiumError
+        ? fault(`node ${JSON.stringify(given.id.slice(0, 80))}: ${error.message}`)
+        : error;
     }
   });
   const problem = graphFault(nodes);
@@ -99,7 +104,11 @@ function nodeOf(given: z.output<typeof node>, parent: string, parentSession: str
   const delegation =
     handoff === undefined
       ? undefined
-      : { handoff, child: checkName("child", given.child ?? id), session: checkName("session", given.session ?? parentSession) };
+      : {
+          handoff,
+          child: checkName("child", given.child ?? id),
+          session: checkName("session", given.session ?? parentSession),
+        };
   const agent = checkName("agent", given.agent?.replace(/^agent:/, "") ?? (delegation ? DEFAULT_WORKER : parent));
   return { id, kind, agent, deps, maxSteps: given.max_steps, delegation };
 }
@@ -107,7 +116,8 @@ function nodeOf(given: z.output<typeof node>, parent: string, parentSession: str
 /** What keeps nodes from being carried out in some order, if anything. */
 export function graphFault(nodes: readonly Pick<PlanNode, "id" | "deps" | "delegation">[]): string | undefined {
   const repeated = (names: string[]): string | undefined => names.find((name, index) => names.indexOf(name) < index);
-  const twice = repeated(nodes.map(({ id }) => id)) ?? repeated(nodes.flatMap(({ delegation }) => delegation?.child ?? []));
+  const twice =
+    repeated(nodes.map(({ id }) => id)) ?? repeated(nodes.flatMap(({ delegation }) => delegation?.child ?? []));
   if (twice) return `"${twice}" is used twice. Give each node its own id and child.`;
   const depsOf = new Map(nodes.map(({ id, deps }) => [id, deps]));
   const sound = new Set<string>();

@@ -37,7 +37,11 @@ export function checkRequirement(tree: Tree, parent: Agent, required: Requiremen
   throw new CambiumError("config", `It requires ${named}, which ${parent.name} lacks: ${lack}. Grant it, or drop it.`);
 }
 
-function lackOf(tree: Tree, parent: Agent, { class: kind, name, permission = "read" }: Requirement): string | undefined {
+function lackOf(
+  tree: Tree,
+  parent: Agent,
+  { class: kind, name, permission = "read" }: Requirement,
+): string | undefined {
   if (kind === "agent") return hasAgent(tree, name) ? undefined : "there is no such agent";
   const notAllowed = `agent/${parent.name}.d/policy does not allow it`;
   if (kind === "shared") {
@@ -45,6 +49,8 @@ function lackOf(tree: Tree, parent: Agent, { class: kind, name, permission = "re
     return access === "write" || access === permission ? undefined : notAllowed;
   }
   if (name === AGENT_UPDATE) return isGranted(parent, name) ? undefined : notAllowed;
-  const tool = toolsOn(tree, parent.path).find((each) => each.name === name || BUILTIN_TOOLS.get(each.name)?.native === name);
+  const tool = toolsOn(tree, parent.path).find(
+    (each) => each.name === name || BUILTIN_TOOLS.get(each.name)?.native === name,
+  );
   return tool ? refusalOf(parent, tool) : "no such tool is on its path";
 }

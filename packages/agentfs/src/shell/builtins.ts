@@ -54,7 +54,10 @@ export async function runBuiltin(
 ): Promise<Effect> {
   const names = builtin.fields.map((field) => field.replace("?", ""));
   const required = builtin.fields.filter((field) => !field.endsWith("?"));
-  const misuse = new CambiumError("config", `Usage: ${usageOf(name, builtin)}, or a JSON object of ${names.join(", ")}.`);
+  const misuse = new CambiumError(
+    "config",
+    `Usage: ${usageOf(name, builtin)}, or a JSON object of ${names.join(", ")}.`,
+  );
   let words = name === "shell.exec" && args.length > 1 ? [args.join(" ")] : [...args];
   if (words.length === required.length - 1 || (words.length === 0 && required.length > 0)) {
     const piped = objectIn(words, names) ? undefined : await stdin();

@@ -6,10 +6,13 @@ import { type Environment, hostPath, type Tree, userHome } from "../tree/layout.
 /** Where `tsh` looks: by `.tshrc`, else the process's `CTX_PATH`, else the default. An agent's ignores `.tshrc`. */
 export function searchPath(tree: Tree, env: Environment, warn: (text: string) => void): string[] {
   const home = env.CTX_HOME ? hostPath(tree, env.CTX_HOME) : userHome(tree);
-  const value = env.CTX_AGENT ? (env.CTX_PATH ?? "") : (pathOf(join(home, ".tshrc"), warn) ?? (env.CTX_PATH || undefined));
+  const value = env.CTX_AGENT
+    ? (env.CTX_PATH ?? "")
+    : (pathOf(join(home, ".tshrc"), warn) ?? (env.CTX_PATH || undefined));
   if (value === undefined) return defaultToolPath(tree);
   return value.split(":").filter((entry) => {
-    if (entry && !isAbsolute(entry)) warn(`"${entry}" in CTX_PATH is passed over. Write an absolute path: nothing is expanded.`);
+    if (entry && !isAbsolute(entry))
+      warn(`"${entry}" in CTX_PATH is passed over. Write an absolute path: nothing is expanded.`);
     return isAbsolute(entry);
   });
 }

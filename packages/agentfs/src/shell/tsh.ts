@@ -49,7 +49,8 @@ export async function runCommand([first = "", ...args]: readonly string[], optio
   const name = asks ? args[0] : first;
   const tool = tools.find((each) => each.name === name);
   if (!tool) {
-    const fix = tools.length > 0 ? '"tsh --list" shows the tools.' : 'No tool is: check it, or run "cambium bootstrap".';
+    const fix =
+      tools.length > 0 ? '"tsh --list" shows the tools.' : 'No tool is: check it, or run "cambium bootstrap".';
     warn(`${name} is not on CTX_PATH. ${fix}`);
     return NOT_FOUND;
   }

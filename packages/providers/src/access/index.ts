@@ -4,5 +4,5 @@ export { type Auth, type AuthMethod, type LoginRequest, openAuth, type SlotStatu
 export type { Destination } from "./destination.ts";
 export { asModelSetting } from "./model-name.ts";
 export type { ModelFlags } from "./owner.ts";
-export { findPreset, installPreset, listPresets, type Preset, type PresetChanges } from "./presets.ts";
+export { findPreset, installedModels, installPreset, listPresets, type Preset, type PresetChanges } from "./presets.ts";
 export { type AccessOptions, type AccessSettings, accessSettings } from "./settings.ts";

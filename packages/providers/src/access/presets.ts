@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, type ModelRef } from "@cambium/protocol";
 import { aliasesOf, canonicalProvider, type OAuthEndpoints, PROVIDERS, type Wire } from "../catalog.ts";
-import { variableNames } from "./directory.ts";
+import { loadContext } from "./context.ts";
+import { expand, variableNames } from "./directory.ts";
 import { parseEndpoint } from "./endpoint.ts";
 import { type AccessOptions, given, homeOf } from "./settings.ts";
 import { readUserFile } from "./user-file.ts";
@@ -48,6 +49,15 @@ export function findPreset(name: string): Preset {
     "config",
     `No preset is named "${name}". Use one of ${presets.map((each) => each.name).join(", ")}.`,
   );
+}
+
+/** The model of each provider in `providers.json` that has one. */
+export async function installedModels(options: AccessOptions): Promise<ModelRef[]> {
+  const { directory } = await loadContext(options);
+  return [...directory.known.values()].flatMap(({ name, entry, defaultModel }) => {
+    const model = entry && (expand(entry.model, options.env) ?? defaultModel);
+    return model ? [{ provider: name, model }] : [];
+  });
 }
 
 /** Adds a preset to `providers.json`. The file's comments stay, and so does every value that `changes` does not name. */

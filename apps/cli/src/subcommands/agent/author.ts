@@ -1,7 +1,15 @@
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { CTX, checkMount, hasAgent, type Mount, type Tree, toolsOn } from "@cambium/agentfs";
-import { checkNewAgent, createAgent, type Draft, loadProfile, parseShare, stated, updateAgent } from "@cambium/agentfs/authoring";
+import {
+  checkNewAgent,
+  createAgent,
+  type Draft,
+  loadProfile,
+  parseShare,
+  stated,
+  updateAgent,
+} from "@cambium/agentfs/authoring";
 import { homeDirs, parseConfig, projectFolders } from "@cambium/config";
 import { CambiumError } from "@cambium/protocol";
 import { UsageError } from "../../exit.ts";
@@ -32,18 +40,24 @@ export async function create(args: string[]): Promise<number> {
     stdio: ["pipe", "inherit", "inherit"],
   });
   if (status === 0) return 0;
-  throw new CambiumError("failed", `tool/agent.create failed (${status === null && error ? error.message : `exit code ${status}`}). Mend or remove it.`);
+  throw new CambiumError(
+    "failed",
+    `tool/agent.create failed (${status === null && error ? error.message : `exit code ${status}`}). Mend or remove it.`,
+  );
 }
 
 export async function apply(args: string[]): Promise<number> {
   const { name, draft } = await read("apply", args);
-  if (Object.keys(draft).length === 0) throw new UsageError("There is nothing to apply. Give --from PROFILE or a flag.");
+  if (Object.keys(draft).length === 0)
+    throw new UsageError("There is nothing to apply. Give --from PROFILE or a flag.");
   return update(treeHere(), name, draft);
 }
 
 function update(tree: Tree, name: string, draft: Draft): number {
   const changed = updateAgent(tree, name, draft);
-  return printLines([`agent/${name} exists. ${changed.length > 0 ? `Updated ${changed.join(", ")}.` : "Nothing changed."}`]);
+  return printLines([
+    `agent/${name} exists. ${changed.length > 0 ? `Updated ${changed.join(", ")}.` : "Nothing changed."}`,
+  ]);
 }
 
 /** Flags go over the profile. */
@@ -52,7 +66,10 @@ async function read(action: string, given: string[]): Promise<{ name: string; dr
   const { args, mounts } = takeMounts(given);
   const { values, positionals } = parse(args, usage, [0, 1], OPTIONS);
   const { from, tool, shared, ...rest } = values;
-  const profile = from === undefined ? undefined : await loadProfile(from, { cwd: process.cwd(), folders: profileFolders(), parse: parseConfig });
+  const profile =
+    from === undefined
+      ? undefined
+      : await loadProfile(from, { cwd: process.cwd(), folders: profileFolders(), parse: parseConfig });
   const name = positionals[0] ?? profile?.name;
   if (name === undefined) throw new UsageError(usage);
   for (const warning of profile?.warnings ?? []) process.stderr.write(`cambium: ${warning}\n`);

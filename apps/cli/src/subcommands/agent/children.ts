@@ -32,7 +32,8 @@ export function wait(args: string[]): number {
   const context = join(sessionDir(tree, name, values.session ?? currentSession(tree, name)), "context");
   const child = requireChild(context, childName);
   const { status, agent, session } = child;
-  if (!isFinal(status)) throw new CambiumError("failed", `${childName} is still ${status}. Ask again once it has a result.`);
+  if (!isFinal(status))
+    throw new CambiumError("failed", `${childName} is still ${status}. Ask again once it has a result.`);
   const { model, life } = requireBacking(tree, agent, childName);
   printLines([[childName, status, agent, session, model, life].join("\t")]);
   process.stdout.write(resultOf(child));

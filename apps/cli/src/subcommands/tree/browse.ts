@@ -1,5 +1,15 @@
 import { createReadStream, statSync } from "node:fs";
-import { agentPaths, currentSession, existingPath, list, openSpace, pathInTree, sessionDir, type Tree, userHome } from "@cambium/agentfs";
+import {
+  agentPaths,
+  currentSession,
+  existingPath,
+  list,
+  openSpace,
+  pathInTree,
+  sessionDir,
+  type Tree,
+  userHome,
+} from "@cambium/agentfs";
 import { UsageError } from "../../exit.ts";
 import { parse, withHelp } from "./arguments.ts";
 import { printLines, treeHere } from "./here.ts";

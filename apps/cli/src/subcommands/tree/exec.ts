@@ -13,7 +13,10 @@ export function run([object = "", ...args]: string[]): Promise<number> {
   return withHelp(USAGE, async () => {
     if (kind === "model") return (await import("./model.ts")).runModel(name, args);
     if (kind !== "tool") throw new UsageError(USAGE.trimEnd());
-    const [{ runOwnTool }, { reported, shellOptions }] = await Promise.all([import("@cambium/agentfs/tsh"), import("./tsh.ts")]);
+    const [{ runOwnTool }, { reported, shellOptions }] = await Promise.all([
+      import("@cambium/agentfs/tsh"),
+      import("./tsh.ts"),
+    ]);
     return reported(() => runOwnTool(name, args, shellOptions()));
   })(kind ? args.slice(0, 1) : [object]);
 }

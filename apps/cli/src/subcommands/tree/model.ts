@@ -25,7 +25,8 @@ export async function runModel(name: string, args: string[]): Promise<number> {
     return model;
   }
   if (args.length === 1 && args[0] === "--status") {
-    const unconfigured = (error: unknown): string | Promise<never> => (hasCode(error, "config") ? "unconfigured" : Promise.reject(error));
+    const unconfigured = (error: unknown): string | Promise<never> =>
+      hasCode(error, "config") ? "unconfigured" : Promise.reject(error);
     return printLines([await usable().then(() => "ready", unconfigured)]);
   }
 
@@ -41,6 +42,8 @@ export async function runModel(name: string, args: string[]): Promise<number> {
   const answer = mask.text(textOf(blocks));
   printLines([process.stdout.isTTY ? printable(answer) : answer]);
   if (stop === "end") return 0;
-  process.stderr.write(`cambium: ${stop === "refusal" ? "The model refused." : "The answer was cut off. Raise max_tokens."}\n`);
+  process.stderr.write(
+    `cambium: ${stop === "refusal" ? "The model refused." : "The answer was cut off. Raise max_tokens."}\n`,
+  );
   return stop === "refusal" ? EXIT_CODES.failed : EXIT_CODES.incomplete;
 }

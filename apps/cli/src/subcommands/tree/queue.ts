@@ -14,7 +14,12 @@ Each step is a rename under shared/SPACE/queue/, which mv does as well. A lease 
 `;
 
 const ARGUMENTS: Record<string, [number, number]> = {
-  put: [1, 2], claim: [1, 1], done: [2, 3], fail: [2, 3], recover: [1, 1], list: [1, 1],
+  put: [1, 2],
+  claim: [1, 1],
+  done: [2, 3],
+  fail: [2, 3],
+  recover: [1, 1],
+  list: [1, 1],
 };
 
 export const run = withHelp(USAGE, async ([verb = "", ...args]) => {
