@@ -35,9 +35,6 @@ importers:
       dependency-cruiser:
         specifier: ^18.9.1
         version: 18.9.1
-      esbuild:
-        specifier: ^0.28.2
-        version: 0.28.2
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
@@ -47,6 +44,9 @@ importers:
       pnpm:
         specifier: 10.34.10
         version: 10.34.10
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       turbo:
         specifier: ^2.11.14
         version: 2.11.14
@@ -3329,6 +3329,7 @@ snapshots:
       '@esbuild/win32-arm64': 0.28.2
       '@esbuild/win32-ia32': 0.28.2
       '@esbuild/win32-x64': 0.28.2
+    optional: true
 
   escape-html@1.0.3: {}
 

@@ -3,13 +3,14 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type EntryBody, randomId, UNKNOWN_USAGE } from "@cambium/protocol";
 import { createSession } from "@cambium/sdk";
 import { createScratch } from "@cambium/testkit";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { type Pty, startPty } from "../terminal/pty.ts";
 
 const STARTS = 11;
@@ -66,15 +67,11 @@ async function timeKey(pty: Pty, n: number): Promise<{ clock: number; cpu: numbe
 async function startUp(): Promise<void> {
   const ink = join(scratch.root, "ink.mjs");
   await build({
-    stdin: { contents: 'import * as ink from "ink"; globalThis.ink = ink;', resolveDir: join(root, "packages/cli") },
-    outfile: ink,
-    bundle: true,
-    format: "esm",
+    input: createRequire(join(root, "packages/cli/package.json")).resolve("ink"),
     platform: "node",
-    minify: true,
-    alias: { "react-devtools-core": "node:os" },
-    define: { "process.env.NODE_ENV": '"production"' },
-    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    external: "react-devtools-core",
+    transform: { define: { "process.env.NODE_ENV": '"production"' } },
+    output: { dir: scratch.root, entryFileNames: "ink.mjs", chunkFileNames: "[name].mjs", minify: true },
   });
   const bare = `process.getBuiltinModule("node:module").enableCompileCache(); await import(${JSON.stringify(ink)}); console.log("imported");`;
   const times = {

@@ -35,11 +35,11 @@ export function ensureBundled() {
   const folders = ["apps", "packages"].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => join(root, group, name, "src")),
   );
-  const sources = folders
+  const sources = [...folders, join(root, "tooling", "bundle")]
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)));
   const bundler = join("tooling", "bundle", "main.ts");
-  const stamps = [...sources, join(root, bundler), join(root, "pnpm-lock.yaml")].map((file) => {
+  const stamps = [...sources, join(root, "pnpm-lock.yaml")].map((file) => {
     const { mtimeMs, size } = statSync(file);
     return `${file} ${mtimeMs} ${size}`;
   });

@@ -1,8 +1,11 @@
 // Bundles both programs into the `cambium` package, where they share every chunk that they have in common.
 import { execFileSync } from "node:child_process";
-import { globSync, readFileSync, rmSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { rolldown } from "rolldown";
+import { builtinNames } from "./builtin-names.ts";
+import { spareFetch } from "./spare-fetch.ts";
+import { startGroups } from "./start-groups.ts";
 
 const root = join(import.meta.dirname, "../..");
 const target = join(root, "apps/cli");
@@ -22,29 +25,39 @@ function commit(): string {
 const workers = globSync(join(root, "packages/*/src/**/*.worker.ts"));
 const version = `${manifest.version} (${commit()}, built ${new Date().toISOString().slice(0, 10)})`;
 
-rmSync(join(target, "dist"), { recursive: true, force: true });
-await build({
-  entryPoints: [
-    { in: join(root, "apps/cli/src/main.ts"), out: "cambium" },
-    { in: join(root, "apps/bot/src/main.ts"), out: "cambium-bot" },
-    ...workers.map((file) => ({ in: file, out: basename(file, ".ts") })),
-  ],
-  outdir: join(target, "dist"),
-  bundle: true,
-  splitting: true,
-  format: "esm",
+// The package's `dependencies` are the packages that hold binaries; everything else is bundled.
+const unbundled = [...Object.keys(manifest.dependencies), "react-devtools-core"];
+
+await using bundle = await rolldown({
+  input: {
+    cambium: join(root, "apps/cli/src/main.ts"),
+    "cambium-bot": join(root, "apps/bot/src/main.ts"),
+    ...Object.fromEntries(workers.map((file) => [basename(file, ".ts"), file])),
+  },
+  cwd: root,
   platform: "node",
-  target: "node24",
-  jsx: "automatic",
-  conditions: ["@cambium/source"],
-  // The `main` of some packages, such as jsonc-parser, is a UMD file whose requires a bundler cannot see.
-  mainFields: ["module", "main"],
-  minifySyntax: true,
-  minifyWhitespace: true,
-  // The package's `dependencies` are the packages that hold binaries; everything else is bundled.
-  external: [...Object.keys(manifest.dependencies), "react-devtools-core"],
-  define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
-  // Through `globalThis`, because a bundled module may declare a `process` of its own at the top level.
-  banner: { js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-  logLevel: "warning",
+  preserveEntrySignatures: false,
+  resolve: {
+    conditionNames: ["@cambium/source", "node", "default"],
+    // The `main` of some packages, such as jsonc-parser, is a UMD file whose requires a bundler cannot see.
+    mainFields: ["module", "main"],
+  },
+  external: (id) => unbundled.some((name) => id === name || id.startsWith(`${name}/`)),
+  transform: {
+    target: "node24",
+    jsx: "react-jsx",
+    define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
+  },
+  plugins: [builtinNames(), spareFetch()],
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+});
+const { output } = await bundle.generate();
+await bundle.write({
+  dir: join(target, "dist"),
+  cleanDir: true,
+  // Stack traces keep their names. One character outside ASCII would make Node decode a whole chunk into UTF-16.
+  minify: { mangle: { keepNames: { function: true, class: true } } },
+  charset: "ascii",
+  comments: { legal: true, annotation: false, jsdoc: false },
+  codeSplitting: { groups: startGroups(output), includeDependenciesRecursively: false },
 });

@@ -8,6 +8,7 @@ import {
   trustWarnings,
 } from "@cambium/sdk";
 import { FLAG_LIST, type Flags } from "./flags.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { asTyped } from "./program.ts";
 
 /** Reads the configuration with the flags as its last layer. */
@@ -38,6 +39,7 @@ export function hostOptionsOf({ provider, model, plan, trace, ...flags }: Flags)
     addDirs: flags["add-dir"],
     plan,
     onTrace,
+    onAttempt: keepHeapSmall,
     importServers: true,
   };
 }

@@ -33,7 +33,7 @@ const SHAPES: readonly Shape[] = [
     character: "[^\\s\"'`\\\\…]",
     min: 8,
     max: 2000,
-    after: String.raw`\\?${QUOTE}|…|$`,
+    after: String.raw`\\?${QUOTE}|\u2026|$`,
     // In a parser, a token is a word.
     accepts: (value, label) => !EXPRESSION.test(value) && (hasDigit(value) || label?.toLowerCase() !== "token"),
   },
@@ -44,7 +44,7 @@ const SHAPES: readonly Shape[] = [
     character: String.raw`[\w+/=@!.~-]`,
     min: 8,
     max: 2000,
-    after: String.raw`[\s"\\…]|$`,
+    after: String.raw`[\s"\\\u2026]|$`,
     accepts: (value, label) => label === label?.toUpperCase() && hasDigit(value) && !EXPRESSION.test(value),
   },
   {

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { createRequire, flushCompileCache } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "web-tree-sitter";
 
@@ -10,6 +10,8 @@ export function loadParser(): Promise<TreeSitter.Parser> {
 }
 
 async function load(): Promise<TreeSitter.Parser> {
+  // Code that is cached after a flag has changed is of no use to the next start.
+  flushCompileCache();
   // Left alone, V8 spends 530 MB and a second of CPU on optimising the grammar's lexer.
   setFlagsFromString("--no-wasm-dynamic-tiering");
   setFlagsFromString("--no-wasm-tier-up");
