@@ -71,6 +71,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@matrix-org/matrix-sdk-crypto-wasm':
+        specifier: ^18.7.0
+        version: 18.9.0
       '@vscode/ripgrep':
         specifier: 'catalog:'
         version: 1.18.0

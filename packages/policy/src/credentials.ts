@@ -50,7 +50,8 @@ const IN_SYSTEM = ["/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secr
 /** The parts of Cambium's own directories that hold an agent's work and no secret. */
 const OPEN_FOLDERS = new Set(["skills", "workspace", "workspaces", "shared", "spaces", "memory"]);
 
-const OWN_FILE = /^(config\.(json|ya?ml)|cambium\.db.*|permissions|trust(\.json)?|providers\.json|secrets|snapshots)$/;
+const OWN_FILE =
+  /^(config\.(json|ya?ml)|(cambium|matrix)\.db.*|matrix-recovery-key|permissions|trust(\.json)?|providers\.json|secrets|snapshots)$/;
 
 const ENV_FILE = /^\.env(rc)?($|[._-])/i;
 const EXAMPLE = /[._-](example|sample|template|dist|defaults?|schema)($|\.)/i;

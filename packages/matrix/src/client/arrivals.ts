@@ -59,7 +59,7 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
   function setAside(roomId: string, row: Row): "aside" | "done" {
     if (row.set_aside_at === null) db.run("UPDATE arrivals SET set_aside_at = ? WHERE seq = ?", Date.now(), row.seq);
     else if (Date.now() - row.set_aside_at > KEPT_ASIDE_MS) {
-      log.error({ room: roomId }, "gave up on a Matrix event after a day");
+      log.error({ room: roomId }, "Gave up on a Matrix event after a day.");
       return remove(row);
     }
     return "aside";
@@ -81,7 +81,7 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
       if (fresh && !isOverdue(row)) return "stuck";
       if (fresh) await consume(update);
     } catch (error) {
-      log.warn({ room: roomId, reason: messageOf(error) }, "a Matrix event could not be handled yet");
+      log.warn({ room: roomId, error: messageOf(error) }, "A Matrix event could not be handled yet.");
       if (fresh && !isOverdue(row)) return "stuck";
     }
     return setAside(roomId, row);
@@ -117,7 +117,7 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
     while (woken.delete(roomId)) {
       clearTimeout(timers.get(roomId));
       const retryMs = await pass(roomId).catch((error: unknown) => {
-        log.error({ room: roomId, reason: messageOf(error) }, "cannot keep track of Matrix events");
+        log.error({ room: roomId, error: messageOf(error) }, "Cannot keep track of Matrix events.");
         return patienceMs;
       });
       if (retryMs !== undefined) timers.set(roomId, setTimeout(wake, retryMs, roomId).unref());

@@ -55,7 +55,7 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
   }
   const request: Device["request"] = async (...args) => (await device()).request(...args);
   const media = async (): Promise<MediaServer> => ({ url: server, fetch: (await device()).fetch });
-  const unimportant = (error: unknown): void => log.debug({ reason: messageOf(error) }, "a Matrix hint was not sent");
+  const unimportant = (error: unknown): void => log.debug({ error: messageOf(error) }, "A Matrix hint was not sent.");
 
   async function drain(): Promise<void> {
     await Promise.all([sync.stop(), arrivals.stop()]);

@@ -2,7 +2,7 @@ import { type JsonObject, messageOf } from "@cambium/protocol";
 import { ConnectionError, createClient, HTTPError, MatrixError, type MatrixClient as Sdk } from "matrix-js-sdk";
 import type { ClientOptions } from "./account.ts";
 import type { Database } from "./database.ts";
-import { driveEncryption, type Encryption } from "./encryption.ts";
+import { driveEncryption, type Encryption, masterKeyOf } from "./encryption.ts";
 import { MatrixFailure } from "./failure.ts";
 import { bodyOf, type Fetch, fetchPatiently, refusal } from "./http.ts";
 import { establishIdentity, readRecoveryKey } from "./identity.ts";
@@ -147,6 +147,10 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
       db.set("signed", deviceId);
     }
     published = true;
+    log.info(
+      { user: userId, device: deviceId, master_key: await masterKeyOf(sdk, userId) },
+      "The Matrix device is ready.",
+    );
   }
 
   return { id: deviceId, sdk, encryption, fetch, request, publish, close };

@@ -28,7 +28,7 @@ export function readRecoveryKey(account: Account, directory: string): Key | unde
 export async function establishIdentity(sdk: Sdk, account: Account, directory: string, log: Log): Promise<boolean> {
   const crypto = sdk.getCrypto() as CryptoApi;
   const unsigned = (reason: string): false => {
-    log.warn({ reason }, "this Matrix device is not cross-signed, so clients will show it as unverified");
+    log.warn({ reason }, "This Matrix device is not cross-signed, so clients will show it as unverified.");
     return false;
   };
   const published = await crypto.userHasCrossSigningKeys();
@@ -78,7 +78,7 @@ async function createRecoveryKey(crypto: CryptoApi, directory: string, log: Log)
   const file = recoveryKeyFile(directory);
   writeFileSync(`${file}.new`, `${encodedPrivateKey}\n`, { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);
-  log.info({ file }, "made a Matrix recovery key; keep a copy on another machine");
+  log.info({ file }, "Made a Matrix recovery key; keep a copy on another machine.");
   return privateKey;
 }
 

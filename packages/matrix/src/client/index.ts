@@ -2,6 +2,7 @@ import type { ClientOptions } from "./account.ts";
 import type { MatrixClient } from "./port.ts";
 
 export { type Account, type ClientOptions, recoveryKeyFile } from "./account.ts";
+export { findHomeserver } from "./discovery.ts";
 export { type FailureKind, failedAs, MatrixFailure } from "./failure.ts";
 export * from "./port.ts";
 

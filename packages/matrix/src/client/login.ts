@@ -2,6 +2,7 @@ import type { JsonObject, Log } from "@cambium/protocol";
 import { z } from "zod";
 import type { Account } from "./account.ts";
 import type { Database } from "./database.ts";
+import { serverAddress } from "./discovery.ts";
 import { MatrixFailure } from "./failure.ts";
 import { bodyOf, fetchPatiently, refusal } from "./http.ts";
 
@@ -32,7 +33,7 @@ const LOG_IN_AGAIN = 'Run "cambium-bot configure", or set matrix.password.';
 /** Uses the stored login where there is one, without needing the homeserver. */
 export async function logIn(db: Database, account: Account, log: Log, signal: AbortSignal): Promise<Login> {
   const stored = db.get<Credentials>("login");
-  const server = (account.server ?? stored?.server)?.replace(/\/+$/, "");
+  const server = account.server ? serverAddress(account.server) : stored?.server;
   if (!server)
     throw new MatrixFailure("auth", 'No homeserver is set. Run "cambium-bot configure", or set matrix.server.');
 
@@ -122,7 +123,7 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
       const what = device === "kept" ? "has expired" : "was logged out";
       throw new MatrixFailure("auth", `The Matrix login of ${old.userId} ${what}. ${LOG_IN_AGAIN}`);
     }
-    log.warn({ device: old.deviceId, state: device }, "the Matrix token was refused; logging in again");
+    log.warn({ device: old.deviceId, state: device }, "The Matrix token was refused; logging in again.");
     return withPassword(old.userId, device === "kept" ? old : undefined);
   }
 

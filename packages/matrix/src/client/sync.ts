@@ -120,7 +120,7 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
 
   function fail(error: unknown): void {
     const reason = `The Matrix sync is failing. ${messageOf(error)}`;
-    if (reason !== problem) log.warn({ reason: messageOf(error) }, "the Matrix sync is failing");
+    if (reason !== problem) log.warn({ error: messageOf(error) }, "The Matrix sync is failing.");
     problem = reason;
   }
 
@@ -128,7 +128,7 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     for (let failures = 0; !signal.aborted; ) {
       try {
         await syncOnce(problem ? 0 : LONG_POLL_MS);
-        if (failures > 0) log.info({}, "the Matrix sync is working again");
+        if (failures > 0) log.info({}, "The Matrix sync is working again.");
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;

@@ -29,17 +29,17 @@ export function answerVerifications(sdk: Sdk, operators: readonly string[], log:
       const emoji = sas.emoji?.map(([symbol, name]) => `${symbol} ${name}`).join(", ");
       log.warn(
         { operator, emoji, numbers: sas.decimal?.join(" ") },
-        "verification: confirm only if your client shows these",
+        "Verification: confirm only if your client shows these.",
       );
       confirm().catch((error: Error) => verifier.cancel(error));
     });
     await verifier.verify();
-    log.info({ operator }, "an operator has verified the bot");
+    log.info({ operator }, "An operator has verified the bot.");
   }
 
   sdk.on(CryptoEvent.VerificationRequestReceived, (request) => {
     // Verifying another device of the bot's own account would hand it the account's secrets.
     if (request.isSelfVerification || !operators.includes(request.otherUserId)) return;
-    verify(request).catch((error: unknown) => log.warn({ reason: messageOf(error) }, "a verification did not finish"));
+    verify(request).catch((error: unknown) => log.warn({ error: messageOf(error) }, "A verification did not finish."));
   });
 }

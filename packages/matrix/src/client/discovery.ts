@@ -1,0 +1,20 @@
+import { CambiumError, isJsonObject } from "@cambium/protocol";
+import { bodyOf, fetchPatiently } from "./http.ts";
+
+/** A bare host means HTTPS. */
+export function serverAddress(given: string): string {
+  const url = URL.parse(given.includes("://") ? given : `https://${given}`);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search || url.hash) {
+    throw new CambiumError("config", "The homeserver must be an address such as https://matrix.example.org.");
+  }
+  return url.href.replace(/\/+$/, "");
+}
+
+/** Where the client API is. A domain such as the one in a user id often hands it on to another host. */
+export async function findHomeserver(given: string): Promise<string> {
+  const address = serverAddress(given);
+  if (given.includes("://")) return address;
+  const { "m.homeserver": named } = await bodyOf(await fetchPatiently(`${address}/.well-known/matrix/client`));
+  const delegate = isJsonObject(named) ? named.base_url : undefined;
+  return typeof delegate === "string" && delegate.startsWith("https://") ? serverAddress(delegate) : address;
+}
