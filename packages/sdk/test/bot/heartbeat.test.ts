@@ -1,9 +1,10 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { HeartbeatStatus } from "@cambium/dispatch";
 import type { JsonObject } from "@cambium/protocol";
 import { type Reply, type Script, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
+import { folderOf } from "../../src/bot/roles.ts";
 import type { BotOptions } from "../../src/index.ts";
 import { type Rig, startRig } from "./rig.ts";
 
@@ -70,4 +71,26 @@ test("an admin triggers, switches and inspects it", async () => {
   const status = await rig.ask(call("heartbeat_status"), ADMIN);
   for (const fact of ['"enabled": true', '"ack_token": "HEARTBEAT_OK"', '"chat": "test:a"'])
     expect(status).toContain(fact);
+});
+
+test("a normal chat has none of its tools, and cannot write its prompt", async () => {
+  await using rig = await beating([], {});
+  const prompt_path = join(folderOf(rig.bot.services, { channel: "test", id: "a" }), "beat.txt");
+  await rig.restart({ config: { heartbeat: { prompt_path } } });
+  for (const name of ["heartbeat_status", "heartbeat_trigger", "heartbeat_enable"]) {
+    expect(await rig.ask(call(name, { enabled: true }))).toContain("admin");
+  }
+  expect(statusOf(rig).enabled).toBe(false);
+  await rig.ask(call("write_file", { path: "other.txt", content: "x" }));
+  await rig.ask(call("write_file", { path: "beat.txt", content: "x" }));
+  expect(readdirSync(dirname(prompt_path))).toEqual(["other.txt"]);
+});
+
+test("a chat whose daily budget is spent hears so once, and its heartbeats cost nothing", async () => {
+  await using rig = await beating(["News."], { heartbeat: OFTEN, daily_limits: { chat: { max_tokens: 1 } } });
+  await rig.ask("Hello.");
+  await waitFor(() => statusOf(rig).scopes.delivery.failed > 2);
+  await rig.bot.stop();
+  expect(postedBy(rig)).toMatchObject([{ text: expect.stringContaining("daily_limits") }]);
+  expect(rig.server.requests).toHaveLength(1);
 });

@@ -24,8 +24,9 @@ function originsOf(rig: Rig): Origin[] {
   return origins;
 }
 
-test("a group task sees its chat's conversation, an isolated one does not, and both answer in the chat", async () => {
+test("a group task sees its chat's conversation and memory, an isolated one does not, and both answer in the chat", async () => {
   await using rig = await startRig(obedient);
+  await rig.ask("/remember The cat is called Biscuit.");
   await rig.ask("The password is swordfish.");
   const group = await runOf(rig, idIn(await rig.ask(once("/first job"))));
   const isolated = await runOf(rig, idIn(await rig.ask(once("second job", { context_mode: "isolated" }))));
@@ -34,6 +35,7 @@ test("a group task sees its chat's conversation, an isolated one does not, and b
   expect(isolated).toMatchObject({ chat: { id: "a" }, text: expect.stringContaining("second job") });
   const runs = rig.server.requests.filter(({ lastText }) => lastText.includes("[Scheduled task"));
   expect(runs.map(({ text }) => text.includes("swordfish"))).toEqual([true, false]);
+  expect(runs.map(({ system, text }) => `${system}${text}`.includes("Biscuit"))).toEqual([true, false]);
   expect(rig.bot.services.figures.get("scheduler")?.()).toMatchObject({ active: 0, done: 2, dispatched: 2 });
   expect(rig.server.refusals).toEqual([]);
 });
@@ -88,4 +90,19 @@ test("a run has its creator's role, and loses it to a demotion even while it is 
   await runOf(rig, task_id, 2);
 
   expect(origins.filter(({ door }) => door === "scheduler")).toMatchObject([boss, { ...boss, role: "normal" }]);
+});
+
+test("a chat's stored role bounds its tasks", async () => {
+  await using rig = await startRig(obedient);
+  const origins = originsOf(rig);
+  const boss = { chat: "b", role: "admin" } as const;
+  const setRole = (role: Role) => rig.ask(call("chat_set_role", { channel: "test", chat_id: "a", role }), boss);
+  await rig.ask(call("chat_set_role", { channel: "test", chat_id: "b", role: "admin" }), boss);
+  await setRole("admin");
+  const task_id = idIn(await rig.ask(once("Work.")));
+  await runOf(rig, task_id);
+  await setRole("normal");
+  await rig.ask(call("tasks_update", { task_id, schedule_value: new Date().toISOString() }), boss);
+  await runOf(rig, task_id, 2);
+  expect(origins.filter(({ door }) => door === "scheduler").map(({ role }) => role)).toEqual(["admin", "normal"]);
 });
