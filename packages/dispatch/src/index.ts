@@ -12,6 +12,6 @@ export { guardByRole } from "./roles/guard.ts";
 export { type Standing, SUPERVISED_CHANNEL, standingOf } from "./roles/standing.ts";
 export { type ChatRole, createRoleStore, ROLE_TABLES, type RoleStore } from "./roles/store.ts";
 export { createScheduler, SCHEDULER_DOOR, type SchedulerStatus } from "./scheduler/scheduler.ts";
-export { TASK_TABLES } from "./scheduler/store.ts";
+export { TASK_PURGE, TASK_TABLES } from "./scheduler/store.ts";
 export { taskTools } from "./scheduler/tools.ts";
 export { createSpend, type Spend, type Spent } from "./spend.ts";

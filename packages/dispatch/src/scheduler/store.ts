@@ -19,6 +19,10 @@ export const TASK_TABLES = `
   CREATE INDEX tasks_by_status ON tasks (status);
 `;
 
+/** A task that has yet to run is a promise and not history, so it outlives a purge of its chat's conversation. */
+export const TASK_PURGE =
+  "DELETE FROM tasks WHERE status = 'done' AND chat IN (SELECT key FROM chats WHERE session = ?)";
+
 export interface TaskStore {
   get(id: string): Task | undefined;
   /** Oldest first. */

@@ -1,4 +1,4 @@
-import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, ROLE_TABLES, TASK_TABLES } from "@cambium/dispatch";
+import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, ROLE_TABLES, TASK_PURGE, TASK_TABLES } from "@cambium/dispatch";
 import { REPLY_PURGE, REPLY_TABLES } from "@cambium/http";
 import { JOURNAL_MIGRATIONS } from "@cambium/journal/backup";
 
@@ -12,7 +12,7 @@ export interface Migration {
 /** Each takes the bot's database from one version to the next. New ones go last, and a released one never changes. */
 export const MIGRATIONS: readonly Migration[] = [
   { name: "queue", sql: QUEUE_TABLES, purge: QUEUE_PURGE },
-  { name: "tasks", sql: TASK_TABLES },
+  { name: "tasks", sql: TASK_TABLES, purge: TASK_PURGE },
   { name: "heartbeat", sql: HEARTBEAT_TABLES },
   { name: "roles", sql: ROLE_TABLES },
   { name: "webhook", sql: REPLY_TABLES, purge: REPLY_PURGE },

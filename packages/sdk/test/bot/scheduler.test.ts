@@ -1,6 +1,7 @@
 import type { JsonObject, Origin, Role } from "@cambium/protocol";
 import { type Script, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
+import { purgeFromBot } from "../../src/bot/database.ts";
 import { type Rig, startRig } from "./rig.ts";
 
 /** Makes the call that a message spells out and repeats its result. A task's run is answered with its prompt. */
@@ -105,4 +106,12 @@ test("a chat's stored role bounds its tasks", async () => {
   await rig.ask(call("tasks_update", { task_id, schedule_value: new Date().toISOString() }), boss);
   await runOf(rig, task_id, 2);
   expect(origins.filter(({ door }) => door === "scheduler").map(({ role }) => role)).toEqual(["admin", "normal"]);
+});
+
+test("a purge takes a chat's finished tasks, and leaves those that have yet to run", async () => {
+  await using rig = await startRig(obedient);
+  await rig.ask(daily);
+  const { session = "" } = await runOf(rig, idIn(await rig.ask(once("A secret."))));
+  await purgeFromBot(rig.bot.services.dirs.data, [session]);
+  expect(rig.bot.services.figures.get("scheduler")?.()).toMatchObject({ active: 1, done: 0 });
 });
