@@ -69,7 +69,6 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
       if (interactive) show("Type a message. /help lists the commands, and /exit stops the bot.");
       read(host, lines).catch((error: unknown) => host.log.error({ error: messageOf(error) }, "The console failed."));
     },
-    roleOf: () => "admin",
     drain: stop,
     stop,
     async deliver(_chat, post) {

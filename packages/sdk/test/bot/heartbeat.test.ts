@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { PassThrough } from "node:stream";
 import type { HeartbeatStatus } from "@cambium/dispatch";
 import type { JsonObject } from "@cambium/protocol";
 import { type Reply, type Script, waitFor } from "@cambium/testkit";
@@ -93,4 +94,20 @@ test("a chat whose daily budget is spent hears so once, and its heartbeats cost 
   await rig.bot.stop();
   expect(postedBy(rig)).toMatchObject([{ text: expect.stringContaining("daily_limits") }]);
   expect(rig.server.requests).toHaveLength(1);
+});
+
+test("a heartbeat has its chat's present role, on the console too", async () => {
+  await using rig = await beating(["HEARTBEAT_OK"], {});
+  const input = new PassThrough();
+  const config = { heartbeat: OFTEN, cli: { enabled: true } };
+  await rig.restart({ config, console: { input, output: new PassThrough() } });
+  const roles: string[] = [];
+  rig.bot.services.on((event) => {
+    if (event.type === "followed" && event.item.type === "turn_start" && event.item.origin.door === "heartbeat")
+      roles.push(event.item.origin.role);
+  });
+  input.write("Hello.\n");
+  expect(await waitFor(() => roles[0])).toBe("normal");
+  input.write("/register admin\n");
+  await waitFor(() => roles.includes("admin"));
 });
