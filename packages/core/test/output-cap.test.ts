@@ -7,10 +7,10 @@ test("text exactly at the cap is left alone", () => {
   expect(capText("a".repeat(5000), { max_lines: 50, max_chars: 5000 }, "r1")).toBeUndefined();
 });
 
-test("capped text is a head and a tail of the original, within the cap, with no broken character", () => {
+test("capped text is a head and a tail of the original, within the cap, with no broken character", async () => {
   const piece = fc.constantFrom("a", "word ", "\n", "\n\n", "😀", "x".repeat(90));
   const cap = fc.record({ max_lines: fc.integer({ min: 1, max: 20 }), max_chars: fc.integer({ min: 1, max: 300 }) });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 120, size: "max" }), cap, (pieces, cap) => {
       const body = `${pieces.join("")}.`;
       const capped = capText(body, cap, "r1");

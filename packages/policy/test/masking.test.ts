@@ -101,13 +101,13 @@ test("holds back only what could still become a credential", () => {
   expect(stream.end()).toBe("");
 });
 
-test("shows the same text however it is split, and never a secret", () => {
+test("shows the same text however it is split, and never a secret", async () => {
   const secrets = [KEY, "abababab", "41x-overlapping"];
   const parts = [...secrets, KEY.slice(0, 9), "ab", "-overlapping", 'password="', '\\"', '"', " ", "\n", "…", "sk-"];
   const more = ["a1b2c3d4e5", "Bearer ", "x://u:", "@", "😀", "-----BEGIN PRIVATE KEY-----", "Ab1/".repeat(10)];
   const texts = fc.array(fc.constantFrom(...parts, ...more), { maxLength: 30, size: "max" });
   const sizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, sizes, (words, lengths) => {
       const text = words.join("");
       const stream = maskOf(...secrets).stream("prose");

@@ -77,10 +77,10 @@ describe("bytes that an edit does not mean to change", () => {
     expect(await replaced("a\nb", "b", "$& $1 $$")).toBe("a\n$& $1 $$");
   });
 
-  test("any splice of any bytes leaves those before and after it as they were", () => {
+  test("any splice of any bytes leaves those before and after it as they were", async () => {
     const pieces = fc.constantFrom("a", "b", "\n", "\r\n", "\xe9", "\xc3\xa9", "\xf0\x9f\x98\x80", "\x81", "\t");
     const side = fc.array(pieces).map((parts) => parts.join(""));
-    fc.assert(
+    await fc.assert(
       fc.property(side, side, fc.stringMatching(/^[ab ]*$/), (head, tail, text) => {
         const document = parseDocument(latin1(`${head}<x>${tail}`));
         const start = document?.text.indexOf("<x>") ?? 0;
@@ -91,9 +91,9 @@ describe("bytes that an edit does not mean to change", () => {
     );
   });
 
-  test("rewriting any text file gives exactly the new text", () => {
+  test("rewriting any text file gives exactly the new text", async () => {
     const text = (...parts: string[]) => fc.array(fc.constantFrom(...parts)).map((all) => all.join(""));
-    fc.assert(
+    await fc.assert(
       fc.property(text("a", "😀", "😁", "\n", "\r\n"), text("a", "😀", "😁", "\n"), (before, content) => {
         const document = parseDocument(utf8(before));
         const after = document && spliced(document, [{ start: 0, end: document.text.length, text: content }]);
@@ -230,9 +230,9 @@ describe("diffs", () => {
     expect([bench.read("f"), bench.exists("d"), bench.session.state.head]).toEqual(["a\nb\n", false, null]);
   });
 
-  test("every diff applies to the old text and gives the new", () => {
+  test("every diff applies to the old text and gives the new", async () => {
     const edited = fc.array(fc.constantFrom("keep", "keep", "keep", "keep", "keep", "drop", "add"), { size: "medium" });
-    fc.assert(
+    await fc.assert(
       fc.property(edited, fc.constantFrom("", "end"), fc.constantFrom("", "end"), (steps, endBefore, endAfter) => {
         const without = (step: string): string => steps.map((own, at) => (own === step ? "" : `${at}\n`)).join("");
         const [before, after] = [without("add") + endBefore, without("drop") + endAfter];

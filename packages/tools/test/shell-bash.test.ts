@@ -155,7 +155,7 @@ describe("output", () => {
     expect(existsSync(path)).toBe(false);
   });
 
-  test("keeps characters whole wherever writes and reads fall", () => {
+  test("keeps characters whole wherever writes and reads fall", async () => {
     const cuts = fc.array(fc.tuple(fc.integer({ min: 1, max: 5 }), fc.boolean()));
     const property = fc.property(fc.string({ unit: "grapheme" }), cuts, (text, steps) => {
       const capture = createCapture(() => ({ write() {}, close: () => "" }));
@@ -169,7 +169,7 @@ describe("output", () => {
       capture.write(rest);
       expect(read + capture.take(true)).toBe(text);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   test.each([0, 1, 2, 3])("keeps characters whole at the edges of the gap, shifted by %i", (shift) => {

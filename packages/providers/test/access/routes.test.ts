@@ -185,8 +185,8 @@ describe("the parser", () => {
     }));
   const parse = (lines: string[]) => parseRouteTable([...lines, "group(g) -> key(a)"].join("\n"), "route");
 
-  test("reads back any table, however it is spaced and commented", () => {
-    fc.assert(
+  test("reads back any table, however it is spaced and commented", async () => {
+    await fc.assert(
       fc.property(
         written,
         ({ drawn, lines }) =>
@@ -196,12 +196,12 @@ describe("the parser", () => {
     );
   });
 
-  test("either accepts a damaged line or blames that very line", () => {
+  test("either accepts a damaged line or blames that very line", async () => {
     const junk = fc.oneof(
       fc.constantFrom("(", ")", "->", ",", "&&", "geoip:", "\0", "\u2028"),
       fc.string({ maxLength: 4 }),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(written, fc.nat(), fc.nat(), fc.nat(3), junk, ({ lines }, row, column, cut, inserted) => {
         const index = row % lines.length;
         const line = lines[index] ?? "";
