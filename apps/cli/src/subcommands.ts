@@ -95,6 +95,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
       ),
     load: () => import("./subcommands/agent.ts"),
   },
+  send: { help: "Send a message to an agent of the tree.", load: () => import("./subcommands/send.ts") },
   trust: {
     help: "Review this project's configuration and let it take effect.",
     words: ["--yes", "--show", "--revoke"],

@@ -1,3 +1,4 @@
+export { callTitle } from "./call-title.ts";
 export { createJsonRenderer } from "./json-renderer.ts";
 export { createPlainRenderer, type PlainOptions } from "./plain-renderer.ts";
 export { printable } from "./printable.ts";

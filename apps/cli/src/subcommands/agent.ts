@@ -47,6 +47,61 @@ const ACTIONS: Record<string, Action> = {
     help: "Print the environment of its sandbox.",
     run: async (args) => (await import("./agent/inspect.ts")).env(args),
   },
+  start: {
+    usage: "NAME [--session S] [--mount SOURCE TARGET ro|rw]… [--no-default-workspace] [--cwd DIR]",
+    help: "Serve its socket, with this directory as /workspace.",
+    run: async (args) => (await import("./agent/start.ts")).start(args),
+  },
+  stop: {
+    usage: "NAME",
+    help: "Stop it and the agents that it owns.",
+    run: async (args) => (await import("./agent/stop.ts")).stop(args),
+  },
+  send: {
+    usage: "NAME [--session S] MESSAGE",
+    help: "Send a message and print the answer.",
+    run: async (args) => (await import("./agent/send.ts")).send(args),
+  },
+  run: {
+    usage: "NAME MESSAGE",
+    help: "Run it once in a new session, as executing agent/NAME does.",
+    run: async (args) => (await import("./agent/send.ts")).once(args),
+  },
+  chat: {
+    usage: "NAME [--session S]",
+    help: "Talk to it, a line a message.",
+    run: async (args) => (await import("./agent/chat.ts")).chat(args),
+  },
+  history: {
+    usage: "NAME [--session S]",
+    help: "Print the messages as JSON lines.",
+    run: async (args) => (await import("./agent/history.ts")).history(args),
+  },
+  output: {
+    usage: "NAME [--session S]",
+    help: "Print the last answer.",
+    run: async (args) => (await import("./agent/history.ts")).output(args),
+  },
+  trajectory: {
+    usage: "NAME [--session S]",
+    help: "Print the session as ATIF.",
+    run: async (args) => (await import("./agent/history.ts")).trajectory(args),
+  },
+  prompt: {
+    usage: "NAME [--session S]",
+    help: "Print the system prompt of its next run.",
+    run: async (args) => (await import("./agent/history.ts")).prompt(args),
+  },
+  watch: {
+    usage: "NAME [--session S]",
+    help: "Watch its terminal.",
+    run: async (args) => (await import("./agent/terminal.ts")).watch(args),
+  },
+  attach: {
+    usage: "NAME [--session S]",
+    help: "Type tsh commands in its terminal.",
+    run: async (args) => (await import("./agent/terminal.ts")).attach(args),
+  },
 };
 
 function help(actions: [string, Action][]): string {

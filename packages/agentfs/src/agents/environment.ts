@@ -1,10 +1,10 @@
-import { CTX, type Tree } from "../tree/layout.ts";
+import { CTX, type Environment, type Tree } from "../tree/layout.ts";
 import type { Agent } from "./controls.ts";
 
 export const AGENT_HOME = "/home/agent";
 
-/** The variables of an agent's sandbox. Nothing of the host's environment is among them. */
-export function agentEnvironment(tree: Tree, agent: Agent): Record<string, string> {
+/** The variables that an agent's sandbox sets. `PATH` is the host's, since the sandbox shows its toolchains. */
+export function agentEnvironment(tree: Tree, agent: Agent, host: Environment): Record<string, string> {
   return {
     CTX_ROOT: CTX,
     CTX_HOME: `${CTX}/home/${tree.uid}`,
@@ -12,7 +12,11 @@ export function agentEnvironment(tree: Tree, agent: Agent): Record<string, strin
     CTX_PATH: agent.path.join(":"),
     HOME: AGENT_HOME,
     USER: agent.name,
-    PATH: `${CTX}/bin:/usr/local/bin:/usr/bin:/bin`,
+    PATH: (host.PATH ?? "/usr/local/bin:/usr/bin:/bin")
+      .split(":")
+      .filter((folder) => folder.startsWith("/"))
+      .join(":"),
+    TMPDIR: "/tmp",
     LANG: "C.UTF-8",
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { removeHistory } from "@cambium/agentfs/history";
 import { pinsOf, readAudit } from "@cambium/journal/audit/read";
 import { hasCode, type Journal, type SessionInfo } from "@cambium/protocol";
 import { purgeSnapshots } from "@cambium/tools/undo";
@@ -25,6 +26,7 @@ export interface Expired {
 export async function removeFiles(stores: Stores, sessions: readonly SessionInfo[]): Promise<void> {
   for (const { id } of sessions) {
     rmSync(join(stores.auditDir, id), { recursive: true, force: true });
+    removeHistory(stores.dataDir, id);
     await purgeSnapshots(stores, id);
   }
   if (!existsSync(join(stores.dataDir, "bot.db"))) return;

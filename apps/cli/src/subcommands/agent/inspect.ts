@@ -18,6 +18,6 @@ export function ps(args: string[]): number {
 
 export function env(args: string[]): number {
   const tree = treeHere();
-  const variables = agentEnvironment(tree, readAgent(tree, nameIn("env", args)));
+  const variables = agentEnvironment(tree, readAgent(tree, nameIn("env", args)), process.env);
   return printLines(Object.entries(variables).map((pair) => pair.join("=")));
 }

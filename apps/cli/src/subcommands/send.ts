@@ -1,0 +1,5 @@
+import { run as agent } from "./agent.ts";
+
+export function run(args: string[]): Promise<number> {
+  return agent(["send", ...args]);
+}

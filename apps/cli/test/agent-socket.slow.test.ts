@@ -1,0 +1,175 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasBubblewrap, waitFor } from "@cambium/testkit";
+import { describe, expect, test } from "vitest";
+import { agentStage, call } from "./agent-stage.ts";
+
+const jsonLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+describe.runIf(hasBubblewrap())("a started agent", () => {
+  test("holds a conversation whose files are projections of the journal, until a purge", async () => {
+    const files = {
+      "AGENTS.md": "Use tabs.\n",
+      ".agents/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy up\n---\nBODY\n",
+    };
+    const { server, sh, control, sessionDir } = await agentStage({ files });
+    server.enqueue({ calls: [call("read_file", { path: "/workspace/sum.js" })] }, "First.", "Second.");
+    const answers = await sh(`
+      ctx set agent/coder.d/system.md "You are a careful Rust coding agent."
+      ctx agent start coder --session default --cwd /workspace >/dev/null
+      ctx agent send coder --session default "round one: read the current task"
+      ctx send coder "round two: continue from the previous turn"`);
+    expect(answers).toMatch(/First\.\nSecond\.\n$/);
+    expect(server.refusals).toEqual([]);
+    const last = server.requests.at(-1);
+    expect(last.extendsPrevious).toBe(true);
+    expect(last.system).toMatch(/careful Rust.*Use tabs.*Directory: \/workspace/s);
+    expect([control("coder", "status"), JSON.parse(control("coder", "log").split("\n").at(-1)).type]).toEqual([
+      "ready",
+      "agent.start",
+    ]);
+
+    const file = (name) => readFileSync(join(sessionDir("coder"), name), "utf8");
+    const history = await sh("ctx agent history coder --session default");
+    expect(history).toBe(file("messages.jsonl"));
+    expect(jsonLines(history).map(({ role }) => role)).toEqual([
+      "user",
+      "assistant",
+      "tool",
+      "assistant",
+      "user",
+      "assistant",
+    ]);
+    expect([await sh("ctx agent output coder"), file("latest.md")]).toEqual(["Second.\n", "Second.\n"]);
+    expect(file("AGENTS.md")).toContain("Use tabs.");
+    expect(file("SKILLS.md")).toMatch(/tidy.*Tidy up.*SKILL\.md/);
+    expect(file("SKILLS.md")).not.toContain("BODY");
+    const { steps } = JSON.parse(await sh("ctx agent trajectory coder"));
+    const step = steps.find(({ tool_calls }) => tool_calls);
+    expect(step.observation.results[0].source_call_id).toBe(step.tool_calls[0].tool_call_id);
+
+    await sh(
+      `ctx agent stop coder; rm "${sessionDir("coder")}/messages.jsonl"; ctx agent start coder; ctx agent stop coder`,
+    );
+    expect(file("messages.jsonl")).toBe(history);
+    expect([control("coder", "status"), control("coder", "pid")]).toEqual(["dead", ""]);
+    await sh("ctx sessions purge agent:coder:default --yes");
+    expect(readdirSync(sessionDir("coder")).filter((name) => /\.(md|jsonl)$/.test(name))).toEqual([]);
+  });
+
+  test("speaks the protocol: bad frames, resends, approvals, cancels and resuming", async () => {
+    const { server, sh, root, connect, control, scratch } = await agentStage({
+      config: { permissions: { "bash(touch *)": "ask" } },
+    });
+    await sh("ctx agent start coder");
+    expect(statSync(join(root, "agent/coder.sock")).mode & 0o777).toBe(0o600);
+    const first = await connect("coder");
+    first.socket.write(`nonsense\n{"op":"fly"}\n${"x".repeat(2 ** 20 + 1)}\n{"op":"cancel","id":"no"}\n`);
+    first.write({ op: "send", id: "bad", session: "a/b", input: "hi" });
+    first.write({ op: "resume", session: "never" });
+    await waitFor(() => first.frames.length === 6);
+    expect(first.frames.map(({ code }) => code).sort()).toEqual([
+      "EBADMSG",
+      "EINVAL",
+      "EINVAL",
+      "EMSGSIZE",
+      "ENOENT",
+      "ESRCH",
+    ]);
+    expect(server.requests).toEqual([]);
+
+    server.enqueue({ calls: [call("bash", { command: "touch made" })] }, "Made.");
+    first.write({ op: "send", id: "1", session: "default", input: "make it" });
+    const question = await first.wait({ type: "approval_request", run: "1" });
+    const { cursor } = await first.wait({ type: "start" });
+    expect(control("coder", "status")).toBe("busy");
+    first.socket.destroy();
+
+    const second = await connect("coder");
+    second.write({ op: "send", id: "2", input: "never mind" });
+    second.write({ op: "cancel", id: "2" });
+    await second.wait({ type: "done", run: "2", status: "cancelled" });
+    second.write({ op: "resume", session: "default", after: cursor });
+    await second.wait({ type: "approval_request", id: question.id });
+    second.write({ op: "approve", run: "1", id: question.id, decision: "allow" });
+    await second.wait({ type: "ok", op: "resume" });
+    expect(second.frames.flatMap(({ run, cursor, type }) => (run === "1" && cursor ? [type] : []))).toEqual([
+      "message",
+      "tool_call",
+      "approval_request",
+      "tool_result",
+      "message",
+      "done",
+    ]);
+    expect(scratch.exists("made")).toBe(true);
+
+    const again = jsonLines(await sh(`echo '{"op":"send","id":"1","input":"make it"}' | nc -NU "$R/agent/coder.sock"`));
+    expect(again.at(-1)).toMatchObject({ type: "done", status: "done", text: "Made." });
+    expect(server.requests).toHaveLength(2);
+
+    server.enqueue({ text: "Late.", fault: { type: "hang" } });
+    second.write({ op: "send", id: "3", input: "wait" });
+    await server.waitForRequest(3);
+    second.write({ op: "cancel", id: "3" });
+    await second.wait({ type: "done", run: "3", status: "cancelled" });
+  });
+
+  test("serves nc from a tree too deep for a socket's name, and a stale pid stops no other process", async () => {
+    const { sh, root, control, scratch } = await agentStage({ tree: `${"deep/".repeat(25)}ctx` });
+    const pongs = await sh(`
+      ctx agent start coder >/dev/null & ctx agent start coder --session other >/dev/null; wait $!
+      echo '{"op":"ping"}' | nc -NU "$(readlink "$R/agent/coder.sock")"
+      cd "$R/agent"; echo '{"op":"ping"}' | nc -NU coder.sock`);
+    const pid = Number(control("coder", "pid"));
+    expect(jsonLines(pongs)).toMatchObject([
+      { type: "pong", pid },
+      { type: "pong", pid },
+    ]);
+    expect(statSync(join(root, "agent/coder.sock")).mode & 0o777).toBe(0o600);
+
+    process.kill(pid, "SIGKILL");
+    const bystander = scratch.start("sleep", ["100"]);
+    writeFileSync(join(root, "agent/coder.d/pid"), `${bystander.pid}\n`);
+    await sh("ctx agent stop coder");
+    expect(control("coder", "status")).toBe("dead");
+    expect(existsSync(join(root, "agent/coder.sock"))).toBe(false);
+    expect((await bystander.kill("SIGUSR2")).signal).toBe("SIGUSR2");
+  });
+
+  test("is watched and typed to through agent.sh, and runs once as a file", async () => {
+    const { server, sh, start, scratch, sessionDir } = await agentStage();
+    const script = join(import.meta.dirname, "../../../packages/agentfs/bin/agent.sh");
+    expect(
+      await sh(`install -D -m 0755 "${script}" "$R/bin/agent.sh"; agent.sh --help; ctx agent start coder`),
+    ).toContain("--attach");
+    const watcher = start(["agent", "watch", "coder", "--session", "default"]);
+    await watcher.waitForOutput("session default");
+    watcher.write("fs.write watched.txt no\n");
+
+    server.enqueue("One.", "Two.", "Three.", "Alone.");
+    const said = await sh(`
+      agent.sh coder "summarize this repository"
+      echo "go on" | agent.sh --chat coder
+      echo more | agent.sh --resume coder
+      echo "just once" | "$R/agent/coder" --really`);
+    expect(said).toBe("One.\nTwo.\nThree.\nAlone.\n");
+    expect(server.requests[2].text).toContain("summarize this repository");
+    expect(server.requests[3].text).toContain("--really\n\njust once");
+    expect(server.requests[3].text).not.toContain("summarize");
+    expect(readFileSync(join(sessionDir("coder"), "../index/current"), "utf8")).toBe("default\n");
+
+    const typed = await sh(
+      `printf '%s\\n' 'fs.write typed.txt yes' "shell.exec 'echo \\$PWD \\$HOME'" | agent.sh --attach coder`,
+    );
+    expect(typed).toContain("/workspace /home/agent");
+    await watcher.waitForOutput("/workspace /home/agent");
+    expect(watcher.stdout).toContain("> summarize this repository\nOne.\n");
+    expect([scratch.exists("typed.txt"), scratch.exists("watched.txt")]).toEqual([true, false]);
+    await sh("ctx agent stop architect");
+    expect((await watcher.exited).code).toBe(0);
+  });
+});

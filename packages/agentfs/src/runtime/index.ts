@@ -1,0 +1,8 @@
+export { readLineage } from "./ceiling.ts";
+export { serveConnection } from "./connection.ts";
+export { type AgentPort, framesOf } from "./conversation.ts";
+export { agentParts } from "./feature.ts";
+export { historyOf, registerHistory } from "./history.ts";
+export * from "./placement.ts";
+export { type ServedAgent, serveAgent } from "./server.ts";
+export { createSessions, type SessionsOptions } from "./sessions.ts";

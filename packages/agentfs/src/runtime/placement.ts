@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { FileView, ViewMount } from "@cambium/protocol";
+import { type Agent, checkCwd } from "../agents/controls.ts";
+import { AGENT_HOME, agentEnvironment } from "../agents/environment.ts";
+import { checkMount, formatMounts, type Mount, parseMounts } from "../agents/grants.ts";
+import { readText, readValue, writeFile } from "../tree/files.ts";
+import { CTX, ctxPath, type Environment, hostPath, sessionDir, sharedSpace, type Tree } from "../tree/layout.ts";
+
+const WORKSPACE = "/workspace";
+
+/** Where one session works: what `agent start` adds to the agent's own grants. */
+export interface Placement {
+  /** The host's directory that is shown as `/workspace`. */
+  workspace?: string | undefined;
+  mounts: Mount[];
+  /** In the sandbox. */
+  cwd?: string | undefined;
+}
+
+export function checkPlacement({ workspace, mounts, cwd }: Placement): Placement {
+  return {
+    workspace: workspace && checkMount(workspace, WORKSPACE, "rw", "workspace").source,
+    mounts: mounts.map(({ source, target, mode }) => checkMount(source, target, mode)),
+    cwd: cwd === undefined ? undefined : checkCwd(cwd, "cwd"),
+  };
+}
+
+/** What the session was last started with, if it ever was. */
+export function readPlacement(directory: string): Placement | undefined {
+  const file = join(directory, "mount");
+  if (!existsSync(file)) return undefined;
+  const [workspace, cwd] = ["workspace", "cwd"].map((name) => readValue(join(directory, name)));
+  return checkPlacement({ workspace, mounts: parseMounts(readText(file), file), cwd });
+}
+
+export function writePlacement(directory: string, { workspace, mounts, cwd }: Placement): void {
+  writeFile(join(directory, "workspace"), workspace ? `${workspace}\n` : "");
+  writeFile(join(directory, "cwd"), cwd ? `${cwd}\n` : "");
+  writeFile(join(directory, "mount"), formatMounts(mounts));
+}
+
+export type ViewPlan = Pick<FileView, "mounts" | "cwd" | "env">;
+
+/** All that an agent sees in a session. Of two mounts with one target the later counts, so its own folders are last. */
+export function planView(tree: Tree, agent: Agent, session: string, placement: Placement, host: Environment): ViewPlan {
+  const { workspace } = placement;
+  const granted: Mount[] = [
+    ...(workspace ? [{ source: workspace, target: WORKSPACE, mode: "rw" } as const] : []),
+    ...agent.mounts,
+    ...placement.mounts,
+  ];
+  const covers = (path: string): boolean => granted.some(({ target }) => `${path}/`.startsWith(`${target}/`));
+  const kept = (source: string, target: string, mode: Mount["mode"]): ViewMount => ({
+    source,
+    target,
+    mode,
+    kept: true,
+  });
+  const directory = sessionDir(tree, agent.name, session);
+  const context = join(directory, "context");
+  const mounts = [
+    kept(join(directory, "tmp"), "/tmp", "rw"),
+    ...granted,
+    ...agent.path.flatMap((entry) =>
+      entry.startsWith("/") && !covers(entry) && existsSync(hostPath(tree, entry))
+        ? [kept(hostPath(tree, entry), entry, "ro")]
+        : [],
+    ),
+    ...agent.shared.map(({ space, access }) =>
+      kept(sharedSpace(tree, space), `${CTX}/shared/${space}`, access === "write" ? "rw" : "ro"),
+    ),
+    // Where it writes its plan and reads its children's results.
+    kept(context, ctxPath(tree, context), "rw"),
+    kept(agent.paths.root, AGENT_HOME, "rw"),
+  ];
+  const cwd = placement.cwd ?? (agent.cwd === WORKSPACE && !covers(WORKSPACE) ? AGENT_HOME : agent.cwd);
+  return { mounts, cwd, env: { ...agentEnvironment(tree, agent, host), HOME: AGENT_HOME } };
+}
+
+/** Returns a function that removes again what had to be made. */
+export function makeKeptFolders({ mounts }: ViewPlan): () => void {
+  const made = mounts.flatMap(
+    ({ source, kept }) => (kept && mkdirSync(source, { recursive: true, mode: 0o700 })) || [],
+  );
+  return () => {
+    for (const folder of made) rmSync(folder, { recursive: true, force: true });
+  };
+}
+
+/** The lines of the system prompt that tell an agent where it is. */
+export function describeView({ mounts, cwd }: ViewPlan): string {
+  const places = mounts.map(({ target, mode }) => `${target} (${mode})`).sort();
+  return `Directory: ${cwd}\nYou see only ${places.join(", ")}. Any .git there is read-only.`;
+}

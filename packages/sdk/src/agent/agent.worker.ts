@@ -1,0 +1,38 @@
+import { once } from "node:events";
+import { enableCompileCache } from "node:module";
+import type { StartOrder, StartReport } from "./process.ts";
+
+function report(message: StartReport): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(undefined)));
+}
+
+if (process.argv.includes("--cache")) enableCompileCache();
+const ending = Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((signal) => once(process, signal)));
+try {
+  const [[order], { lockAgent }, { runAgent }, { readSurroundings }, { trustWarnings }] = await Promise.all([
+    once(process, "message") as Promise<[StartOrder]>,
+    import("./process.ts"),
+    import("./run.ts"),
+    import("../surroundings.ts"),
+    import("@cambium/config"),
+  ]);
+  const release = lockAgent(process.env, order.agent);
+  if (release) {
+    const surroundings = await readSurroundings({ home: true });
+    // The directory that it was started in may be deleted or unmounted while it runs.
+    process.chdir("/");
+    const agent = await runAgent(surroundings, order);
+    await report({
+      pid: process.pid,
+      warnings: [...surroundings.config.warnings, ...trustWarnings(surroundings.config)],
+    });
+    await Promise.race([ending, agent.orphaned]);
+    await agent.stop();
+    release();
+  } else await report({ taken: true });
+  process.exit(0);
+} catch (error) {
+  const { code, message } = error as NodeJS.ErrnoException;
+  await report({ code: code === "config" ? code : "failed", message });
+  process.exit(1);
+}

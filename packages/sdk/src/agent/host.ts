@@ -1,0 +1,86 @@
+import {
+  type Agent,
+  findTree,
+  type ModelChoice,
+  readAgent,
+  resolveModel,
+  sessionDir,
+  type Tree,
+} from "@cambium/agentfs";
+import {
+  agentParts,
+  describeView,
+  makeKeptFolders,
+  type Placement,
+  planView,
+  readPlacement,
+} from "@cambium/agentfs/runtime";
+import type { Frame } from "@cambium/instructions";
+import { createFileView, detectSandbox } from "@cambium/policy/sandbox";
+import { CambiumError, type FileView } from "@cambium/protocol";
+import type { HostOptions } from "../services.ts";
+import type { Surroundings } from "../surroundings.ts";
+
+export interface AgentSetting {
+  agent: string;
+  session: string;
+  /** Shown as `/workspace`, unless the session was started with mounts of its own. */
+  workspace: string;
+}
+
+/** What to give `createHost` so that its sessions have an agent's view, prompt, model and ceilings. */
+export async function agentHost(
+  surroundings: Surroundings,
+  { agent, session, workspace }: AgentSetting,
+): Promise<{ surroundings: Surroundings; options: HostOptions }> {
+  const tree = treeOf(surroundings);
+  const controls = readAgent(tree, agent);
+  const placement = readPlacement(sessionDir(tree, agent, session)) ?? { workspace, mounts: [] };
+  const view = viewOf(surroundings, controls, session, placement);
+  await requireBubblewrap(surroundings);
+  return {
+    surroundings: { ...surroundings, cwd: view.resolve(view.cwd) },
+    options: optionsOf(tree, agent, view, resolveModel(tree, controls.model)),
+  };
+}
+
+export function treeOf({ env, dirs }: Pick<Surroundings, "env" | "dirs">): Tree {
+  if (!dirs) throw new CambiumError("config", "An agent needs a data folder. Set CAMBIUM_HOME.");
+  return findTree(env, dirs.data);
+}
+
+export function viewOf(surroundings: Surroundings, agent: Agent, session: string, placement: Placement): FileView {
+  const plan = planView(treeOf(surroundings), agent, session, placement, surroundings.env);
+  const undo = makeKeptFolders(plan);
+  try {
+    return createFileView(plan);
+  } catch (error) {
+    undo();
+    throw error;
+  }
+}
+
+export function optionsOf(tree: Tree, agent: string, view: FileView, model: ModelChoice): HostOptions {
+  const { feature, guard, reread } = agentParts(tree, agent, view);
+  return { view, model, guard, features: [feature], frame: (usual) => frameOf(reread(), view, usual) };
+}
+
+export function frameOf({ name, instructions, template }: Agent, view: FileView, usual: Frame): Frame {
+  return {
+    agent: name,
+    instructions: instructions || usual.instructions,
+    template: template ?? usual.template,
+    contract: [describeView(view), ...usual.contract.split("\n").filter((line) => /^(Platform|Date):/.test(line))].join(
+      "\n",
+    ),
+  };
+}
+
+export async function requireBubblewrap({ env }: Surroundings): Promise<void> {
+  const found = await detectSandbox(env);
+  if (found.backend?.kind === "bubblewrap") return;
+  const reason = found.backend
+    ? "Only Linux has it; the sandbox of macOS cannot show a folder as /workspace."
+    : found.reason;
+  throw new CambiumError("config", `An agent runs only inside bubblewrap. ${reason}`);
+}

@@ -1,0 +1,3 @@
+export { agentHost } from "./host.ts";
+export { agentHistory, agentPrompt, agentTrajectory } from "./inspect.ts";
+export { borrowAgent } from "./run.ts";

@@ -1,0 +1,78 @@
+import { readAgent, resolveModel, sessionDir } from "@cambium/agentfs";
+import {
+  type AgentPort,
+  type Placement,
+  planView,
+  registerHistory,
+  type SessionsOptions,
+} from "@cambium/agentfs/runtime";
+import { requirePrice } from "@cambium/core";
+import { snapshotOf } from "@cambium/instructions";
+import { maskFollowed, maskItem } from "@cambium/policy/masking";
+import { createHost } from "../host.ts";
+import { maskOf } from "../masking.ts";
+import type { HostOptions } from "../services.ts";
+import { readSurroundings, type Surroundings } from "../surroundings.ts";
+import { optionsOf, requireBubblewrap, treeOf, viewOf } from "./host.ts";
+
+/** The journal's name for one of an agent's sessions. */
+export function sessionKey(agent: string, session: string): string {
+  return `agent:${agent}:${session}`;
+}
+
+/** How an agent's sessions are opened. Each has a host of its own, since a host has one view and one project. */
+export function sessionsOf(surroundings: Surroundings, agent: string, placement: Placement): SessionsOptions {
+  const tree = treeOf(surroundings);
+  const { env } = surroundings;
+  return {
+    tree,
+    agent,
+    placement,
+    prepare(session, here) {
+      const controls = readAgent(tree, agent);
+      const model = resolveModel(tree, controls.model);
+      return {
+        basis: JSON.stringify([planView(tree, controls, session, here, env), model]),
+        async open() {
+          await requireBubblewrap(surroundings);
+          const view = viewOf(surroundings, controls, session, here);
+          const local = await readSurroundings({ cwd: view.resolve(view.cwd), env, home: true });
+          const port = await openPort(local, optionsOf(tree, agent, view, model), sessionKey(agent, session));
+          if (local.dirs) registerHistory(local.dirs.data, port.id, sessionDir(tree, agent, session));
+          return port;
+        },
+      };
+    },
+  };
+}
+
+async function openPort(surroundings: Surroundings, options: HostOptions, key: string): Promise<AgentPort> {
+  const host = await createHost(surroundings, { ...options, canAsk: true, streaming: true });
+  try {
+    // The control file names the model, whichever the session had before.
+    const model = await host.access.select({ flags: options.model });
+    requirePrice(host.config.values, model, await host.provider.describe(model));
+    const session = await host.open({ key, unchecked: true });
+    await session.configure({ model, cwd: host.cwd });
+    const { id, context } = session;
+    const mask = maskOf(host);
+    return {
+      id,
+      context,
+      get cursor() {
+        return session.cursor;
+      },
+      submit: session.submit,
+      follow: (after, signal) => maskFollowed(session.follow(after, signal), mask),
+      async *history() {
+        for await (const entry of context.history()) yield maskItem(entry, mask);
+      },
+      snapshot: () => mask.json(snapshotOf(context.state)),
+      start: () => session.start(),
+      close: host.close,
+    };
+  } catch (error) {
+    await host.close();
+    throw error;
+  }
+}
