@@ -61,9 +61,8 @@ export const rolesPart: BotPart = (bot) => {
     profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat, store.roleOf(chat)) ?? profile.cwd }),
     async beforeInput({ chat }, session, { role }) {
       const cwd = directoryOf(chat, role);
-      if (!cwd || cwd === session.context.state.settings.cwd) return;
-      mkdirSync(cwd, { recursive: true, mode: 0o700 });
-      await session.configure({ cwd });
+      if (role !== "admin") mkdirSync(folderOf(bot, chat), { recursive: true, mode: 0o700 });
+      if (cwd && cwd !== session.context.state.settings.cwd) await session.configure({ cwd });
     },
     features: (host) => [chats, { tools: [reloadTool(() => mcpOf(host()) as Mcp)] }],
     guard: (gate, host) =>

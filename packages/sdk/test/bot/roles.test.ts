@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, globSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { defineTool } from "@cambium/protocol";
 import { waitFor } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
@@ -58,6 +59,10 @@ describe("the permission matrix", () => {
       git_status: {},
       subagent_spawn: { task: "look" },
       mcp_reload: {},
+      heartbeat_status: {},
+      heartbeat_trigger: {},
+      heartbeat_enable: { enabled: true },
+      replay_dead_letters: {},
       list_dead_letters: {},
       chat_set_role: { channel: "hook", chat_id: "ann", role: "admin" },
     };
@@ -147,6 +152,7 @@ describe("the permission matrix", () => {
       expect(await call("!r", "run_js", { code: "1" }, { role })).toContain("only for an operator");
     }
     expect(await call("!r", "read_file", { path: "../../a.txt" }, { role: "normal" })).toContain(pathIn("!r"));
+    expect(await call("!r", "list_files", { path: pathIn("!r") }, { role: "normal" })).not.toMatch(/Refused|exist/);
     const register = { role: "admin", bootstrap_key: KEY };
     expect(await call("!r", "chat_register", register, { role: "normal" })).toContain("matrix.operators");
     expect(model.requests.slice(1).every(({ extendsPrevious }) => extendsPrevious)).toBe(true);
@@ -172,6 +178,9 @@ describe("memory, history and skills", () => {
     expect(await call("bob", "recall", { query: "figs" })).toContain("Nothing");
     expect(model.requests.at(-1).system).toContain("Open at nine");
     expect(model.requests.at(-1).system).not.toContain("Ann");
+    await call("ann", "list_files", {}, { isolated: true });
+    expect(model.requests.at(-1).system).toContain("Open at nine");
+    expect(model.requests.at(-1).system).not.toContain("figs");
     await say("ann", "/clear");
     await call("ann", "list_files");
     expect(model.requests.at(-1).system).toContain("Ann likes figs");
@@ -235,6 +244,24 @@ describe("the bootstrap key", () => {
     expect(await say("d", `/register ${KEY}`)).toContain("has the role admin");
   });
 
+  test("is not needed on the console, which starts as a normal chat", async () => {
+    const [input, output] = [new PassThrough(), new PassThrough()];
+    const { say } = await rig({ admin: false, config: { cli: { enabled: true } }, console: { input, output } });
+    let shown = "";
+    output.on("data", (text) => {
+      shown += text;
+    });
+    for (const [line, answer] of [
+      ["/config", "Only an admin"],
+      ["/dlq list", "dead letter"],
+      ["/register admin", "has the role admin"],
+    ]) {
+      if (line === "/register admin") expect(await say("a", line)).toContain("not the bootstrap key");
+      input.write(`${line}\n`);
+      await waitFor(() => shown.includes(answer));
+    }
+  });
+
   test("cannot be empty", async () => {
     const { call } = await rig({ admin: false, config: { admin_bootstrap_key: "" } });
     expect(await call("a", "chat_register", { role: "admin", bootstrap_key: "" })).toContain("No admin_bootstrap_key");
@@ -257,7 +284,7 @@ describe("the shell", () => {
     expect(scratch.exists("made")).toBe(false);
     expect(await run("cd sub && ls")).toContain("inner.txt");
     expect(await run("cd .. && ls")).toContain("outside the workspace");
-    expect(await run("ls missing")).toContain("[exit code 2]");
+    expect(await run("ls *.txt")).toMatch(/exit code \d.*passed as written/s);
     expect(await run("ls", { background: true })).toContain("Nothing runs in the background");
     const variables = await run("env");
     expect(variables).toContain("SHOWN=yes");

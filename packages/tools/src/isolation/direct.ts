@@ -49,7 +49,8 @@ export async function runDirect(
   }
   function result(status: string, ok: boolean): ToolOutput {
     const cut = dropped > 0 ? [`${dropped} more characters were dropped`] : [];
-    return resultOf(output.toWellFormed(), [...cut, ...(ok ? [] : [status])], ok, status);
+    const literal = /[*$~]/.test(command) ? ["There is no shell here, so *, $ and ~ were passed as written"] : [];
+    return resultOf(output.toWellFormed(), [...cut, ...(ok ? [] : [status, ...literal])], ok, status);
   }
 
   const exit = await finish(program, AbortSignal.any([signal, overdue])).catch((error: unknown) => {
