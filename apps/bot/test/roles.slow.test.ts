@@ -42,3 +42,11 @@ test.each(hasBubblewrap() ? [true, false] : [false])(
   },
   120_000,
 );
+
+test("preflight checks the workspace's list of MCP servers", async () => {
+  await using staged = await stage();
+  staged.scratch.write(join(staged.scratch.cambiumHome, "workspaces/bot/.mcp.json"), "{ broken");
+  const { code, stdout, stderr } = await staged.run(["preflight"]);
+  expect(stdout + stderr).toContain(".mcp.json");
+  expect(code).not.toBe(0);
+});

@@ -32,7 +32,7 @@ const CHECKS: Checks = {
 
 /** Says whether a bot with these options could start. It upgrades nothing, and works beside a bot that is running. */
 export function preflight(options: BotOptions): Promise<CommandResult> {
-  return diagnose(() => readBotSurroundings(options), {}, "", CHECKS);
+  return diagnose(() => readBotSurroundings(options), { guests: true }, "", CHECKS);
 }
 
 /** A provider that is down does not keep a bot from starting, but one that refuses its key will never answer. */
