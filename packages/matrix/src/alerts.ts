@@ -1,0 +1,25 @@
+import { randomId } from "@cambium/protocol";
+import type { Rooms } from "./rooms.ts";
+
+/** The configured room, or else one that holds only operators. If there is none, it is opened. */
+async function operatorsRoom(rooms: Rooms): Promise<string | undefined> {
+  const { client, settings } = rooms;
+  if (settings.room_id) {
+    const id = client.latestRoom(await client.resolveRoom(settings.room_id));
+    return client.room(id) ? id : client.join(settings.room_id);
+  }
+  const operators = settings.operators.filter((id) => rooms.roleOf(id) === "admin");
+  const known = client.rooms().find(({ id, space, joinRule, members }) => {
+    const others = members.filter((member) => member.id !== client.userId);
+    const theirs = others.length > 0 && others.every((member) => operators.includes(member.id));
+    return theirs && !space && joinRule === "invite" && client.latestRoom(id) === id;
+  });
+  if (known || operators.length === 0) return known?.id;
+  return client.createRoom({ name: "Cambium", invite: operators });
+}
+
+export async function alert(rooms: Rooms, text: string): Promise<void> {
+  const id = await operatorsRoom(rooms);
+  if (!id) return rooms.host.log.warn({}, "an alert has no room to go to: set matrix.operators or matrix.room_id");
+  await rooms.post({ room: rooms.client.firstRoom(id) }, { key: `alert:${randomId()}`, text, loud: true });
+}

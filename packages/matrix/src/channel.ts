@@ -1,0 +1,120 @@
+import { CambiumError, type Channel, type ChannelHost, type Feature } from "@cambium/protocol";
+import { turnActivity } from "./activity/activity.ts";
+import { alert } from "./alerts.ts";
+import { createApprovals } from "./approvals/approvals.ts";
+import { approveAll, createGrants } from "./approvals/grants.ts";
+import { arrivalOf } from "./arrival.ts";
+import { failedAs } from "./client/failure.ts";
+import type { Update } from "./client/port.ts";
+import { commands } from "./commands.ts";
+import { conversation } from "./conversation/conversation.ts";
+import { redactions } from "./conversation/redaction.ts";
+import { typing } from "./conversation/typing.ts";
+import { createJobReports } from "./job-reports.ts";
+import { threadOf } from "./message.ts";
+import type { MatrixOptions } from "./options.ts";
+import type { RoomPart } from "./part.ts";
+import { MATRIX, placeOf } from "./place.ts";
+import { deliver, partsOf } from "./posts/delivery.ts";
+import { openRooms, type Rooms } from "./rooms.ts";
+import { sendRoomFile } from "./send-file.ts";
+
+/** At most one notice about undecryptable messages for each room and sender in this time. */
+const UNREADABLE_MS = 600_000;
+
+/** In the order in which they may claim an event. The conversation takes whatever is left. */
+function partsFor(rooms: Rooms): RoomPart[] {
+  const approvals = createApprovals(rooms);
+  const grants = createGrants(rooms, approvals);
+  const reports = createJobReports(rooms, approvals, grants);
+  const parts = [
+    redactions(rooms),
+    typing(rooms),
+    turnActivity(rooms),
+    reports,
+    approvals,
+    approveAll(rooms, grants, reports.activeIn),
+    commands(rooms, () => parts),
+    conversation(rooms),
+  ] satisfies RoomPart[] as RoomPart[];
+  return parts;
+}
+
+export interface MatrixChannel extends Channel {
+  /** Throws until the channel has started. */
+  rooms(): Rooms;
+}
+
+export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
+  let started: Rooms | undefined;
+  let parts: RoomPart[] = [];
+
+  function rooms(): Rooms {
+    if (!started) throw new CambiumError("failed", "The Matrix channel has not started.");
+    return started;
+  }
+
+  const feature: Feature = {
+    tools: [sendRoomFile(rooms)],
+    async beforeRequest({ session }) {
+      for (const part of parts) await part.beforeRequest?.(session);
+    },
+    async close(session) {
+      for (const part of parts) part.closed?.(session);
+    },
+  };
+
+  return {
+    name: MATRIX,
+    features: [feature],
+    rooms,
+    async start(host: ChannelHost) {
+      started = openRooms(options, await options.connect(host.log), host);
+      parts = partsFor(started);
+      for (const part of parts) await part.start?.();
+      started.client.start((update) => take(rooms(), parts, update));
+    },
+    drain: async () => started?.client.drain(),
+    async stop() {
+      for (const part of parts) part.stop?.();
+      await started?.client.close();
+    },
+    unready: () => (started ? started.client.unready() : "It has not logged in yet."),
+    parts: (outbound) => partsOf(rooms(), outbound),
+    deliver: (chat, post, signal) => deliver(rooms(), chat, post, signal),
+    async opened(chat, session) {
+      for (const part of parts) await part.opened?.(placeOf(chat), session);
+    },
+    async observe(chat, followed, session) {
+      if (followed.type === "delta" || followed.type === "progress") return;
+      const place = placeOf(chat);
+      const item = rooms().maskOf(place.room).item(followed);
+      for (const part of parts) await part.observe?.(place, item, session);
+    },
+    alert: (text) => alert(rooms(), text),
+  };
+}
+
+async function take(rooms: Rooms, parts: readonly RoomPart[], update: Update): Promise<void> {
+  const { client, host } = rooms;
+  if (update.kind === "invite") {
+    const welcome = rooms.roleOf(update.inviter) === "admin";
+    host.log.info({ room: update.roomId, inviter: update.inviter }, welcome ? "invitation accepted" : "invitation declined");
+    await (welcome ? client.join(update.roomId) : client.leave(update.roomId)).catch((error: unknown) => {
+      // It has been withdrawn meanwhile.
+      if (!failedAs(error, "forbidden", "not_found")) throw error;
+    });
+  }
+  if (!("event" in update) || update.event.stateKey !== undefined) return;
+  const { event } = update;
+  if (event.sender === client.userId) return;
+  if (update.kind === "undecryptable") {
+    if (rooms.roleOf(event.sender) === "agent") return;
+    const text = `I could not decrypt a message from \`${event.sender}\`, and will read it if its key arrives. ${update.reason}`;
+    const key = `undecryptable:${event.sender}:${Math.floor(event.timestamp / UNREADABLE_MS)}`;
+    return rooms.post({ room: client.firstRoom(event.roomId), thread: threadOf(event) }, { key, text, replyTo: event.id });
+  }
+  const arrival = arrivalOf(rooms, event);
+  for (const part of parts) if (await part.claim?.(arrival)) break;
+  if (arrival.message && !arrival.message.notice) void client.markRead(event.roomId, event.id, arrival.place.thread);
+}

@@ -1,0 +1,118 @@
+import { type Entry, messageOf } from "@cambium/protocol";
+import { type Activity, startActivity } from "./activity/activity.ts";
+import type { Approvals, Request } from "./approvals/approvals.ts";
+import type { Grants } from "./approvals/grants.ts";
+import type { RoomJob } from "./options.ts";
+import type { RoomPart } from "./part.ts";
+import { chatOf, type Place, placeOfKey } from "./place.ts";
+import type { Rooms } from "./rooms.ts";
+
+/** The jobs whose results have yet to be posted, each with where it reports. */
+const UNREPORTED = "jobs";
+
+type Unreported = Record<string, { room: string; thread?: string }>;
+
+/** How often a worker that outlived the last run is looked at until it has ended. */
+const ORPHAN_POLL_MS = 500;
+
+/** Carries each job's activity, requests and result to a room. */
+export interface JobReports extends RoomPart {
+  /** The one place that says where a job reports: where it was asked for, until it is redirected. */
+  placeOf(job: string): Place | undefined;
+  /** From now on, also after a restart. A request that waits is asked again there. */
+  redirect(job: string, place: Place): Promise<void>;
+  activeIn(room: string): { id: string; request: Request | undefined }[];
+}
+
+export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Grants): JobReports {
+  const { client, jobs, host } = rooms;
+  const live = new Map<string, { job: RoomJob; activity: Activity }>();
+  const timers = new Set<NodeJS.Timeout>();
+  const unreported = (): Unreported => (client.note(UNREPORTED) as Unreported | undefined) ?? {};
+  const placeOf = (id: string): Place | undefined => unreported()[id];
+
+  function setPlace(id: string, place: Place | undefined): void {
+    const { [id]: _, ...others } = unreported();
+    const own = place && { [id]: { room: place.room, ...(place.thread && { thread: place.thread }) } };
+    client.setNote(UNREPORTED, { ...others, ...own });
+  }
+
+  function requestOf(id: string): Request | undefined {
+    const [question, place] = [live.get(id)?.job.question, placeOf(id)];
+    return question && place && { session: id, question, asker: `Job ${id}`, place };
+  }
+
+  async function begin(job: RoomJob, asked: Place): Promise<void> {
+    const { id, spec } = job;
+    if (!placeOf(id)) setPlace(id, asked);
+    const about = { key: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
+    live.set(id, { job, activity: startActivity(rooms, about) });
+    const home = placeOfKey(spec.room);
+    const text = `Job ${id}, which was asked for in another conversation, will work in this room's project.`;
+    if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
+  }
+
+  async function conclude({ id, state }: RoomJob, cursor: number): Promise<void> {
+    const place = placeOf(id);
+    await live.get(id)?.activity.finish(`Job ${id} is ${state}`, cursor);
+    live.delete(id);
+    if (place) await host.post({ chat: chatOf(place), key: `job:${id}`, kind: "answer", text: await jobs.account(id) });
+    grants.set(id, undefined);
+    setPlace(id, undefined);
+  }
+
+  async function see(job: RoomJob, entry?: Entry): Promise<void> {
+    const asked = placeOfKey(job.spec.askedIn);
+    if (!entry) return asked && begin(job, asked);
+    const known = live.get(job.id);
+    if (!known || !asked) return;
+    known.job = job;
+    await known.activity.see(rooms.maskOf(asked.room).item(entry));
+    await approvals.follow(job.id, entry);
+    const request = entry.type === "question" ? requestOf(job.id) : undefined;
+    if (request && !(await grants.cover(request))) await approvals.ask(request);
+    if (job.finished) await conclude(job, entry.cursor);
+  }
+
+  /** A queued job is started, and one that was running is reported as it stands and never run again. */
+  async function recover(id: string): Promise<void> {
+    const job = await jobs.settle(id);
+    const asked = placeOfKey(job?.spec.askedIn);
+    if (!job || !asked) return setPlace(id, undefined);
+    if (job.finished) return conclude(job, 0);
+    if (job.state === "queued") await host.withSession(chatOf(asked), (session) => jobs.takeUp(job, session));
+    if (!live.has(id)) later(id, ORPHAN_POLL_MS);
+  }
+
+  function later(id: string, ms: number): void {
+    const timer = setTimeout(() => {
+      timers.delete(timer);
+      recover(id).catch(async (error: unknown) => {
+        const [place, text] = [placeOf(id), `Job ${id} could not be taken up after a restart. ${messageOf(error)}`];
+        host.log.warn({ job: id, error: messageOf(error) }, "job not recovered");
+        if (place) await rooms.post(place, { key: `job:${id}:stuck`, text }).catch(() => undefined);
+      });
+    }, ms);
+    timers.add(timer);
+  }
+
+  return {
+    placeOf,
+    async redirect(id, place) {
+      if (!placeOf(id)) return;
+      setPlace(id, place);
+      const request = requestOf(id);
+      if (request) await approvals.ask(request);
+    },
+    activeIn: (room) =>
+      [...live.keys()].filter((id) => placeOf(id)?.room === room).map((id) => ({ id, request: requestOf(id) })),
+    async start() {
+      jobs.listen(see);
+      for (const id of Object.keys(unreported())) later(id, 0);
+    },
+    stop() {
+      for (const timer of timers) clearTimeout(timer);
+      for (const { activity } of live.values()) activity.drop();
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Command, Entry, Followed, JobUpdate, Journal, Origin, Question, SessionContext } from "@cambium/protocol";
+import type { MatrixClient } from "./client/port.ts";
+import type { Log } from "@cambium/protocol";
+import type { MatrixSettings } from "./settings.ts";
+
+/** Hides credentials. It learns from what it sees, so each room has its own. */
+export interface RoomMask {
+  text(text: string): string;
+  item<Item extends Followed>(item: Item): Item;
+}
+
+/** A delegated job, as far as rooms need to know it. */
+export interface RoomJob {
+  id: string;
+  state: JobUpdate["state"];
+  /** It has its outcome, and any review that is due. */
+  finished: boolean;
+  question?: Question | undefined;
+  spec: {
+    origin: Origin;
+    /** The keys of the conversation that asked, and of the one whose project it works in if that is another. */
+    askedIn?: string | undefined;
+    room?: string | undefined;
+  };
+}
+
+/** The job ledger. */
+export interface JobLedger {
+  /** `listener` sees each job as it starts, and after each of its entries. */
+  listen(listener: (job: RoomJob, entry?: Entry) => Promise<void>): void;
+  /** The truth about a job: one whose process is gone becomes indeterminate. */
+  settle(id: string): Promise<RoomJob | undefined>;
+  /** Starts a job that an earlier run left queued. */
+  takeUp(job: RoomJob, session: SessionContext): Promise<void>;
+  /** Its outcome, report and review, as Markdown. */
+  account(id: string): Promise<string>;
+}
+
+/** What the channel is given. It names no implementation. */
+export interface MatrixOptions {
+  settings: MatrixSettings;
+  connect(log: Log): Promise<MatrixClient>;
+  journal(): Journal;
+  jobs: JobLedger;
+  /** The shared registry. */
+  commands(): readonly Command[];
+  /** The name and arguments of a line such as `/model fast`. */
+  parseCommand(line: string): { name: string; args: string } | undefined;
+  createMask(): RoomMask;
+  /** Resolves to the media type that the bytes really have, or rejects with why no model can be shown them. */
+  checkImage(bytes: Buffer, name: string): Promise<string>;
+  /** Whether a file, its links resolved, holds credentials or configuration, or is denied. */
+  withholds(path: string, cwd: string): boolean;
+  /** Every credential known so far. */
+  secrets(): readonly string[];
+}

@@ -1,0 +1,62 @@
+import type { JsonObject } from "@cambium/protocol";
+import { MAX_CONTENT_BYTES } from "../client/port.ts";
+import { toHtml, withoutRoomPing } from "./html.ts";
+import { splitMarkdown } from "./split.ts";
+
+/** In every post, so that other Cambium bots know the sender for a bot. */
+export const BOT_MARK = "org.cambium.bot";
+
+/** Room for a relation, which is added at delivery: two event ids at their longest. */
+const RELATION_BYTES = 800;
+
+/** How a post is to appear, beyond its text. */
+export type Style = {
+  /** Ready HTML, which makes the text its plain twin. The two must fit one event: see `fitsOneEvent`. */
+  html?: string;
+  /** Shown without masking. */
+  verbatim?: boolean;
+  /** The only people whom it notifies by name. */
+  mentions?: string[];
+  /** Sent as `m.text`. A notice makes no phone ring, even with a mention. */
+  loud?: boolean;
+  /** Later revisions replace it. */
+  editable?: boolean;
+  /** More fields of the content, or other values for them. */
+  fields?: JsonObject;
+};
+
+function contentOf(text: string, { html = toHtml(text), mentions = [], loud, fields }: Style): JsonObject {
+  return {
+    msgtype: loud ? "m.text" : "m.notice",
+    body: withoutRoomPing(text),
+    ...(html !== "" && { format: "org.matrix.custom.html", formatted_body: html }),
+    "m.mentions": mentions.length > 0 ? { user_ids: mentions } : {},
+    [BOT_MARK]: true,
+    ...fields,
+  };
+}
+
+/** An edit holds its content twice, once for clients that know nothing of edits. */
+export function editOf(content: JsonObject, target: string): JsonObject {
+  return {
+    ...content,
+    body: `* ${content.body}`,
+    "m.mentions": {},
+    "m.new_content": content,
+    "m.relates_to": { rel_type: "m.replace", event_id: target },
+  };
+}
+
+export function fitsOneEvent(text: string, style: Style): boolean {
+  const content = contentOf(text, style);
+  const largest = style.editable ? editOf(content, "") : content;
+  return Buffer.byteLength(JSON.stringify(largest)) + RELATION_BYTES <= MAX_CONTENT_BYTES;
+}
+
+/** The contents of the events that carry a text, each within the limit as it will finally be sent. */
+export function contentsOf(given: string, style: Style): JsonObject[] {
+  const text = given.toWellFormed();
+  if (style.html !== undefined && fitsOneEvent(text, style)) return [contentOf(text, style)];
+  const { html: _, ...plain } = style;
+  return splitMarkdown(text, (part) => fitsOneEvent(part, plain)).map((part) => contentOf(part, plain));
+}
