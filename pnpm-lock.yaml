@@ -430,6 +430,9 @@ importers:
       '@cambium/journal':
         specifier: workspace:^
         version: link:../journal
+      '@cambium/matrix':
+        specifier: workspace:^
+        version: link:../matrix
       '@cambium/mcp':
         specifier: workspace:^
         version: link:../mcp

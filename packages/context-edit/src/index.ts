@@ -3,7 +3,7 @@ import type { Matches } from "./commands/search.ts";
 
 export { contextFeature } from "./feature.ts";
 export type { ContextOptions } from "./options.ts";
-export { CONTEXT_PROFILE, describeContextPolicy, inheritedEditPolicy } from "./policy.ts";
+export { describeContextPolicy, inheritedEditPolicy } from "./policy.ts";
 export { recall } from "./recall.ts";
 export { type ContextSettings, contextEditSchema, contextSettings, type EditPolicy } from "./settings.ts";
 

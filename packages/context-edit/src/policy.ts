@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type SessionContext, type SessionState, topOf } from "@cambium/protocol";
+import { isJsonObject, type JsonObject, type SessionContext, type SessionState } from "@cambium/protocol";
 import { triggerOf } from "./gauge.ts";
 import { recall } from "./recall.ts";
 import type { ContextSettings, EditPolicy, PrunerSettings } from "./settings.ts";
@@ -10,14 +10,10 @@ export const EDIT_TOOL = "edit_context";
 /** Facts that hold what a session has set for itself, over the settings of the same names. */
 export const EDIT_FACT = "context_edit";
 export const PRUNER_FACT = "pruner";
-/** `{ context_edit?, context_vault? }`: what a door configures for its conversations, in place of those settings. */
-export const CONTEXT_PROFILE = "context_profile";
 /** The label of the last reply whose edit requests have been dealt with. */
 export const SETTLED_FACT = "context_edit_settled";
 /** Whether the model has been told that the window is filling. */
 export const PRESSURE_FACT = "context_pressure";
-
-type Profile = { context_edit?: Partial<EditPolicy>; context_vault?: string };
 
 /** How one session's context is managed now. */
 export interface Policy extends EditPolicy {
@@ -46,19 +42,13 @@ function chosen(session: SessionContext, kind: string): JsonObject {
 export function policyOf(session: SessionContext, settings: ContextSettings): Policy {
   const owner = !session.parent && session.info.kind === "main";
   const own = chosen(session, EDIT_FACT);
-  const profile = factOf(topOf(session).state, CONTEXT_PROFILE) as Profile;
-  const edit: EditPolicy = {
-    ...settings.context_edit,
-    ...profile.context_edit,
-    ...(!owner && { retain_turns: 0 }),
-    ...own,
-  };
+  const edit: EditPolicy = { ...settings.context_edit, ...(!owner && { retain_turns: 0 }), ...own };
   const pruner: PrunerSettings = { ...settings.pruner, ...chosen(session, PRUNER_FACT) };
   const by = pruner.by ?? (pruner.model ? "model" : "rule");
   // A model that is asked to prune needs the tool, and may as well use it whenever a piece of work is done.
   const implied = by === "model" && pruner.mode !== "off" && !edit.enabled && own.enabled !== false;
   const wanted = edit.enabled || implied;
-  const vault = owner ? (profile.context_vault ?? settings.context_vault) : undefined;
+  const vault = owner ? settings.context_vault : undefined;
   const problem = wanted && vault !== undefined ? vaultProblem(settings, vault) : undefined;
   return {
     ...edit,

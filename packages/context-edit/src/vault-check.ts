@@ -2,14 +2,12 @@ import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeTextFile } from "@cambium/protocol";
 
-const verdicts = new WeakMap<object, Map<string, string | undefined>>();
+const verdicts = new WeakMap<object, string | undefined>();
 
 /** Why a folder cannot serve as a vault. It is looked at once for each set of settings, so that steps do no I/O. */
 export function vaultProblem(settings: object, vault: string): string | undefined {
-  const known = verdicts.get(settings) ?? new Map<string, string | undefined>();
-  verdicts.set(settings, known);
-  if (!known.has(vault)) known.set(vault, inspect(vault));
-  return known.get(vault);
+  if (!verdicts.has(settings)) verdicts.set(settings, inspect(vault));
+  return verdicts.get(settings);
 }
 
 export function inspect(vault: string): string | undefined {

@@ -20,6 +20,6 @@ async function operatorsRoom(rooms: Rooms): Promise<string | undefined> {
 
 export async function alert(rooms: Rooms, text: string): Promise<void> {
   const id = await operatorsRoom(rooms);
-  if (!id) return rooms.host.log.warn({}, "an alert has no room to go to: set matrix.operators or matrix.room_id");
+  if (!id) return rooms.host.log.warn({}, "An alert has no room to go to. Set matrix.operators or matrix.room_id.");
   await rooms.post({ room: rooms.client.firstRoom(id) }, { key: `alert:${randomId()}`, text, loud: true });
 }

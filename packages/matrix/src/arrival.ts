@@ -39,7 +39,12 @@ export function arrivalOf(rooms: Rooms, event: RoomEvent): Arrival {
   return {
     event,
     place: { room: client.firstRoom(event.roomId), thread: threadOf(event) },
-    origin: { door: MATRIX, sender: event.sender, role: exposed && role === "admin" ? "normal" : role, replyTo: event.id },
+    origin: {
+      door: MATRIX,
+      sender: event.sender,
+      role: exposed && role === "admin" ? "normal" : role,
+      replyTo: event.id,
+    },
     ...{ exposed, message, mention, said },
     command: parsed && { ...parsed, line },
   };

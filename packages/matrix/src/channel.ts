@@ -1,4 +1,11 @@
-import { CambiumError, type Channel, type ChannelHost, type Feature } from "@cambium/protocol";
+import {
+  CambiumError,
+  type Channel,
+  type ChannelHost,
+  type Chat,
+  type Feature,
+  type SessionContext,
+} from "@cambium/protocol";
 import { turnActivity } from "./activity/activity.ts";
 import { alert } from "./alerts.ts";
 import { createApprovals } from "./approvals/approvals.ts";
@@ -27,7 +34,7 @@ function partsFor(rooms: Rooms): RoomPart[] {
   const approvals = createApprovals(rooms);
   const grants = createGrants(rooms, approvals);
   const reports = createJobReports(rooms, approvals, grants);
-  const parts = [
+  const parts: RoomPart[] = [
     redactions(rooms),
     typing(rooms),
     turnActivity(rooms),
@@ -36,11 +43,14 @@ function partsFor(rooms: Rooms): RoomPart[] {
     approveAll(rooms, grants, reports.activeIn),
     commands(rooms, () => parts),
     conversation(rooms),
-  ] satisfies RoomPart[] as RoomPart[];
+  ];
   return parts;
 }
 
 export interface MatrixChannel extends Channel {
+  /** Give it to the sessions of its chats, and tell it as each of those is loaded. */
+  feature: Feature;
+  opened(chat: Chat, session: SessionContext): Promise<void>;
   /** Throws until the channel has started. */
   rooms(): Rooms;
 }
@@ -66,7 +76,7 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
 
   return {
     name: MATRIX,
-    features: [feature],
+    feature,
     rooms,
     async start(host: ChannelHost) {
       started = openRooms(options, await options.connect(host.log), host);
@@ -87,10 +97,9 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
     },
     async observe(chat, followed, session) {
       if (followed.type === "delta" || followed.type === "progress") return;
-      const place = placeOf(chat);
-      const item = rooms().maskOf(place.room).item(followed);
-      for (const part of parts) await part.observe?.(place, item, session);
+      for (const part of parts) await part.observe?.(placeOf(chat), followed, session);
     },
+    roleOf: (_chat, sender) => rooms().roleOf(sender),
     alert: (text) => alert(rooms(), text),
   };
 }
@@ -99,7 +108,10 @@ async function take(rooms: Rooms, parts: readonly RoomPart[], update: Update): P
   const { client, host } = rooms;
   if (update.kind === "invite") {
     const welcome = rooms.roleOf(update.inviter) === "admin";
-    host.log.info({ room: update.roomId, inviter: update.inviter }, welcome ? "invitation accepted" : "invitation declined");
+    host.log.info(
+      { room: update.roomId, inviter: update.inviter },
+      welcome ? "Joining a room." : "Declining an invitation from someone who is no operator.",
+    );
     await (welcome ? client.join(update.roomId) : client.leave(update.roomId)).catch((error: unknown) => {
       // It has been withdrawn meanwhile.
       if (!failedAs(error, "forbidden", "not_found")) throw error;
@@ -112,7 +124,10 @@ async function take(rooms: Rooms, parts: readonly RoomPart[], update: Update): P
     if (rooms.roleOf(event.sender) === "agent") return;
     const text = `I could not decrypt a message from \`${event.sender}\`, and will read it if its key arrives. ${update.reason}`;
     const key = `undecryptable:${event.sender}:${Math.floor(event.timestamp / UNREADABLE_MS)}`;
-    return rooms.post({ room: client.firstRoom(event.roomId), thread: threadOf(event) }, { key, text, replyTo: event.id });
+    return rooms.post(
+      { room: client.firstRoom(event.roomId), thread: threadOf(event) },
+      { key, text, replyTo: event.id },
+    );
   }
   const arrival = arrivalOf(rooms, event);
   for (const part of parts) if (await part.claim?.(arrival)) break;

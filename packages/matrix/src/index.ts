@@ -1,1 +1,7 @@
-export {};
+export { brief } from "./briefing.ts";
+export { createMatrixChannel, type MatrixChannel } from "./channel.ts";
+export * from "./client/index.ts";
+export { findRoom } from "./find-room.ts";
+export type { JobLedger, MatrixOptions, RoomJob } from "./options.ts";
+export { chatOf, keyOf, MATRIX, type Place, placeOf } from "./place.ts";
+export type { MatrixSettings } from "./settings.ts";

@@ -26,7 +26,7 @@ export interface JobReports extends RoomPart {
 
 export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Grants): JobReports {
   const { client, jobs, host } = rooms;
-  const live = new Map<string, { job: RoomJob; activity: Activity }>();
+  const live = new Map<string, { job: RoomJob; activity: Activity; mask(entry: Entry): Entry }>();
   const timers = new Set<NodeJS.Timeout>();
   const unreported = (): Unreported => (client.note(UNREPORTED) as Unreported | undefined) ?? {};
   const placeOf = (id: string): Place | undefined => unreported()[id];
@@ -45,8 +45,8 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
   async function begin(job: RoomJob, asked: Place): Promise<void> {
     const { id, spec } = job;
     if (!placeOf(id)) setPlace(id, asked);
-    const about = { key: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
-    live.set(id, { job, activity: startActivity(rooms, about) });
+    const about = { key: id, session: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
+    live.set(id, { job, activity: startActivity(rooms, about), mask: rooms.createMask() });
     const home = placeOfKey(spec.room);
     const text = `Job ${id}, which was asked for in another conversation, will work in this room's project.`;
     if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
@@ -56,7 +56,14 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     const place = placeOf(id);
     await live.get(id)?.activity.finish(`Job ${id} is ${state}`, cursor);
     live.delete(id);
-    if (place) await host.post({ chat: chatOf(place), key: `job:${id}`, kind: "answer", text: await jobs.account(id) });
+    if (place)
+      await host.post({
+        chat: chatOf(place),
+        key: `job:${id}`,
+        kind: "answer",
+        session: id,
+        text: await jobs.account(id),
+      });
     grants.set(id, undefined);
     setPlace(id, undefined);
   }
@@ -65,9 +72,9 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     const asked = placeOfKey(job.spec.askedIn);
     if (!entry) return asked && begin(job, asked);
     const known = live.get(job.id);
-    if (!known || !asked) return;
+    if (!known) return;
     known.job = job;
-    await known.activity.see(rooms.maskOf(asked.room).item(entry));
+    await known.activity.see(known.mask(entry));
     await approvals.follow(job.id, entry);
     const request = entry.type === "question" ? requestOf(job.id) : undefined;
     if (request && !(await grants.cover(request))) await approvals.ask(request);
@@ -89,7 +96,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
       timers.delete(timer);
       recover(id).catch(async (error: unknown) => {
         const [place, text] = [placeOf(id), `Job ${id} could not be taken up after a restart. ${messageOf(error)}`];
-        host.log.warn({ job: id, error: messageOf(error) }, "job not recovered");
+        host.log.warn({ job: id, error: messageOf(error) }, "A job could not be taken up.");
         if (place) await rooms.post(place, { key: `job:${id}:stuck`, text }).catch(() => undefined);
       });
     }, ms);

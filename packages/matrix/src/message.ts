@@ -74,7 +74,8 @@ export function readMessage(event: RoomEvent): RoomMessage | undefined {
     replyTo: related?.rel_type === "m.thread" && related.is_falling_back ? undefined : replyTo,
     edits,
   };
-  if (edits || !FILE_TYPES.includes(msgtype)) return said ? { ...common, text: said, attachment: undefined } : undefined;
+  if (edits || !FILE_TYPES.includes(msgtype))
+    return said ? { ...common, text: said, attachment: undefined } : undefined;
   const name = (filename ?? said).slice(0, 200).toWellFormed() || "unnamed";
   const mediaType = info?.mimetype?.slice(0, 100).toWellFormed();
   const image = msgtype === "m.image" || /^image\//i.test(mediaType ?? "") || /\.(png|jpe?g|gif|webp)$/i.test(name);

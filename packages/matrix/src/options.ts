@@ -1,13 +1,16 @@
-import type { Command, Entry, Followed, JobUpdate, Journal, Origin, Question, SessionContext } from "@cambium/protocol";
+import type {
+  Chat,
+  Command,
+  Entry,
+  JobUpdate,
+  Journal,
+  Log,
+  Origin,
+  Question,
+  SessionContext,
+} from "@cambium/protocol";
 import type { MatrixClient } from "./client/port.ts";
-import type { Log } from "@cambium/protocol";
 import type { MatrixSettings } from "./settings.ts";
-
-/** Hides credentials. It learns from what it sees, so each room has its own. */
-export interface RoomMask {
-  text(text: string): string;
-  item<Item extends Followed>(item: Item): Item;
-}
 
 /** A delegated job, as far as rooms need to know it. */
 export interface RoomJob {
@@ -40,13 +43,14 @@ export interface JobLedger {
 export interface MatrixOptions {
   settings: MatrixSettings;
   connect(log: Log): Promise<MatrixClient>;
-  journal(): Journal;
+  journal: Journal;
   jobs: JobLedger;
-  /** The shared registry. */
-  commands(): readonly Command[];
+  /** The shared registry, as a conversation has it. */
+  commands(chat: Chat): Promise<readonly Command[]>;
   /** The name and arguments of a line such as `/model fast`. */
   parseCommand(line: string): { name: string; args: string } | undefined;
-  createMask(): RoomMask;
+  /** Hides credentials in the entries of one job. It learns from what it sees. */
+  createMask(): (entry: Entry) => Entry;
   /** Resolves to the media type that the bytes really have, or rejects with why no model can be shown them. */
   checkImage(bytes: Buffer, name: string): Promise<string>;
   /** Whether a file, its links resolved, holds credentials or configuration, or is denied. */

@@ -1,6 +1,6 @@
 import type { ChannelHost, Role } from "@cambium/protocol";
 import type { MatrixClient, Member } from "./client/port.ts";
-import type { MatrixOptions, RoomMask } from "./options.ts";
+import type { MatrixOptions } from "./options.ts";
 import { chatOf, type Place } from "./place.ts";
 import type { Style } from "./posts/content.ts";
 
@@ -12,6 +12,8 @@ export interface RoomPost extends Style {
   text: string;
   /** The id of the event that it answers. */
   replyTo?: string;
+  /** The session that it stems from, in whose audit it is recorded. */
+  session?: string;
 }
 
 /** The bot's rooms and the people in them, for every part of the channel. A room is named as in `Place`. */
@@ -28,14 +30,12 @@ export interface Rooms extends MatrixOptions {
   isTwosome(room: string): boolean;
   /** Asks the homeserver, since authority must not rest on a sync that is behind. */
   hasOperator(room: string, user: string): Promise<boolean>;
-  maskOf(room: string): RoomMask;
   /** Through the outbox: on disk once this resolves, and delivered once. */
   post(place: Place, post: RoomPost): Promise<void>;
 }
 
 export function openRooms(options: MatrixOptions, client: MatrixClient, host: ChannelHost): Rooms {
   const { operators, bots } = options.settings;
-  const masks = new Map<string, RoomMask>();
 
   function roleOf(user: string): Role {
     if (user === client.userId || bots.includes(user) || client.note(`bot:${user}`)) return "agent";
@@ -65,12 +65,7 @@ export function openRooms(options: MatrixOptions, client: MatrixClient, host: Ch
       const info = await client.fetchRoom(client.latestRoom(room));
       return info?.members.some(({ id, membership }) => id === user && membership === "join") ?? false;
     },
-    maskOf(room) {
-      const mask = masks.get(room) ?? options.createMask();
-      masks.set(room, mask);
-      return mask;
-    },
-    post: (place, { key, revision, text, replyTo, ...style }) =>
-      host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, data: style }),
+    post: (place, { key, revision, text, replyTo, session, ...style }) =>
+      host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, session, data: style }),
   };
 }

@@ -55,8 +55,14 @@ export const matrixSettings = {
       project: "never",
       paths: true,
     }),
-    auto_approve_asks: own(z.boolean().default(false), "Lets the monitor model rule on calls that no rule has flagged."),
-    activity_detail: own(z.boolean().default(false), "Adds commands, paths, results and narration to activity notices."),
+    auto_approve_asks: own(
+      z.boolean().default(false),
+      "Lets the monitor model rule on calls that no rule has flagged.",
+    ),
+    activity_detail: own(
+      z.boolean().default(false),
+      "Adds commands, paths, results and narration to activity notices.",
+    ),
     activity_interval: own(z.number().min(0.1).max(3600).default(15), "Seconds between edits of an activity notice."),
     max_image_bytes: own(
       z.int().positive().max(MAX_IMAGE_BYTES).default(MAX_IMAGE_BYTES),

@@ -8,6 +8,7 @@ import type { Attempt, Feature, FileView, Gate, Journal, Origin, Provider, Sessi
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { journalFile } from "./journal-file.ts";
+import type { Config } from "./settings.ts";
 import { existingDirectory, type Surroundings } from "./surroundings.ts";
 import { access as wireAccess } from "./wiring/access.ts";
 import { audit as wireAudit } from "./wiring/audit.ts";
@@ -57,7 +58,7 @@ export interface HostOptions {
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
   /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */
-  jobs?: Rooms;
+  jobs?: Rooms & { /** The settings in which a doer differs from the rooms. */ config?: Partial<Config> };
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
   /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */

@@ -72,8 +72,7 @@ export function openDesk(options: JobsOptions): Desk {
   }
 
   function requireRoom({ session, origin }: Asker): void {
-    if (rooms && (origin.role !== "admin" || !rooms.has(session)))
-      throw new CambiumError("failed", "Only an operator, in a room, can start a job.");
+    if (rooms && origin.role !== "admin") throw new CambiumError("failed", "Only an operator can start a job.");
     if (options.standingOf(session, origin.door).dryRun)
       throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budgetOf(session, origin).exhausted();

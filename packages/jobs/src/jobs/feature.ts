@@ -40,7 +40,7 @@ export function createJobs(options: JobsOptions): Jobs {
 
   const common = {
     groups: ["chat"],
-    offered: (session: SessionContext) => session.info.kind === "main" && (options.rooms?.has(session) ?? true),
+    offered: ({ info }: SessionContext) => info.kind === "main",
     // Asking for a job changes nothing. Each of its calls passes the gate by itself.
     effects: () => [],
   };

@@ -11,8 +11,6 @@ export interface Budget {
 
 /** What a program with many lasting conversations, such as a bot, adds to its jobs. */
 export interface Rooms {
-  /** Whether a conversation has jobs. */
-  has(session: SessionContext): boolean;
   /** What a doer starts from, where that is not the conversation's own model and effort. */
   doerOf(session: SessionContext): Promise<{ model: ModelRef; effort?: string } | undefined>;
   /** Finds another conversation by what a person calls it, or by its key. */

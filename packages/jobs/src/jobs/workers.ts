@@ -47,13 +47,14 @@ export function createWorkers(options: JobsOptions): Workers {
   /** A fact for every door, and a notice for those that only show text. */
   async function announce(before: Job, job: Job): Promise<void> {
     const session = audienceOf(job);
-    if (!session || rooms) return;
+    if (!session) return;
     const { id, state, question } = job;
     const tell = (level: "info" | "warning", text: string): void => session.emit({ type: "notice", level, text });
     if (state !== before.state || question?.question !== before.question?.question) {
       const update: JobUpdate = { id, state, question };
       await session.append([{ type: "fact", kind: JOB_UPDATE, data: JSON.parse(JSON.stringify(update)) }]);
     }
+    if (rooms) return;
     if (question && question.question !== before.question?.question) {
       const how = `To answer: /job, or /job approve ${question.question}, or /job deny ${question.question}`;
       // The terminal asks in a dialog, and a credential is shown only on this machine.

@@ -1,6 +1,6 @@
 import { type Entry, messageOf } from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
-import type { Place } from "../place.ts";
+import { keyOf, type Place } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
 import { createTrail } from "./trail.ts";
 
@@ -13,23 +13,37 @@ export interface Activity {
   drop(): void;
 }
 
-export function startActivity(rooms: Rooms, about: { key: string; heading: string; place(): Place }): Activity {
+export interface Subject {
+  /** The same after a restart. */
+  key: string;
+  session: string;
+  heading: string;
+  /** Asked at each edit. In a new place the notice starts anew. */
+  place(): Place;
+}
+
+export function startActivity(rooms: Rooms, about: Subject): Activity {
   const { activity_detail, activity_interval } = rooms.settings;
   const trail = createTrail();
   // Cursors only grow, so as revisions they need no counter that outlasts a restart.
   let [latest, shown] = [0, 0];
+  const places = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
 
-  function show(heading: string, revision: number): Promise<void> {
-    shown = revision;
-    const post = { key: `activity:${about.key}`, revision, editable: true, ...trail.render(heading, activity_detail) };
-    return rooms.post(about.place(), post);
+  function show(heading: string, cursor: number): Promise<void> {
+    const place = about.place();
+    const revision = places.has(keyOf(place)) ? cursor : 0;
+    places.add(keyOf(place));
+    shown = cursor;
+    const post = { key: `activity:${about.key}`, revision, editable: true, session: about.session };
+    return rooms.post(place, { ...post, ...trail.render(heading, activity_detail) });
   }
 
   async function tick(): Promise<void> {
     timer = undefined;
     if (latest === shown) return;
-    const failed = (error: unknown): void => rooms.host.log.warn({ error: messageOf(error) }, "activity not posted");
+    const failed = (error: unknown): void =>
+      rooms.host.log.warn({ error: messageOf(error) }, "Activity was not posted.");
     timer = setTimeout(() => tick().catch(failed), activity_interval * 1000).unref();
     await show(about.heading, latest);
   }
@@ -66,7 +80,10 @@ export function turnActivity(rooms: Rooms): RoomPart {
       if (!("cursor" in item)) return;
       if (item.type === "turn_start") {
         drop(info.id);
-        running.set(info.id, startActivity(rooms, { key: item.id, heading: "Working", place: () => place }));
+        running.set(
+          info.id,
+          startActivity(rooms, { key: item.id, session: info.id, heading: "Working", place: () => place }),
+        );
       } else if (item.type === "turn_end") {
         await running.get(info.id)?.finish(ENDINGS[item.status], item.cursor);
         drop(info.id);

@@ -39,7 +39,9 @@ export function createTrail(): Trail {
       const calls = callsOf(entry.blocks);
       if (calls.length === 0) return false;
       for (const { name } of calls) count(counts, nameOf(name));
-      const shown = calls.slice(-TAIL).map((call) => ({ label: call.label, name: nameOf(call.name), preview: previewOf(call) }));
+      const shown = calls
+        .slice(-TAIL)
+        .map((call) => ({ label: call.label, name: nameOf(call.name), preview: previewOf(call) }));
       steps.push({ narration: excerpt(textOf(entry.blocks), 300), calls: shown, omitted: calls.length - shown.length });
       if (steps.length > TAIL) earlier += steps.splice(0, 1).length;
       return true;
@@ -87,7 +89,8 @@ function plainStep({ narration, calls, omitted }: Step): string[] {
 
 function htmlStep({ narration, calls, omitted }: Step): string {
   const items = calls.map(
-    ({ name, preview, result }) => `<li>${name} <code>${escapeHtml(preview)}</code><br>${escapeHtml(result ?? "…")}</li>`,
+    ({ name, preview, result }) =>
+      `<li>${name} <code>${escapeHtml(preview)}</code><br>${escapeHtml(result ?? "…")}</li>`,
   );
   const title = `${plural(calls.length + omitted, "call")}: ${[...new Set(calls.map(({ name }) => name))].join(", ")}`;
   const said = narration ? `<p>${escapeHtml(narration)}</p>` : "";
@@ -105,7 +108,10 @@ function previewOf({ arguments: args }: CallBlock): string {
 }
 
 function excerpt(text: string, length: number): string {
-  const line = text.trim().slice(0, 4 * length).replace(/\s+/g, " ");
+  const line = text
+    .trim()
+    .slice(0, 4 * length)
+    .replace(/\s+/g, " ");
   return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line.toWellFormed();
 }
 

@@ -48,7 +48,7 @@ export function createApprovals(rooms: Rooms): Approvals {
   async function ask(request: Request): Promise<void> {
     const { post, local } = prompt(request);
     waiting.set(request.session, { ...request, local });
-    await rooms.post(request.place, post);
+    await rooms.post(request.place, { ...post, session: request.session });
   }
 
   async function follow(session: string, entry: Entry): Promise<void> {
@@ -62,12 +62,12 @@ export function createApprovals(rooms: Rooms): Approvals {
       entry.type === "answer"
         ? `Request ${id} was ${entry.decision === "deny" ? "denied" : "approved"} by \`${entry.origin.sender}\`.`
         : `Request ${id} has lapsed unanswered, and the call was not run.`;
-    await rooms.post(request.place, { key: `settled:${id}`, text });
+    await rooms.post(request.place, { key: `settled:${id}`, text, session });
   }
 
   async function answer(session: string, given: Answer, origin: Origin): Promise<void> {
     // One key for all answers to a request, so that the first stands.
-    await rooms.journal().submit(session, { type: "answer", key: `answer:${given.question}`, origin, ...given });
+    await rooms.journal.submit(session, { type: "answer", key: `answer:${given.question}`, origin, ...given });
   }
 
   async function decide(arrival: Arrival, given: Answer): Promise<void> {
@@ -78,21 +78,30 @@ export function createApprovals(rooms: Rooms): Approvals {
     if (request?.place.room !== place.room)
       return reply(rooms, arrival, "No such request waits in this room. It may have been answered, or have lapsed.");
     if (request.local && (given.decision !== "deny" || request.question.localOnly))
-      return reply(rooms, arrival, "This request can only be answered with `cambium jobs review` on the bot's machine.");
+      return reply(
+        rooms,
+        arrival,
+        "This request can only be answered with `cambium jobs review` on the bot's machine.",
+      );
     await answer(request.session, given, origin);
   }
 
   async function claimReaction(arrival: Arrival): Promise<boolean> {
     const { event_id: target, key = "" } = relationOf(arrival.event) ?? {};
     const decision = REACTIONS.find(([pattern]) => pattern.test(key))?.[1];
-    if (!target || !decision || ![...waiting.values()].some(({ place }) => place.room === arrival.place.room)) return false;
+    if (!target || !decision || ![...waiting.values()].some(({ place }) => place.room === arrival.place.room))
+      return false;
     const prompted = await client.event(arrival.event.roomId, target);
     const id = prompted?.sender === client.userId ? prompted.content[REQUEST_MARK] : undefined;
     if (!prompted || typeof id !== "string") return false;
     const about = { ...arrival, place: { ...arrival.place, thread: threadOf(prompted) } };
     if (arrival.exposed && rooms.roleOf(arrival.event.sender) === "admin") {
       const instead = `${decision === "deny" ? "deny" : "approve"} ${id}`;
-      await reply(rooms, about, `Your client did not encrypt that reaction, so it does not count. Send \`${instead}\`.`);
+      await reply(
+        rooms,
+        about,
+        `Your client did not encrypt that reaction, so it does not count. Send \`${instead}\`.`,
+      );
     } else await decide(about, { question: id, decision });
     return true;
   }

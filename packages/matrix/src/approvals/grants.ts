@@ -29,7 +29,11 @@ export function createGrants(rooms: Rooms, approvals: Approvals): Grants {
       if (present === false) set(session, undefined);
       if (!present || !of(session)) return false;
       const origin = { door: MATRIX, sender: grant.operator, role: "admin", replyTo: grant.event } as const;
-      await approvals.answer(session, { question: question.question, decision: "once", reason: "/approve-all" }, origin);
+      await approvals.answer(
+        session,
+        { question: question.question, decision: "once", reason: "/approve-all" },
+        origin,
+      );
       return true;
     },
   };
@@ -44,7 +48,8 @@ export function approveAll(rooms: Rooms, grants: Grants, activeIn: ActiveJobs): 
     if (args !== "" && !verb && !named) return "Usage: `!approve-all [status | off] [JOB]`";
     const active = activeIn(place.room);
     const [job, second] = named ? active.filter(({ id }) => id === named) : active;
-    if (!job) return `${named ? "That is not an active job" : "There is no active job"} in this room. \`!jobs\` lists them.`;
+    if (!job)
+      return `${named ? "That is not an active job" : "There is no active job"} in this room. \`!jobs\` lists them.`;
     if (second) return `Several jobs are active, so name one: ${active.map(({ id }) => `\`${id}\``).join(", ")}`;
     const { id, request } = job;
     if (verb === "off") grants.set(id, undefined);

@@ -19,15 +19,21 @@ export interface PromptOptions {
 export function promptOf(asked: Question, options: PromptOptions): { post: RoomPost; local: boolean } {
   const { question: id, name, reason } = asked;
   const { asker, operators, encrypted } = options;
-  const style = { key: `request:${id}`, mentions: operators, loud: true, verbatim: true, fields: { [REQUEST_MARK]: id } };
+  const style = { key: `request:${id}`, mentions: operators, loud: true, fields: { [REQUEST_MARK]: id } };
   const pills = operators.map((user) => `<a href="https://matrix.to/#/${escapeHtml(user)}">${escapeHtml(user)}</a> `);
 
   function compose(why: string, call: string | undefined, how: string): RoomPost {
     const opening = visible(`${asker} asks to run ${name} (request ${id}). ${why}`);
     const code = call === undefined ? "" : `<pre><code>${escapeHtml(call)}</code></pre>`;
+    const text = [
+      [...operators, opening].join(" "),
+      ...(call === undefined ? [] : [call]),
+      how.replaceAll("`", ""),
+    ].join("\n\n");
     return {
       ...style,
-      text: [[...operators, opening].join(" "), ...(call === undefined ? [] : [call]), how.replaceAll("`", "")].join("\n\n"),
+      text,
+      exact: text,
       html: `<p>${pills.join("")}${escapeHtml(opening)}</p>${code}<p>${how.replace(/`(.*?)`/g, "<code>$1</code>")}</p>`,
     };
   }

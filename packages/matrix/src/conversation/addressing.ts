@@ -13,7 +13,10 @@ export function mentionOf(
   const names = [self.id, self.name ?? local, local].map(RegExp.escape).join("|");
   const listed = mentions.includes(self.id);
   // A bare name needs its colon or comma: "bot farms are bad" calls nobody.
-  const start = new RegExp(`^(?:@?(?:${names})[:,](?:\\s+|$)|(?:${listed ? "@?" : "@|(?=@)"})(?:${names})(?:\\s+|$))`, "iu");
+  const start = new RegExp(
+    `^(?:@?(?:${names})[:,](?:\\s+|$)|(?:${listed ? "@?" : "@|(?=@)"})(?:${names})(?:\\s+|$))`,
+    "iu",
+  );
   const said = text.replace(start, "");
   const spelt = new RegExp(`${RegExp.escape(self.id)}(?![\\w:-]|\\.\\w)`).test(text);
   if (listed || spelt || said !== text) return { mention: "us", said };

@@ -25,13 +25,14 @@ export async function receive(rooms: Rooms, event: RoomEvent, file: Attachment, 
     status,
   });
   const unread = (problem: string): Received => ({ receipt: receiptOf(`not read: ${problem}`), problem });
-  if (!file.image) return unread("Only PNG, JPEG, GIF and WebP images can be read. Paste its text, or put it in the project.");
+  if (!file.image)
+    return unread("Only PNG, JPEG, GIF and WebP images can be read. Paste its text, or put it in the project.");
   if (!wanted) return { receipt: receiptOf("not read: it is shown to you if someone replies to it") };
   const maxBytes = rooms.settings.max_image_bytes;
   try {
     const bytes = await rooms.client.download(event.content, { maxBytes, signal: AbortSignal.timeout(DOWNLOAD_MS) });
-    const mediaType = await rooms.checkImage(Buffer.from(bytes), "It");
-    const image: ImageBlock = { type: "image", mediaType, blob: await rooms.journal().putBlob(bytes) };
+    const mediaType = await rooms.checkImage(Buffer.from(bytes), "The file");
+    const image: ImageBlock = { type: "image", mediaType, blob: await rooms.journal.putBlob(bytes) };
     return { receipt: receiptOf(`read as ${mediaType}`), image };
   } catch (error) {
     if (!failedAs(error, "too_large")) return unread(messageOf(error));

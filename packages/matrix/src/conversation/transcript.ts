@@ -40,5 +40,7 @@ export function tagsIn(text: string): string[] {
 }
 
 export function withoutElements(text: string, tags: ReadonlySet<string>): string {
-  return text.replace(ELEMENT, (whole, kind: string, tag: string) => (tags.has(tag) ? `(A ${kind} was deleted.)` : whole));
+  return text.replace(ELEMENT, (whole, kind: string, tag: string) =>
+    tags.has(tag) ? `(A ${kind} was deleted.)` : whole,
+  );
 }

@@ -13,7 +13,10 @@ type Turn = { id: string; at: number; bot: boolean };
  * Counts the answers that others get in a room, which ends any loop with a bot, known as one or not. An operator's
  * turn starts the count again. The answer is `"first"` for the one refusal that is worth a notice.
  */
-export function admitTurn(rooms: Rooms, { event, place, origin }: { event: { id: string }; place: Place; origin: Origin }): "admitted" | "first" | "refused" {
+export function admitTurn(
+  rooms: Rooms,
+  { event, place, origin }: { event: { id: string }; place: Place; origin: Origin },
+): "admitted" | "first" | "refused" {
   const { client, settings } = rooms;
   const key = `turns:${place.room}`;
   const saved = client.note(key) as { turns: Turn[]; told?: string } | undefined;

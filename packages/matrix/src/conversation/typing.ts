@@ -33,8 +33,9 @@ export function typing({ client }: Rooms): RoomPart {
   }
 
   return {
-    async observe({ room }, { type }, { info }) {
-      if (["turn_start", "answer", "result"].includes(type)) start(room, info.id);
+    async observe({ room }, { type }, { info, state }) {
+      if (["turn_start", "answer", "result"].includes(type) && state.turn && !state.turn.origin.quiet)
+        start(room, info.id);
       if (type === "turn_end" || type === "question") end(info.id);
     },
     closed: ({ info }) => end(info.id),

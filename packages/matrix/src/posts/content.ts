@@ -1,6 +1,6 @@
 import type { JsonObject } from "@cambium/protocol";
 import { MAX_CONTENT_BYTES } from "../client/port.ts";
-import { toHtml, withoutRoomPing } from "./html.ts";
+import { escapeHtml, fenced, toHtml, withoutRoomPing } from "./html.ts";
 import { splitMarkdown } from "./split.ts";
 
 /** In every post, so that other Cambium bots know the sender for a bot. */
@@ -13,8 +13,8 @@ const RELATION_BYTES = 800;
 export type Style = {
   /** Ready HTML, which makes the text its plain twin. The two must fit one event: see `fitsOneEvent`. */
   html?: string;
-  /** Shown without masking. */
-  verbatim?: boolean;
+  /** Takes the place of the text, and unlike that is not masked. */
+  exact?: string;
   /** The only people whom it notifies by name. */
   mentions?: string[];
   /** Sent as `m.text`. A notice makes no phone ring, even with a mention. */
@@ -59,4 +59,12 @@ export function contentsOf(given: string, style: Style): JsonObject[] {
   if (style.html !== undefined && fitsOneEvent(text, style)) return [contentOf(text, style)];
   const { html: _, ...plain } = style;
   return splitMarkdown(text, (part) => fitsOneEvent(part, plain)).map((part) => contentOf(part, plain));
+}
+
+/** The same for text that is not Markdown, and may be laid out in columns. */
+export function plainContentsOf(text: string, style: Style): JsonObject[] {
+  const html = text.includes("\n") ? `<pre><code>${escapeHtml(text)}</code></pre>` : escapeHtml(text);
+  return fitsOneEvent(text, { ...style, html })
+    ? contentsOf(text, { ...style, html })
+    : contentsOf(fenced(text), style);
 }

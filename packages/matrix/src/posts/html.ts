@@ -54,8 +54,8 @@ export function toHtml(text: string): string {
 }
 
 /** Markdown that shows the text exactly as it is. */
-export function fenced(text: string, language = ""): string {
+export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
+  return `${fence}\n${text}\n${fence}`;
 }

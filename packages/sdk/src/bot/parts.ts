@@ -1,3 +1,4 @@
+import { matrixPart } from "./matrix.ts";
 import { heartbeatPart } from "./heartbeat.ts";
 import { operationsPart } from "./operations.ts";
 import type { BotPart } from "./part.ts";
@@ -13,5 +14,4 @@ export const PARTS: readonly BotPart[] = [
   queuePart,
   rolesPart,
   schedulerPart,
-  heartbeatPart,
-];
+  heartbeatPart, matrixPart];

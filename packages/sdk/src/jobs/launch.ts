@@ -37,7 +37,8 @@ export function launch(services: Services, order: Pick<Brief, "id" | "model" | "
     windowsHide: true,
   });
   const options = { model, canAsk, addDirs, system };
-  const brief: Brief = { ...order, cwd, dirs, config, options };
+  const values = { ...config.values, ...services.options.jobs?.config };
+  const brief: Brief = { ...order, cwd, dirs, config: { ...config, values }, options };
   // A process that could not start has no pipe, and says why through its `error` event.
   if (child.connected) child.send(brief, () => {});
   return child;

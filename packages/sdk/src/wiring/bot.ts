@@ -3,10 +3,12 @@ import { httpSettings } from "@cambium/http/settings";
 import { setting } from "@cambium/protocol";
 import { isolationSettings } from "@cambium/tools/isolation/settings";
 import * as z from "zod";
+import { matrixSettings } from "@cambium/matrix/settings";
 
 /** Every start of Cambium reads these, so they come from exports that hold nothing but schemas. */
 export const settings = {
   ...queueSettings,
+  ...matrixSettings,
   ...schedulerSettings,
   ...heartbeatSettings,
   ...roleSettings,

@@ -1,0 +1,45 @@
+import { chatOf, findRoom, type JobLedger, type MatrixChannel } from "@cambium/matrix";
+import { messageOf } from "@cambium/protocol";
+import type { Host } from "../../host.ts";
+import type { HostOptions } from "../../services.ts";
+import { jobsOf, loadLedger } from "../../wiring/jobs.ts";
+import type { BotServices } from "../part.ts";
+import { workingModel } from "./talker.ts";
+
+/** Joins the channel and the jobs: what each needs of the other. */
+export function roomJobs(
+  { journal, queue, config, log }: BotServices,
+  host: () => Host,
+  channel: () => MatrixChannel,
+): { ledger: JobLedger; rooms: HostOptions["jobs"] } {
+  const { matrix, reasoning_effort } = config.values;
+  const listeners: Parameters<JobLedger["listen"]>[0][] = [];
+  return {
+    ledger: {
+      listen: (listener) => void listeners.push(listener),
+      async settle(id) {
+        const { readJob, settle } = await loadLedger();
+        const job = await readJob(journal, id);
+        return job && settle(journal, job);
+      },
+      takeUp: async ({ id, spec }, session) =>
+        jobsOf(host())?.takeUp(id, { session, origin: spec.origin, signal: new AbortController().signal }),
+      async account(id) {
+        const { accountOf, requireJob } = await loadLedger();
+        const { text } = await accountOf(journal, await requireJob(journal, id));
+        // Markdown would draw the ledger's next line into the model's quoted words.
+        return text.replace(/^(>.*\n)(?!>)/gm, "$1\n");
+      },
+    },
+    rooms: {
+      config: { reasoning_effort: matrix.reasoning_effort ?? reasoning_effort },
+      doerOf: async () => (matrix.talker.enabled ? { model: await workingModel(host()) } : undefined),
+      find: async (room) => queue.withSession(chatOf(await findRoom(channel().rooms(), room)), async (found) => found),
+      async observe(job, entry) {
+        const failed = (error: unknown): void =>
+          log.warn({ job: job.id, error: messageOf(error) }, "A job's news was not posted.");
+        for (const listener of listeners) await listener(job, entry).catch(failed);
+      },
+    },
+  };
+}
