@@ -80,6 +80,8 @@ export function turnActivity(rooms: Rooms): RoomPart {
       if (!("cursor" in item)) return;
       if (item.type === "turn_start") {
         drop(info.id);
+        // A heartbeat may turn out to have nothing to say.
+        if (item.origin.quiet) return;
         running.set(
           info.id,
           startActivity(rooms, { key: item.id, session: info.id, heading: "Working", place: () => place }),

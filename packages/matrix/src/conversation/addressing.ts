@@ -3,6 +3,8 @@ import type { RoomMessage } from "../message.ts";
 
 export type Mention = "us" | "others" | "none";
 
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 /** Clients write a mention as the display name, and people type the account's name. */
 export function mentionOf(
   message: Pick<RoomMessage, "text" | "mentions"> | undefined,
@@ -10,7 +12,7 @@ export function mentionOf(
 ): { mention: Mention; said: string } {
   const { text = "", mentions = [] } = message ?? {};
   const local = self.id.slice(1, self.id.indexOf(":"));
-  const names = [self.id, self.name ?? local, local].map(RegExp.escape).join("|");
+  const names = [self.id, self.name ?? local, local].map(literal).join("|");
   const listed = mentions.includes(self.id);
   // A bare name needs its colon or comma: "bot farms are bad" calls nobody.
   const start = new RegExp(
@@ -18,7 +20,7 @@ export function mentionOf(
     "iu",
   );
   const said = text.replace(start, "");
-  const spelt = new RegExp(`${RegExp.escape(self.id)}(?![\\w:-]|\\.\\w)`).test(text);
+  const spelt = new RegExp(`${literal(self.id)}(?![\\w:-]|\\.\\w)`).test(text);
   if (listed || spelt || said !== text) return { mention: "us", said };
   return { mention: mentions.length > 0 ? "others" : "none", said };
 }

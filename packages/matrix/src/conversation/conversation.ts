@@ -9,12 +9,14 @@ import { escapeHtml } from "../posts/html.ts";
 import type { Rooms } from "../rooms.ts";
 import { isAddressed } from "./addressing.ts";
 import { type Received, receive } from "./attachments.ts";
-import { elementOf } from "./transcript.ts";
+import { elementOf, imageMark } from "./transcript.ts";
 import { admitTurn } from "./turn-cap.ts";
 
 /** Of a message that is quoted or overheard. */
 const EXCERPT_CHARS = 4000;
 const STANDINGS = { admin: "operator", normal: "guest", agent: "bot" } as const;
+
+type Rendered = { eventId: string; text: string; file: Received | undefined };
 
 /** The last handler: a message either starts a turn or becomes background. */
 export function conversation(rooms: Rooms): RoomPart {
@@ -34,7 +36,7 @@ export function conversation(rooms: Rooms): RoomPart {
     event: RoomEvent,
     { text, attachment, edits }: RoomMessage,
     wanted: boolean,
-  ): Promise<{ text: string; file: Received | undefined }> {
+  ): Promise<Rendered> {
     const { sender } = event;
     const info = client.room(event.roomId);
     const file = attachment && (await receive(rooms, event, attachment, wanted));
@@ -48,7 +50,7 @@ export function conversation(rooms: Rooms): RoomPart {
       text: cut ? `${text.slice(0, EXCERPT_CHARS).toWellFormed()}… (cut short)` : text,
       receipt: file?.receipt,
     };
-    return { text: elementOf(kind, said), file };
+    return { text: elementOf(kind, said), file, eventId: event.id };
   }
 
   async function overhear(arrival: Arrival, message: RoomMessage, place: Place): Promise<void> {
@@ -63,22 +65,25 @@ export function conversation(rooms: Rooms): RoomPart {
 
   async function answer(arrival: Arrival, message: RoomMessage, quoted: readonly RoomEvent[]): Promise<void> {
     const { event, place, said } = arrival;
-    const quotes = quoted.flatMap((each) => {
+    const quotes: Rendered[] = [];
+    for (const each of quoted) {
       const theirs = readMessage(each);
-      return theirs ? [render("quote", each, theirs, true)] : [];
-    });
-    const all = await Promise.all([
-      ...quotes,
-      render("message", event, { ...message, text: said || message.text }, true),
-    ]);
-    for (const [at, { file }] of all.entries()) {
+      if (theirs) quotes.push(await render("quote", each, theirs, true));
+    }
+    const own = await render("message", event, { ...message, text: said || message.text }, true);
+    for (const { file, eventId } of [...quotes, own]) {
       if (!file?.problem) continue;
       const text = `I received "${file.receipt.name}" but cannot read it. ${file.problem}`;
-      await rooms.post(place, { key: `file:${event.id}:${at}`, text, html: escapeHtml(text), replyTo: event.id });
+      await rooms.post(place, { key: `file:${event.id}:${eventId}`, text, html: escapeHtml(text), replyTo: event.id });
     }
+    // Apart from the message, since the monitor takes all of an operator's message for the operator's own words.
+    const context = ["The next message refers to this:", ...quotes.map(({ text }) => text)].join("\n");
+    if (quotes.length > 0) await submit(rooms, arrival, { type: "note", text: context }, `${event.id}:quote`);
+    // A note cannot hold an image, so the message does, with the mark by which a redaction finds it.
+    const borrowed = quotes.flatMap(({ file, eventId }) => (file?.image ? [imageMark(eventId)] : []));
     const content: Content[] = [
-      { type: "text", text: all.map(({ text }) => text).join("\n") },
-      ...all.flatMap(({ file }) => file?.image ?? []),
+      { type: "text", text: [...borrowed, own.text].join("\n") },
+      ...[...quotes, own].flatMap(({ file }) => file?.image ?? []),
     ];
     await submit(rooms, arrival, { type: "message", content, delivery: "queue" });
     if (place.thread) client.setNote(`thread:${keyOf(place)}`, true);
@@ -118,9 +123,9 @@ export function conversation(rooms: Rooms): RoomPart {
 }
 
 /** Hands an input to the bot's queue, under the id of the event that it came as. */
-export async function submit(rooms: Rooms, arrival: Arrival, input: InputBody): Promise<void> {
-  const { event, place, origin } = arrival;
-  const inbound = { chat: chatOf(place).id, id: event.id, sender: origin.sender, role: origin.role };
+export async function submit(rooms: Rooms, arrival: Arrival, input: InputBody, id = arrival.event.id): Promise<void> {
+  const { place, origin } = arrival;
+  const inbound = { chat: chatOf(place).id, id, sender: origin.sender, role: origin.role };
   const acceptance = await rooms.host.accept({ ...input, ...inbound });
   if (acceptance.status === "refused" && input.type !== "note")
     await reply(rooms, arrival, `That was not taken, so send it again later. ${acceptance.reason}`);

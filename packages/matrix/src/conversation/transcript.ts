@@ -28,6 +28,10 @@ export function elementOf(kind: "message" | "quote", said: Utterance): string {
   return `<${kind} ${head}>\n${lines.join("\n")}\n</${kind}>`;
 }
 
+export function imageMark(eventId: string): string {
+  return `<quote id="${tagOf(eventId)}">\nIts image is attached.\n</quote>`;
+}
+
 function attributes(values: Record<string, string>): string {
   const quoted = (value: string): string => JSON.stringify(value).replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   return Object.entries(values)
