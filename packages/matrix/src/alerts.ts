@@ -1,4 +1,5 @@
-import { randomId } from "@cambium/protocol";
+import { messageOf, randomId } from "@cambium/protocol";
+import type { RoomPart } from "./part.ts";
 import type { Rooms } from "./rooms.ts";
 
 /** The configured room, or else one that holds only operators. If there is none, it is opened. */
@@ -15,7 +16,22 @@ async function operatorsRoom(rooms: Rooms): Promise<string | undefined> {
     return theirs && !space && joinRule === "invite" && client.latestRoom(id) === id;
   });
   if (known || operators.length === 0) return known?.id;
-  return client.createRoom({ name: "Cambium", invite: operators });
+  return client.createRoom({ name: "Cambium", invite: operators, direct: true });
+}
+
+/** So that a bot which was set up by its configuration alone can be reached. Once, since its operators may leave. */
+export function firstRoom(rooms: Rooms): RoomPart {
+  const { client, host, settings } = rooms;
+  return {
+    async start() {
+      if (!settings.room_id && client.note("operators_room")) return;
+      try {
+        client.setNote("operators_room", await operatorsRoom(rooms));
+      } catch (error) {
+        host.log.warn({ error: messageOf(error) }, "The operators' room could not be opened.");
+      }
+    },
+  };
 }
 
 export async function alert(rooms: Rooms, text: string): Promise<void> {

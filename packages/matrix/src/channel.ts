@@ -7,7 +7,7 @@ import {
   type SessionContext,
 } from "@cambium/protocol";
 import { turnActivity } from "./activity/activity.ts";
-import { alert } from "./alerts.ts";
+import { alert, firstRoom } from "./alerts.ts";
 import { createApprovals } from "./approvals/approvals.ts";
 import { approveAll, createGrants } from "./approvals/grants.ts";
 import { arrivalOf } from "./arrival.ts";
@@ -35,6 +35,7 @@ function partsFor(rooms: Rooms): RoomPart[] {
   const grants = createGrants(rooms, approvals);
   const reports = createJobReports(rooms, approvals, grants);
   const parts: RoomPart[] = [
+    firstRoom(rooms),
     redactions(rooms),
     typing(rooms),
     turnActivity(rooms),

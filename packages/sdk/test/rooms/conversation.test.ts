@@ -205,11 +205,11 @@ test("send_room_file sends into a thread once approved, and refuses credentials,
   expect(Buffer.from(homeserver.media.get(`${sent.content.url}`) ?? []).toString()).toBe(scratch.read("sum.js"));
 });
 
-test("an alert goes to a room that holds only operators", async () => {
+test("an alert goes to the room that the bot opened with its operators", async () => {
   await rig.bot.services.alert("The queue is backing up.");
   const alert = await waitFor(() =>
     homeserver.events.find(({ content }) => content.body === "The queue is backing up."),
   );
-  expect(homeserver.client.room(alert.roomId)?.members.map(({ id }) => id)).toEqual([BOT, ANN]);
+  expect(homeserver.client.room(alert.roomId)?.members.map(({ id }) => id)).toEqual([BOT, ANN, BEN]);
   expect(alert.content.msgtype).toBe("m.text");
 });
