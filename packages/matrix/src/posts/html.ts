@@ -46,7 +46,9 @@ const markdown = new Marked({
 /** Only tags that the Markdown itself makes. HTML in the text is shown as text. */
 export function toHtml(text: string): string {
   try {
-    return markdown.parse(text, { async: false }).trim();
+    const html = markdown.parse(text, { async: false }).trim();
+    // Code stays as it is, since people copy it.
+    return html.replace(/<code.*?<\/code>|<[^>]*>|(@room\b)/gis, (all, word) => (word ? withoutRoomPing(all) : all));
   } catch {
     // Nesting deep enough overflows the parser's stack.
     return `<pre>${escapeHtml(text)}</pre>`;

@@ -1,5 +1,5 @@
-import { matrixPart } from "./matrix.ts";
 import { heartbeatPart } from "./heartbeat.ts";
+import { matrixPart } from "./matrix.ts";
 import { operationsPart } from "./operations.ts";
 import type { BotPart } from "./part.ts";
 import { queuePart } from "./queue.ts";
@@ -14,4 +14,6 @@ export const PARTS: readonly BotPart[] = [
   queuePart,
   rolesPart,
   schedulerPart,
-  heartbeatPart, matrixPart];
+  heartbeatPart,
+  matrixPart,
+];

@@ -1,9 +1,9 @@
 import { heartbeatSettings, queueSettings, roleSettings, schedulerSettings } from "@cambium/dispatch/settings";
 import { httpSettings } from "@cambium/http/settings";
+import { matrixSettings } from "@cambium/matrix/settings";
 import { setting } from "@cambium/protocol";
 import { isolationSettings } from "@cambium/tools/isolation/settings";
 import * as z from "zod";
-import { matrixSettings } from "@cambium/matrix/settings";
 
 /** Every start of Cambium reads these, so they come from exports that hold nothing but schemas. */
 export const settings = {
