@@ -125,6 +125,19 @@ test("cd stays within project_roots, links resolved, and a thread starts in its 
   expect(await room.ask(ANN, order(["read_file", { path: "sum.js" }]), inThread(root))).toContain("a - b");
 });
 
+test("a guest's turn reaches neither the project nor what an operator's turn read of it", async () => {
+  const room = rig.room([ANN, GUS]);
+  await room.ask(ANN, `!cd ${scratch.project}`);
+  expect(await room.ask(ANN, order(["read_file", { path: "sum.js" }]), MENTION)).toContain("a - b");
+  const tries = order(
+    ["read_file", { path: "sum.js" }],
+    ["recall", { id: "r1" }],
+    ["bash", { command: "cat sum.js" }],
+    ["delegate", { task: "x" }],
+  );
+  expect((await room.ask(GUS, tries, MENTION)).match(/\[r\d\] Refused/g)).toHaveLength(4);
+});
+
 test("stop ends a request at once, with typing shown until then", async () => {
   const room = rig.room([ANN, GUS]);
   await room.say(ANN, "hang", MENTION);

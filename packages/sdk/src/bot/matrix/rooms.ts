@@ -7,6 +7,7 @@ import { checkImage } from "@cambium/tools";
 import type { Host } from "../../host.ts";
 import type { BotServices, Contribution } from "../part.ts";
 import { confineMoves, followRoom, returnIfOutside } from "./directories.ts";
+import { confineGuests } from "./guests.ts";
 import { roomJobs } from "./jobs.ts";
 import { roomConfig, seatTalker, talkerFeature } from "./talker.ts";
 
@@ -54,7 +55,7 @@ export function roomsPart(
   return {
     channels: [channel],
     profile: ({ chat }, profile) => (chat.channel === MATRIX ? { ...profile, host: own } : profile),
-    guard: (gate) => confineMoves(bot, gate),
+    guard: (gate) => confineGuests(bot, confineMoves(bot, gate)),
     async opened({ chat, isolated }, session, on) {
       if (chat.channel !== MATRIX) return;
       loaded = on;
