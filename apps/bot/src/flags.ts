@@ -1,5 +1,6 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { UsageError } from "@cambium/cli/process";
+import type { BotOptions } from "@cambium/sdk/bot";
 
 const COMMON = { config: { type: "string" }, help: { type: "boolean", short: "h" } } as const;
 
@@ -31,4 +32,10 @@ export const OUTPUT = { output: { type: "string" } } as const;
 export function wantsJson({ output = "text" }: { output?: string }): boolean {
   if (output === "text" || output === "json") return output === "json";
   throw new UsageError(`--output takes text or json, not "${output}".`);
+}
+
+export const MODEL = { provider: { type: "string" }, model: { type: "string" }, "base-url": { type: "string" } } as const;
+
+export function botOptionsOf(flags: Partial<Record<keyof typeof MODEL | "config", string>>): BotOptions {
+  return { configFile: flags.config, provider: flags.provider, model: flags.model, baseUrl: flags["base-url"] };
 }

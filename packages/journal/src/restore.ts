@@ -6,9 +6,12 @@ import { isDamage, journalError } from "./failure.ts";
 import { checkedVersion, takeExclusively } from "./migrate.ts";
 import { MIGRATIONS } from "./schema.ts";
 
-/** Puts a backup in the journal's place. What was there is kept under the name that is returned. */
-export async function restoreJournal(file: string, backup: string): Promise<string | undefined> {
-  verify(backup);
+/**
+ * Puts a copy in the place of the journal, or of another database whose newest version is `latest`. What was there is
+ * kept under the name that is returned.
+ */
+export async function restoreJournal(file: string, backup: string, latest: number = MIGRATIONS.length): Promise<string | undefined> {
+  verify(backup, latest);
   const replaced = existsSync(file) ? `${file}.replaced-${Date.now()}` : undefined;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -25,11 +28,11 @@ export async function restoreJournal(file: string, backup: string): Promise<stri
   }
 }
 
-function verify(backup: string): void {
+function verify(backup: string, latest: number): void {
   let db: Sqlite.Database | undefined;
   try {
     db = new Sqlite(backup, { readonly: true, fileMustExist: true });
-    if (checkedVersion(db, MIGRATIONS.length) === 0 || db.pragma("integrity_check", { simple: true }) !== "ok") {
+    if (checkedVersion(db, latest) === 0 || db.pragma("integrity_check", { simple: true }) !== "ok") {
       throw new CambiumError(
         "journal",
         `${backup} is not a whole journal, so nothing was restored. Try another backup.`,

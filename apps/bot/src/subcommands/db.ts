@@ -9,6 +9,7 @@ backup copies the databases, keys, memory, workspace and configuration into a ne
 default under backups/ in the data folder, and prints its path. The bot may be running.
 restore checks every file of a backup and puts it in place. The bot must be stopped. If that
 would replace anything it needs --force, and what is replaced is kept under backups/.
+It also takes the copy of one database that an upgrade made, such as bot.db.v4-….bak.
 The folder can also be given as --out FOLDER or --from FOLDER.
 `;
 
@@ -36,13 +37,8 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   if (folder === undefined) throw misuse("Name the backup to restore.", USAGE);
-  const { createdAt, data, workspace, config, aside } = await restoreBot(
-    await surroundingsOf(values),
-    folder,
-    values.force,
-  );
-  console.log(`Restored the backup of ${createdAt} to ${data}, with the workspace in ${workspace}.`);
-  if (config) console.log(`The configuration is ${config}.`);
-  if (aside) console.log(`What it replaced is in ${aside}.`);
+  const { restored, aside } = await restoreBot(await surroundingsOf(values), folder, values.force);
+  for (const path of restored) console.log(`Restored ${path}`);
+  if (aside) console.log(`What it replaced is in ${aside}`);
   return 0;
 }

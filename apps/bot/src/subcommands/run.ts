@@ -2,10 +2,10 @@ import { EXIT_CODES } from "@cambium/cli/process";
 import { trustWarnings } from "@cambium/sdk";
 import { type Bot, createBot } from "@cambium/sdk/bot";
 import { createLog } from "@cambium/sdk/operator";
-import { parseFlags } from "../flags.ts";
+import { botOptionsOf, MODEL, parseFlags } from "../flags.ts";
 import { remember } from "../surroundings.ts";
 
-const USAGE = `Usage: cambium-bot [run] [--config FILE]
+const USAGE = `Usage: cambium-bot [run] [--config FILE] [--provider NAME] [--model NAME] [--base-url URL]
 
 Starts the bot. With no channel configured it chats on the console, until /exit or the end of
 the input. The log goes to stderr as lines of JSON.
@@ -17,12 +17,12 @@ stops at once. Either way, what is unfinished goes on at the next start.
 const ECHO_MS = 500;
 
 export async function run(args: string[]): Promise<number> {
-  const flags = parseFlags(args, { usage: USAGE, own: {} });
+  const flags = parseFlags(args, { usage: USAGE, own: MODEL });
   if (!flags) return 0;
   const stopRequest = whenSignalled();
   let log: Awaited<ReturnType<typeof createLog>> | undefined;
   const bot = await createBot({
-    configFile: flags.values.config,
+    ...botOptionsOf(flags.values),
     async log(surroundings) {
       log = await createLog(remember(surroundings));
       const { config } = surroundings;

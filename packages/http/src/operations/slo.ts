@@ -1,3 +1,4 @@
+import { unescape as decode } from "node:querystring";
 import { type Log, messageOf } from "@cambium/protocol";
 import type { HttpSettings } from "../settings.ts";
 import type { Figures } from "./figures.ts";
@@ -60,10 +61,14 @@ export function createMonitor(options: MonitorOptions): (figures: Figures) => Pr
   const alertedAt = new Map<string, number>();
   const open = new Set<string>();
 
-  async function post(url: string, alert: object): Promise<void> {
+  async function post(address: string, alert: object): Promise<void> {
+    // fetch refuses an address that holds a password.
+    const url = new URL(address);
+    const login = url.username && Buffer.from(decode(`${url.username}:${url.password}`)).toString("base64");
+    url.username = url.password = "";
     const response = await fetch(url, {
       method: "POST",
-      headers: { "Content-Type": "application/json" },
+      headers: { "Content-Type": "application/json", ...(login && { Authorization: `Basic ${login}` }) },
       body: JSON.stringify(alert),
       // A redirect would turn the POST into a GET, and the alert would seem delivered.
       redirect: "error",

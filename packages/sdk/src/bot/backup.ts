@@ -1,15 +1,17 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Dirs } from "@cambium/config";
 import { createBackup, type Manifest, type Part, restoreBackup, verifyBackup } from "@cambium/journal/backup";
 import { isWithin, realPath } from "@cambium/policy";
 import { CambiumError, resolvePath } from "@cambium/protocol";
 import type { Surroundings } from "../surroundings.ts";
+import { restoreJournal } from "@cambium/journal";
+import { lockBot } from "./database.ts";
 import { SCHEMAS } from "./migrations.ts";
 import { workspaceOf } from "./options.ts";
 
 /** Locks and wake files belong to the processes that run now, and a backup of backups only grows. */
-const TRANSIENT = /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak))$/;
+const TRANSIENT = /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak)|\w+\.db\.replaced-[^/]+)$/;
 const CONFIG_FILE = /^config\.(json|ya?ml)$/;
 
 export interface BackupReport {
@@ -21,11 +23,8 @@ export interface BackupReport {
 }
 
 export interface RestoreReport {
-  createdAt: string;
-  data: string;
-  workspace: string;
-  /** The configuration file that was restored, if the home had none. */
-  config: string | undefined;
+  /** The folders and files that were put back. */
+  restored: string[];
   /** Where what was replaced is kept, if anything was. */
   aside: string | undefined;
 }
@@ -57,9 +56,28 @@ export async function backUpBot(surroundings: Surroundings, to?: string): Promis
   return { folder, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0), missed };
 }
 
-/** Refused while a bot runs, and without `force` when it would replace anything. */
+/**
+ * Restores a backup, or the copy of one database that an upgrade made. It is refused while a bot runs, and without
+ * `force` when it would replace anything.
+ */
 export async function restoreBot(surroundings: Surroundings, backup: string, force = false): Promise<RestoreReport> {
   const from = resolvePath(surroundings.cwd, backup);
+  const isFile = statSync(from, { throwIfNoEntry: false })?.isFile();
+  const release = lockBot(dirsOf(surroundings));
+  return (isFile ? restoreDatabase : restoreFolder)(surroundings, from, force).finally(release);
+}
+
+async function restoreDatabase(surroundings: Surroundings, from: string, force: boolean): Promise<RestoreReport> {
+  const [name, latest] = [...SCHEMAS].find(([name]) => basename(from).startsWith(name)) ?? [];
+  if (name === undefined)
+    throw new CambiumError("config", `${from} is not a backup. Name the folder that "cambium-bot db backup" printed.`);
+  const file = join(dirsOf(surroundings).data, name);
+  if (existsSync(file) && !force)
+    throw new CambiumError("failed", `Restoring would replace ${file}, so nothing was changed. Add --force to go on.`);
+  return { restored: [file], aside: await restoreJournal(file, from, latest) };
+}
+
+async function restoreFolder(surroundings: Surroundings, from: string, force: boolean): Promise<RestoreReport> {
   const manifest = await verifyBackup(from);
   refuseNewer(from, manifest);
   // The configuration says where the workspace goes, so it comes first. One that the home has already is this machine's.
@@ -69,7 +87,7 @@ export async function restoreBot(surroundings: Surroundings, backup: string, for
     const { data, workspace } = folders;
     const aside = join(data, "backups", `replaced-${stamp()}`);
     const replaced = await restoreBackup({ from, manifest, folders, databases: databasesIn(data), aside, force });
-    return { createdAt: manifest.createdAt, data, workspace, config, aside: replaced.length > 0 ? aside : undefined };
+    return { restored: [data, workspace, ...(config ? [config] : [])], aside: replaced.length > 0 ? aside : undefined };
   } catch (error) {
     if (config) rmSync(config);
     throw error;
