@@ -34,7 +34,11 @@ export function wantsJson({ output = "text" }: { output?: string }): boolean {
   throw new UsageError(`--output takes text or json, not "${output}".`);
 }
 
-export const MODEL = { provider: { type: "string" }, model: { type: "string" }, "base-url": { type: "string" } } as const;
+export const MODEL = {
+  provider: { type: "string" },
+  model: { type: "string" },
+  "base-url": { type: "string" },
+} as const;
 
 export function botOptionsOf(flags: Partial<Record<keyof typeof MODEL | "config", string>>): BotOptions {
   return { configFile: flags.config, provider: flags.provider, model: flags.model, baseUrl: flags["base-url"] };

@@ -10,7 +10,11 @@ import { MIGRATIONS } from "./schema.ts";
  * Puts a copy in the place of the journal, or of another database whose newest version is `latest`. What was there is
  * kept under the name that is returned.
  */
-export async function restoreJournal(file: string, backup: string, latest: number = MIGRATIONS.length): Promise<string | undefined> {
+export async function restoreJournal(
+  file: string,
+  backup: string,
+  latest: number = MIGRATIONS.length,
+): Promise<string | undefined> {
   verify(backup, latest);
   const replaced = existsSync(file) ? `${file}.replaced-${Date.now()}` : undefined;
   try {

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type Channel, type ChannelHost, messageOf, type Outbound } from "@cambium/protocol";
+import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { createApp, type Listener, listen } from "../server.ts";
 import type { HttpSettings } from "../settings.ts";
+import { readBody } from "./body.ts";
 import type { Replies } from "./replies.ts";
 import { parseMessage, parsePage } from "./requests.ts";
 import { requireToken } from "./token.ts";
@@ -30,7 +31,12 @@ export function createWebhook({ settings, token, replies }: WebhookOptions): Web
   let draining = false;
 
   async function receive(c: Context, host: ChannelHost): Promise<Response> {
-    const parsed = parseMessage(new Uint8Array(await c.req.arrayBuffer()));
+    const body = await readBody((c.env as HttpBindings).incoming, settings.max_body_bytes);
+    if (!body) {
+      const error = `The body is over ${settings.max_body_bytes} bytes. Send less, or raise webhook.max_body_bytes.`;
+      return c.json({ error }, 413);
+    }
+    const parsed = parseMessage(body);
     if (parsed.problem !== undefined) return c.json({ error: parsed.problem }, 400);
     if (draining) return later(c, 503, "The bot is stopping. Send the message again shortly.", RESTART_MS);
     const { chatId, content, senderId, createdAt, metadata } = parsed.value;
@@ -54,13 +60,9 @@ export function createWebhook({ settings, token, replies }: WebhookOptions): Web
   }
 
   function routes(host: ChannelHost): Hono {
-    const maxSize = settings.max_body_bytes;
-    const error = `The body is over ${maxSize} bytes. Send less, or raise webhook.max_body_bytes.`;
-    // The rest of the body is not read, so the connection cannot carry another request.
-    const limit = bodyLimit({ maxSize, onError: (c) => c.json({ error }, 413, { Connection: "close" }) });
     return createApp(host.log, `POST ${path} or GET ${outbound}`)
       .use(requireToken(token))
-      .post(path, limit, (c) => receive(c, host))
+      .post(path, (c) => receive(c, host))
       .get(outbound, pull)
       .all(path, (c) => only(c, "POST"))
       .all(outbound, (c) => only(c, "GET"));

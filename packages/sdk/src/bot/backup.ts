@@ -1,17 +1,18 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Dirs } from "@cambium/config";
+import { restoreJournal } from "@cambium/journal";
 import { createBackup, type Manifest, type Part, restoreBackup, verifyBackup } from "@cambium/journal/backup";
 import { isWithin, realPath } from "@cambium/policy";
 import { CambiumError, resolvePath } from "@cambium/protocol";
 import type { Surroundings } from "../surroundings.ts";
-import { restoreJournal } from "@cambium/journal";
 import { lockBot } from "./database.ts";
 import { SCHEMAS } from "./migrations.ts";
 import { workspaceOf } from "./options.ts";
 
 /** Locks and wake files belong to the processes that run now, and a backup of backups only grows. */
-const TRANSIENT = /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak)|\w+\.db\.replaced-[^/]+)$/;
+const TRANSIENT =
+  /^(backups|locks|secrets\/locks|\.restoring-\w+|[^/]+\.(lock|lock-journal|wake|bak)|\w+\.db\.replaced-[^/]+)$/;
 const CONFIG_FILE = /^config\.(json|ya?ml)$/;
 
 export interface BackupReport {

@@ -181,7 +181,7 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
   }
 }
 
-function hostOptionsOf({ provider, model, baseUrl, system, tools, features = [] }: BotOptions): HostOptions {
+export function hostOptionsOf({ provider, model, baseUrl, system, tools, features = [] }: BotOptions): HostOptions {
   const named = typeof provider === "string";
   return {
     model: { provider: named ? provider : undefined, model, baseUrl },

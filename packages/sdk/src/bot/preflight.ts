@@ -12,6 +12,7 @@ import { checkMcp } from "../doctor/mcp.ts";
 import { checkContext, checkKey, checkProvider } from "../doctor/model.ts";
 import type { Patient } from "../doctor/patient.ts";
 import { mcpOf } from "../wiring/mcp.ts";
+import { hostOptionsOf } from "./bot.ts";
 import { lockBot } from "./database.ts";
 import { SCHEMAS } from "./migrations.ts";
 import { type BotOptions, readBotSurroundings } from "./options.ts";
@@ -32,7 +33,7 @@ const CHECKS: Checks = {
 
 /** Says whether a bot with these options could start. It upgrades nothing, and works beside a bot that is running. */
 export function preflight(options: BotOptions): Promise<CommandResult> {
-  return diagnose(() => readBotSurroundings(options), { guests: true }, "", CHECKS);
+  return diagnose(() => readBotSurroundings(options), { ...hostOptionsOf(options), guests: true }, "", CHECKS);
 }
 
 /** A provider that is down does not keep a bot from starting, but one that refuses its key will never answer. */
