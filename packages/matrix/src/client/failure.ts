@@ -20,6 +20,13 @@ export class MatrixFailure extends CambiumError {
   }
 }
 
+/** There is no working token, and no password to get one with. */
+export class PasswordNeeded extends MatrixFailure {
+  constructor(problem: string) {
+    super("auth", `${problem} Run "cambium-bot configure", or set matrix.user and matrix.password.`);
+  }
+}
+
 export function failedAs(error: unknown, ...kinds: FailureKind[]): error is MatrixFailure {
   return error instanceof MatrixFailure && kinds.includes(error.kind);
 }

@@ -27,8 +27,8 @@ export function readRecoveryKey(account: Account, directory: string): Key | unde
  */
 export async function establishIdentity(sdk: Sdk, account: Account, directory: string, log: Log): Promise<boolean> {
   const crypto = sdk.getCrypto() as CryptoApi;
-  const unsigned = (reason: string): false => {
-    log.warn({ reason }, "This Matrix device is not cross-signed, so clients will show it as unverified.");
+  const unsigned = (advice: string): false => {
+    log.warn({ advice }, "This Matrix device is not cross-signed, so clients will show it as unverified.");
     return false;
   };
   const published = await crypto.userHasCrossSigningKeys();

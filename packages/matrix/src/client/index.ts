@@ -3,7 +3,7 @@ import type { MatrixClient } from "./port.ts";
 
 export { type Account, type ClientOptions, recoveryKeyFile } from "./account.ts";
 export { findHomeserver } from "./discovery.ts";
-export { type FailureKind, failedAs, MatrixFailure } from "./failure.ts";
+export { type FailureKind, failedAs, MatrixFailure, PasswordNeeded } from "./failure.ts";
 export * from "./port.ts";
 
 /** Logs in if need be, loads the device's keys and catches up. The SDK is not loaded before this is called. */

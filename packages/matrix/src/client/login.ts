@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Account } from "./account.ts";
 import type { Database } from "./database.ts";
 import { serverAddress } from "./discovery.ts";
-import { MatrixFailure } from "./failure.ts";
+import { MatrixFailure, PasswordNeeded } from "./failure.ts";
 import { bodyOf, fetchPatiently, refusal } from "./http.ts";
 
 export interface Credentials {
@@ -28,7 +28,6 @@ const Granted = z.object({
   expires_in_ms: z.number().optional(),
 });
 const Owner = z.object({ user_id: z.string(), device_id: z.string() });
-const LOG_IN_AGAIN = 'Run "cambium-bot configure", or set matrix.password.';
 
 /** Uses the stored login where there is one, without needing the homeserver. */
 export async function logIn(db: Database, account: Account, log: Log, signal: AbortSignal): Promise<Login> {
@@ -104,10 +103,7 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
     if (usable) return stored;
     const user = stored?.userId ?? account.user;
     if (user && account.password) return withPassword(user, stored);
-    throw new MatrixFailure(
-      "auth",
-      `The bot is not logged in to ${server}. Run "cambium-bot configure", or set matrix.user and matrix.password.`,
-    );
+    throw new PasswordNeeded(`The bot is not logged in to ${server}.`);
   }
 
   async function renewed(old: Credentials, device: "kept" | "deleted"): Promise<Credentials> {
@@ -121,7 +117,7 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
     }
     if (!account.password) {
       const what = device === "kept" ? "has expired" : "was logged out";
-      throw new MatrixFailure("auth", `The Matrix login of ${old.userId} ${what}. ${LOG_IN_AGAIN}`);
+      throw new PasswordNeeded(`The Matrix login of ${old.userId} ${what}.`);
     }
     log.warn({ device: old.deviceId, state: device }, "The Matrix token was refused; logging in again.");
     return withPassword(old.userId, device === "kept" ? old : undefined);
