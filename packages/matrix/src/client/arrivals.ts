@@ -15,7 +15,8 @@ export interface Arrivals {
   /** Call it in the transaction that advances the sync token. */
   add(roomId: string, arrival: Arrival): void;
   start(consume: Consumer): void;
-  wake(roomId: string): void;
+  /** Tries what was set aside in a room again now. */
+  retry(roomId: string): void;
   stop(): Promise<void>;
 }
 
@@ -24,8 +25,6 @@ export interface ArrivalsOptions {
   log: Log;
   /** What to tell the consumer, if anything. */
   interpret(roomId: string, arrival: Arrival): Promise<Update | undefined>;
-  /** How long an arrival may hold up those behind it before it is set aside. */
-  patienceMs?: number;
 }
 
 interface Row {
@@ -34,20 +33,24 @@ interface Row {
   set_aside_at: number | null;
 }
 
+/** How long an arrival may hold up those behind it before it is set aside. */
+const PATIENCE_MS = 10_000;
 const KEPT_ASIDE_MS = 24 * 3_600_000;
 const RETRY_ASIDE_MS = 60_000;
 
-export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: ArrivalsOptions): Arrivals {
+export function createArrivals({ db, log, interpret }: ArrivalsOptions): Arrivals {
   let consumer: Consumer | undefined;
   const workers = new Map<string, Promise<void>>();
   const woken = new Set<string>();
   const timers = new Map<string, NodeJS.Timeout>();
   const stuckSince = new Map<number, number>();
+  /** When each room last tried what it had set aside. Trying with every new message would slow them all. */
+  const retriedAt = new Map<string, number>();
 
   function isOverdue({ seq }: Row): boolean {
     const since = stuckSince.get(seq) ?? Date.now();
     stuckSince.set(seq, since);
-    return Date.now() - since >= patienceMs;
+    return Date.now() - since >= PATIENCE_MS;
   }
 
   function remove({ seq }: Row): "done" {
@@ -92,6 +95,8 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
     // Only a sender's own messages wait behind a stuck one, so nobody can delay another's "stop".
     const heldUp = new Set<string>();
     let retryMs: number | undefined;
+    const retrying = Date.now() - (retriedAt.get(roomId) ?? 0) >= RETRY_ASIDE_MS / 2;
+    if (retrying) retriedAt.set(roomId, Date.now());
     for (const row of db.all<Row>(
       "SELECT seq, arrival, set_aside_at FROM arrivals WHERE room = ? ORDER BY seq",
       roomId,
@@ -104,11 +109,11 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
         isOverdue(row);
         continue;
       }
-      const outcome = await offer(roomId, row, arrival, consumer);
+      const outcome = row.set_aside_at === null || retrying ? await offer(roomId, row, arrival, consumer) : "aside";
       if (outcome === "stuck") heldUp.add(sender);
       if (outcome === "aside") retryMs = RETRY_ASIDE_MS;
     }
-    return heldUp.size > 0 ? patienceMs / 10 : retryMs;
+    return heldUp.size > 0 ? PATIENCE_MS / 10 : retryMs;
   }
 
   async function work(roomId: string): Promise<void> {
@@ -118,7 +123,7 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
       clearTimeout(timers.get(roomId));
       const retryMs = await pass(roomId).catch((error: unknown) => {
         log.error({ room: roomId, error: messageOf(error) }, "Cannot keep track of Matrix events.");
-        return patienceMs;
+        return PATIENCE_MS;
       });
       if (retryMs !== undefined) timers.set(roomId, setTimeout(wake, retryMs, roomId).unref());
     }
@@ -132,7 +137,10 @@ export function createArrivals({ db, log, interpret, patienceMs = 10_000 }: Arri
   }
 
   return {
-    wake,
+    retry(roomId) {
+      retriedAt.delete(roomId);
+      wake(roomId);
+    },
     add(roomId, arrival) {
       const event = arrival.kind === "event" ? plainEvent(roomId, arrival.event) : undefined;
       if (event?.redacts) {

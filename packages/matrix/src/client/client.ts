@@ -45,7 +45,7 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
   });
   const sync = createSync({ db, log, userId, rooms, arrivals, device });
 
-  const open = (): Promise<Device> => openDevice({ ...options, db, login, rooms, onLateKey: arrivals.wake });
+  const open = (): Promise<Device> => openDevice({ ...options, db, login, rooms, onLateKey: arrivals.retry });
   let opened = { id: login.current.deviceId, device: open() };
   /** Logging in again after the device was deleted makes a new one, which needs an SDK and keys of its own. */
   function device(): Promise<Device> {

@@ -3,7 +3,7 @@ import { ConnectionError, createClient, HTTPError, MatrixError, type MatrixClien
 import type { ClientOptions } from "./account.ts";
 import type { Database } from "./database.ts";
 import { driveEncryption, type Encryption, masterKeyOf } from "./encryption.ts";
-import { MatrixFailure } from "./failure.ts";
+import { failedAs, MatrixFailure } from "./failure.ts";
 import { bodyOf, type Fetch, fetchPatiently, refusal } from "./http.ts";
 import { establishIdentity, readRecoveryKey } from "./identity.ts";
 import { createKeyStore } from "./key-store.ts";
@@ -122,6 +122,16 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
     return devices?.[userId]?.[deviceId]?.keys[`ed25519:${deviceId}`];
   }
 
+  async function sign(): Promise<void> {
+    try {
+      if (await establishIdentity(sdk, account, directory, log).catch(rethrow)) db.set("signed", deviceId);
+    } catch (error) {
+      // Encryption works without either, and not every homeserver offers them.
+      if (!failedAs(error, "forbidden", "not_found", "invalid")) throw error;
+      log.warn({ advice: error.message }, "Cross-signing or key backup could not be set up.");
+    }
+  }
+
   let published = false;
   async function publish(): Promise<void> {
     if (published || !encryption) return;
@@ -143,9 +153,7 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
         throw new MatrixFailure("unavailable", "The homeserver did not take this device's keys.");
     }
     db.set("published", deviceId);
-    if (db.get("signed") !== deviceId && (await establishIdentity(sdk, account, directory, log).catch(rethrow))) {
-      db.set("signed", deviceId);
-    }
+    if (db.get("signed") !== deviceId) await sign();
     published = true;
     log.info(
       { user: userId, device: deviceId, master_key: await masterKeyOf(sdk, userId) },
