@@ -73,7 +73,8 @@ try {
     }
   }
   const [own = 0, plain = 0, encrypted = 0] = times.map(median);
-  const added = (ms: number): string => `${ms.toFixed(0)} ms, ${(ms - own).toFixed(0)} ms more, ${(ms / own).toFixed(2)}x`;
+  const added = (ms: number): string =>
+    `${ms.toFixed(0)} ms, ${(ms - own).toFixed(0)} ms more, ${(ms / own).toFixed(2)}x`;
   console.log(`the homeserver's round trip: ${own.toFixed(0)} ms (median of ${MESSAGES})`);
   console.log(`the bot in a plain room: ${added(plain)}`);
   console.log(`the bot in an encrypted room: ${added(encrypted)} (target: 100 ms more at most)`);

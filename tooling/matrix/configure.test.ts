@@ -19,17 +19,28 @@ test("configure logs in and opens an encrypted room, in which the bot then answe
   await alice.join(room);
   await alice.say(room, "Are you there?");
   const saved = readFileSync(join(bot.scratch.cambiumHome, "config.json"), "utf8");
-  expect(JSON.parse(saved).matrix).toEqual({ server, user: account.id, operators: [alice.id], model: "small", room_id: room });
+  expect(JSON.parse(saved).matrix).toEqual({
+    server,
+    user: account.id,
+    operators: [alice.id],
+    model: "small",
+    room_id: room,
+  });
   expect(first.stdout).toContain(`invited to the encrypted room ${room}`);
 
   const again = await bot.run(["configure"]);
   expect(again.stdout).toBe(first.stdout.replace("are invited to", "have"));
 
+  expect((await bot.run(["preflight"])).stdout).toContain(`${server} answers.`);
+
   const running = await bot.start();
   expect(await alice.waitForMessage(room, account.id, "Hello, Alice.")).toMatchObject({ encrypted: true });
   expect(bot.server.requests[0]?.model).toBe("small");
   expect((await running.get("/health/ready")).status).toBe(200);
-  expect(await bot.run(["configure"])).toMatchObject({ code: 2, stderr: expect.stringContaining("Stop that bot first") });
+  expect(await bot.run(["configure"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Stop that bot first"),
+  });
 });
 
 test("configure says what is wrong and saves nothing, and takes a default room by its alias", async () => {
@@ -48,7 +59,9 @@ test("configure says what is wrong and saves nothing, and takes a default room b
   expect(await configure("wrong", ...operator)).toMatchObject(refusal("Check the user name and password"));
   const name = account.id.slice(1).split(":")[0];
   const alias = `#${account.id.slice(1)}`;
-  expect(await configure(account.password, ...operator, "--room", alias)).toMatchObject(refusal(`cannot join ${alias}`));
+  expect(await configure(account.password, ...operator, "--room", alias)).toMatchObject(
+    refusal(`cannot join ${alias}`),
+  );
   expect(readFileSync(file, "utf8")).toBe(before);
 
   const { room_id } = await alice.sdk.createRoom({ room_alias_name: name, invite: [account.id] });

@@ -24,7 +24,9 @@ async function disposableHomeserver(): Promise<AsyncDisposable & { url: string; 
   });
 }
 
-test("100 encrypted messages get one readable answer each, through 25 kills and a homeserver restart", { timeout: 600_000 }, async () => {
+test("100 encrypted messages get one readable answer each, through 25 kills and a homeserver restart", {
+  timeout: 600_000,
+}, async () => {
   await using homeserver = await disposableHomeserver();
   await using alice = await startPerson(homeserver.url, "alice");
   const account = await register(homeserver.url, "bot");

@@ -11,6 +11,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Start the bot; the default. With no channel configured it chats on the console.",
     load: () => import("./subcommands/run.ts"),
   },
+  configure: {
+    help: "Log in to Matrix and open a private room with the operators.",
+    load: () => import("./subcommands/configure.ts"),
+  },
   preflight: {
     help: "Check the configuration, provider, data, ports and MCP servers before a start.",
     load: () => import("./subcommands/preflight.ts"),

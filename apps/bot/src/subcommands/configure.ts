@@ -48,8 +48,10 @@ export async function run(args: string[]): Promise<number> {
   const askUnless = async (settled: unknown, question: string): Promise<string | undefined> =>
     settled || !process.stdin.isTTY ? undefined : (await ask(question)).trim() || undefined;
 
-  const user = flags.user ?? (await askUnless(known.user ?? known.access_token, "The bot's account (@bot:example.org): "));
-  const server = flags.server ?? (await askUnless(known.server ?? (user ?? known.user)?.includes(":"), "Its homeserver: "));
+  const user =
+    flags.user ?? (await askUnless(known.user ?? known.access_token, "The bot's account (@bot:example.org): "));
+  const server =
+    flags.server ?? (await askUnless(known.server ?? (user ?? known.user)?.includes(":"), "Its homeserver: "));
   const named = flags.operator?.join(",") ?? (await askUnless(known.operators.length, "Operators (@me:example.org): "));
   const operators = named?.split(/[\s,]+/).filter(Boolean);
   const { room: room_id, provider, model } = flags;

@@ -22,6 +22,10 @@ export interface ClientOptions {
   signal?: AbortSignal;
 }
 
+export function databaseFile(directory: string): string {
+  return join(directory, "matrix.db");
+}
+
 export function recoveryKeyFile(directory: string): string {
   return join(directory, "matrix-recovery-key");
 }

@@ -2,6 +2,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { CambiumError, messageOf } from "@cambium/protocol";
 import Sqlite from "better-sqlite3";
+import { databaseFile } from "./account.ts";
 
 type Value = string | number | Uint8Array | null;
 
@@ -32,7 +33,7 @@ const SCHEMA = `
 export function openDatabase(directory: string): Database {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   const lock = takeLock(directory);
-  const file = join(directory, "matrix.db");
+  const file = databaseFile(directory);
   const db = openPrivately(file);
   try {
     db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${SCHEMA}`);

@@ -1,5 +1,6 @@
 import { CambiumError, isJsonObject } from "@cambium/protocol";
-import { bodyOf, fetchPatiently } from "./http.ts";
+import { MatrixFailure } from "./failure.ts";
+import { bodyOf, fetchPatiently, refusal } from "./http.ts";
 
 /** A bare host means HTTPS. */
 export function serverAddress(given: string): string {
@@ -17,4 +18,15 @@ export async function findHomeserver(given: string): Promise<string> {
   const { "m.homeserver": named } = await bodyOf(await fetchPatiently(`${address}/.well-known/matrix/client`));
   const delegate = isJsonObject(named) ? named.base_url : undefined;
   return typeof delegate === "string" && delegate.startsWith("https://") ? serverAddress(delegate) : address;
+}
+
+export async function probeHomeserver(server: string): Promise<void> {
+  const response = await fetchPatiently(`${serverAddress(server)}/_matrix/client/versions`);
+  const body = await bodyOf(response);
+  if (response.status >= 500) throw refusal(response.status, body);
+  if (!Array.isArray(body.versions)) throw notAHomeserver(server);
+}
+
+export function notAHomeserver(server: string): MatrixFailure {
+  return new MatrixFailure("auth", `${server} does not answer as a Matrix homeserver. Check matrix.server.`);
 }

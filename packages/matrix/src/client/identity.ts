@@ -69,7 +69,8 @@ export async function establishIdentity(sdk: Sdk, account: Account, directory: s
   if (backup && (await sdk.secretStorage.isStored("m.megolm_backup.v1"))) {
     await crypto.loadSessionBackupPrivateKeyFromSecretStorage();
   } else if (!backup || (await crypto.isKeyBackupTrusted(backup)).trusted) await crypto.resetKeyBackup();
-  else log.warn({ advice: "Delete it in the client that made it." }, "The account's key backup is not the bot's to use.");
+  else
+    log.warn({ advice: "Delete it in the client that made it." }, "The account's key backup is not the bot's to use.");
   await crypto.checkKeyBackupAndEnable();
   return true;
 }

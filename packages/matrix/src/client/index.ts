@@ -1,8 +1,8 @@
 import type { ClientOptions } from "./account.ts";
 import type { MatrixClient } from "./port.ts";
 
-export { type Account, type ClientOptions, recoveryKeyFile } from "./account.ts";
-export { findHomeserver } from "./discovery.ts";
+export { type Account, type ClientOptions, databaseFile, recoveryKeyFile } from "./account.ts";
+export { findHomeserver, probeHomeserver } from "./discovery.ts";
 export { type FailureKind, failedAs, MatrixFailure, PasswordNeeded } from "./failure.ts";
 export * from "./port.ts";
 

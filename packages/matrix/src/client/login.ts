@@ -2,7 +2,7 @@ import type { JsonObject, Log } from "@cambium/protocol";
 import { z } from "zod";
 import type { Account } from "./account.ts";
 import type { Database } from "./database.ts";
-import { serverAddress } from "./discovery.ts";
+import { notAHomeserver, serverAddress } from "./discovery.ts";
 import { MatrixFailure, PasswordNeeded } from "./failure.ts";
 import { bodyOf, fetchPatiently, refusal } from "./http.ts";
 
@@ -41,7 +41,7 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
     const body = await bodyOf(response);
     if (response.ok && Object.keys(body).length > 0) return body;
     if (response.status >= 500 || body.errcode) throw refusal(response.status, body);
-    throw new MatrixFailure("auth", `${server} does not answer as a Matrix homeserver. Check matrix.server.`);
+    throw notAHomeserver(server);
   }
   const post = (path: string, body: JsonObject): Promise<JsonObject> =>
     ask(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });

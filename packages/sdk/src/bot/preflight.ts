@@ -14,6 +14,7 @@ import type { Patient } from "../doctor/patient.ts";
 import { mcpOf } from "../wiring/mcp.ts";
 import { hostOptionsOf } from "./bot.ts";
 import { lockBot } from "./database.ts";
+import { checkMatrix } from "./matrix/check.ts";
 import { SCHEMAS } from "./migrations.ts";
 import { type BotOptions, readBotSurroundings } from "./options.ts";
 import { webhookTokenFile } from "./webhook.ts";
@@ -28,6 +29,7 @@ const CHECKS: Checks = {
   database: checkDatabases,
   ports: checkPorts,
   webhook: checkWebhook,
+  matrix: checkMatrix,
   mcp: checkMcpFiles,
 };
 

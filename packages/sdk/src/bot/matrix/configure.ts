@@ -1,9 +1,16 @@
 import { existsSync } from "node:fs";
-import { failedAs, findHomeserver, type MatrixClient, openMatrixClient, PasswordNeeded, recoveryKeyFile } from "@cambium/matrix/client";
+import {
+  failedAs,
+  findHomeserver,
+  type MatrixClient,
+  openMatrixClient,
+  PasswordNeeded,
+  recoveryKeyFile,
+} from "@cambium/matrix/client";
 import { CambiumError, type Log } from "@cambium/protocol";
-import { type SavedChoice, saveChoice } from "../save-choice.ts";
-import { readSurroundings } from "../surroundings.ts";
-import type { BotSurroundings } from "./options.ts";
+import { type SavedChoice, saveChoice } from "../../save-choice.ts";
+import { readSurroundings } from "../../surroundings.ts";
+import type { BotSurroundings } from "../options.ts";
 
 /** What is left out stays as it is configured. */
 export interface MatrixChoices {
@@ -34,11 +41,16 @@ export interface SetupDialog {
 const ROOM_NOTE = "configured-room";
 
 /** Logs the bot in, opens a room with its operators and saves the choices. Doing it again changes only what differs. */
-export async function configureMatrix(surroundings: BotSurroundings, choices: MatrixChoices, dialog: SetupDialog): Promise<MatrixSetup> {
+export async function configureMatrix(
+  surroundings: BotSurroundings,
+  choices: MatrixChoices,
+  dialog: SetupDialog,
+): Promise<MatrixSetup> {
   const { cwd, env, dirs, config } = surroundings;
   const given = Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
   const overrides = { source: "the command line", values: { matrix: given } };
-  const { matrix } = (await readSurroundings({ cwd, env, home: true, configFile: config.userFile, overrides })).config.values;
+  const { matrix } = (await readSurroundings({ cwd, env, home: true, configFile: config.userFile, overrides })).config
+    .values;
   const where = matrix.server ?? /^@[^:]+:(.+)/.exec(matrix.user ?? "")?.[1];
   if (!where) throw new CambiumError("config", "Name the homeserver with --server, or give --user a full Matrix id.");
   if (!matrix.user && !matrix.access_token) throw new CambiumError("config", "Name the bot's account with --user.");
@@ -62,9 +74,18 @@ export async function configureMatrix(surroundings: BotSurroundings, choices: Ma
     const room = await openOperatorsRoom(client, matrix.operators);
     const room_id = chosen ?? (matrix.room_id === earlier ? undefined : matrix.room_id) ?? room.id;
     const changes = Object.entries({ ...given, server, user: userId, room_id });
-    const saved = await saveChoice(surroundings, Object.fromEntries(changes.map(([key, value]) => [`matrix.${key}`, value])));
+    const saved = await saveChoice(
+      surroundings,
+      Object.fromEntries(changes.map(([key, value]) => [`matrix.${key}`, value])),
+    );
     const keyFile = recoveryKeyFile(dirs.data);
-    return { ...saved, userId, ...(await client.identity()), room, recoveryKeyFile: existsSync(keyFile) ? keyFile : undefined };
+    return {
+      ...saved,
+      userId,
+      ...(await client.identity()),
+      room,
+      recoveryKeyFile: existsSync(keyFile) ? keyFile : undefined,
+    };
   } finally {
     await client.close();
   }
