@@ -1,13 +1,15 @@
 // What the bot adds to a homeserver's round trip, and its restart and memory with many rooms.
 // Usage: npm run bench -- matrix [MESSAGES] [ROOMS]
 import { execFileSync } from "node:child_process";
-import { waitFor } from "@cambium/testkit";
+import { join } from "node:path";
+import { createScratch, type RunningProgram, startModelServer, waitFor } from "@cambium/testkit";
 import { ClientEvent, type MatrixEvent, MatrixEventEvent } from "matrix-js-sdk";
-import { stage } from "../../apps/bot/test/stage.ts";
 import { obtainSynapse } from "../matrix/obtain.ts";
 import { type Registered, register, startPerson } from "../matrix/people.ts";
 import { startSynapse } from "../matrix/synapse.ts";
+import { freePort } from "../real/servers.ts";
 
+const BOT = join(import.meta.dirname, "../../apps/bot/bin/cambium-bot.js");
 const MESSAGES = Number(process.argv[2] ?? 30);
 const ROOMS = Number(process.argv[3] ?? 200);
 const WARM_UP = 3;
@@ -18,7 +20,15 @@ const server = synapse?.url ?? String(given);
 const alice = await startPerson(server, "alice");
 const [account, echo] = [await register(server, "bot"), await register(server, "echo")];
 const matrix = { server, user: account.id, password: account.password, operators: [alice.id] };
-const bot = await stage(() => "pong", { config: { matrix } });
+const model = await startModelServer({ script: () => "pong" });
+const port = await freePort();
+const scratch = createScratch({ git: false, config: { matrix, observability: { http: { enabled: true, port } } } });
+
+async function startBot(): Promise<RunningProgram> {
+  const running = scratch.start(BOT, [], { server: model, wire: "chat" });
+  await waitFor(async () => (await fetch(`http://127.0.0.1:${port}/health/ready`).catch(() => undefined))?.ok);
+  return running;
+}
 
 /** The least that any bot could do: bare HTTP, no encryption, nothing stored. Its time is the homeserver's own. */
 async function answerBarely({ id, token }: Registered, room: string): Promise<void> {
@@ -61,7 +71,7 @@ const megabytes = (pid: number): number => Number(execFileSync("ps", ["-o", "rss
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 200));
 
 try {
-  let running = await bot.start();
+  let running = await startBot();
   const rooms = [await roomWith(echo.id, false), await roomWith(account.id, false), await roomWith(account.id, true)];
   const times = rooms.map((): number[] => []);
   // In turns, so that a change in the machine's load meets all three alike.
@@ -89,8 +99,7 @@ try {
   for (let n = 0; n < 3; n++) {
     await running.kill();
     const start = performance.now();
-    running = await bot.start();
-    await waitFor(async () => (await running.get("/health/ready")).ok);
+    running = await startBot();
     restarts.push(performance.now() - start);
   }
   await roundTrip(String(rooms.at(-1)));
@@ -98,7 +107,7 @@ try {
   const now = megabytes(running.pid);
   console.log(`memory: ${now.toFixed(0)} MB then, and at most ${peak.toFixed(0)} MB answering in each (target: 300)`);
 } finally {
-  for (const each of [bot, alice, synapse]) await each?.[Symbol.asyncDispose]();
+  for (const each of [scratch, model, alice, synapse]) await each?.[Symbol.asyncDispose]();
 }
 // The stock client leaves timers behind.
 process.exit();

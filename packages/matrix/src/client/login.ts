@@ -41,7 +41,7 @@ export async function logIn(db: Database, account: Account, log: Log, signal: Ab
     const body = await bodyOf(response);
     if (response.ok && Object.keys(body).length > 0) return body;
     if (response.status >= 500 || body.errcode) throw refusal(response.status, body);
-    throw notAHomeserver(server);
+    throw notAHomeserver(`${server}`);
   }
   const post = (path: string, body: JsonObject): Promise<JsonObject> =>
     ask(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
