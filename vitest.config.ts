@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Tests that start many processes each. `npm run test:slow` runs them, so that `npm test` stays within five minutes. */
-export const SLOW = "{apps,packages}/*/test/**/*.slow.test.ts";
+export const SLOW = "{apps/*,packages/*,tooling}/test/**/*.slow.test.ts";
 
 export default defineConfig({
   // Workspace packages resolve to their source, so only the app's bundle has to be built first.
