@@ -9,6 +9,14 @@ function cachedSpec(tool: Tool): ToolSpec {
   return spec;
 }
 
+const texts = new WeakMap<ToolSpec, string>();
+
+function textOfSpec(spec: ToolSpec): string {
+  const text = texts.get(spec) ?? JSON.stringify(spec);
+  texts.set(spec, text);
+  return text;
+}
+
 /** What a turn must begin with so that the model is neither stale nor needlessly cut off from its cache. */
 export async function refreshSetup(work: Work): Promise<EntryBody[]> {
   return [...(await changedSetup(work)), ...changedDate(work)];
@@ -18,8 +26,8 @@ export async function refreshSetup(work: Work): Promise<EntryBody[]> {
 async function changedSetup({ runtime, session, log: { state } }: Work): Promise<EntryBody[]> {
   const system = await runtime.system(session);
   const tools = session.tools.map(cachedSpec);
-  const known = new Set(state.tools.map((spec) => JSON.stringify(spec)));
-  const unchanged = system === state.system && tools.every((spec) => known.has(JSON.stringify(spec)));
+  const known = new Set(state.tools.map(textOfSpec));
+  const unchanged = system === state.system && tools.every((spec) => known.has(textOfSpec(spec)));
   return unchanged ? [] : [{ type: "setup", system, tools }];
 }
 

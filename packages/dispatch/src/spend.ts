@@ -27,12 +27,28 @@ export interface Spend {
 const WHO: Record<Scope, string> = { bot: "The bot", chat: "This chat", sender: "This sender" };
 
 export function createSpend(db: Database, limits: Limits, onError: (error: unknown) => void): Spend {
-  const spentBy = (payer: string): Spent =>
-    db.get<Spent>("SELECT tokens, cost FROM spend WHERE day = ? AND payer = ?", today(), payer) ?? {
-      tokens: 0,
-      cost: 0,
-    };
+  /** Charges count from the moment that they are made, and not only once they are committed. */
+  const unwritten = new Map<string, Spent>();
   let pruned = "";
+
+  function spentBy(payer: string): Spent {
+    const written = db.get<Spent>("SELECT tokens, cost FROM spend WHERE day = ? AND payer = ?", today(), payer);
+    return sum(written, unwritten.get(payer));
+  }
+
+  function record(): void {
+    const day = today();
+    if (pruned !== day) db.run("DELETE FROM spend WHERE day < ?", day);
+    pruned = day;
+    for (const [payer, { tokens, cost }] of unwritten) {
+      db.run(
+        `INSERT INTO spend VALUES (?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens, cost = cost + excluded.cost`,
+        ...[day, payer, Math.round(tokens), cost],
+      );
+    }
+    unwritten.clear();
+  }
 
   function excess(scope: Scope, payer: string): string | undefined {
     const { max_cost, max_tokens } = limits[scope];
@@ -57,22 +73,17 @@ export function createSpend(db: Database, limits: Limits, onError: (error: unkno
         exhausted: () =>
           payers().reduce<string | undefined>((found, [scope, payer]) => found ?? excess(scope, payer), undefined),
         charge(tokens, costUsd) {
-          const day = today();
-          db.write(() => {
-            if (pruned !== day) db.run("DELETE FROM spend WHERE day < ?", day);
-            pruned = day;
-            for (const [, payer] of payers()) {
-              db.run(
-                `INSERT INTO spend VALUES (?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens, cost = cost + excluded.cost`,
-                ...[day, payer, Math.round(tokens), costUsd ?? 0],
-              );
-            }
-          }).catch(onError);
+          for (const [, payer] of payers())
+            unwritten.set(payer, sum(unwritten.get(payer), { tokens, cost: costUsd ?? 0 }));
+          db.write(record).catch(onError);
         },
       };
     },
   };
+}
+
+function sum(a: Spent | undefined, b: Spent | undefined): Spent {
+  return { tokens: (a?.tokens ?? 0) + (b?.tokens ?? 0), cost: (a?.cost ?? 0) + (b?.cost ?? 0) };
 }
 
 function today(): string {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CambiumError, type Database, type SqlValue as Value } from "@cambium/protocol";
 import Sqlite from "better-sqlite3";
 import { codeOf, isBusy, journalError } from "./failure.ts";
+import { groupCommit } from "./group-commit.ts";
 import { checkedVersion, migrate } from "./migrate.ts";
 
 export const IN_MEMORY = ":memory:";
@@ -11,7 +12,16 @@ const BUSY_TIMEOUT_MS = 15_000;
 
 export type { Database };
 
-export async function openDatabase(file: string, migrations: readonly string[]): Promise<Database> {
+export interface DatabaseOptions {
+  /** For a process with many sessions at work: writes wait for the event loop's turn to end, and share a commit. */
+  grouped?: boolean;
+}
+
+export async function openDatabase(
+  file: string,
+  migrations: readonly string[],
+  options: DatabaseOptions = {},
+): Promise<Database> {
   const db = await connect(file, migrations);
   const statements = new Map<string, Sqlite.Statement<Value[]>>();
   const statement = (sql: string): Sqlite.Statement<Value[]> => {
@@ -20,7 +30,19 @@ export async function openDatabase(file: string, migrations: readonly string[]):
     return prepared;
   };
   const transaction = db.transaction((work: () => unknown) => work()).immediate;
+  const group = options.grouped ? groupCommit({ run: transact, isOpen: () => db.inTransaction }) : undefined;
+  // What a savepoint would undo is otherwise written to a temporary file.
+  if (group) db.exec("PRAGMA temp_store = MEMORY");
   let syncing = false;
+
+  function transact<T>(work: () => T, sync: boolean): T {
+    if (sync !== syncing && !db.inTransaction) {
+      // WAL's NORMAL survives a killed process but can lose commits to a power cut.
+      db.exec(`PRAGMA synchronous = ${sync ? "FULL" : "NORMAL"}`);
+      syncing = sync;
+    }
+    return transaction(work) as T;
+  }
 
   async function read<T>(work: () => T): Promise<T> {
     if (!db.open) throw new CambiumError("session_closed", "The journal is closed. Open it again to use it.");
@@ -37,14 +59,14 @@ export async function openDatabase(file: string, migrations: readonly string[]):
     run: (sql, ...values) => statement(sql).run(...values).changes,
     exec: (sql) => void db.exec(sql),
     read,
-    write: <T>(work: () => T, { sync = false } = {}) =>
-      read(() => {
-        // WAL's NORMAL survives a killed process but can lose commits to a power cut.
-        if (sync !== syncing) db.exec(`PRAGMA synchronous = ${sync ? "FULL" : "NORMAL"}`);
-        syncing = sync;
-        return transaction(work) as T;
-      }),
-    close: () => void db.close(),
+    write: (work, { sync = false } = {}) =>
+      group && db.open
+        ? group.write(work, sync).catch((error: unknown) => Promise.reject(journalError(file, error)))
+        : read(() => transact(work, sync)),
+    close() {
+      group?.flush();
+      db.close();
+    },
   };
 }
 

@@ -8,7 +8,7 @@ import {
   type Journal,
   type Ownership,
 } from "@cambium/protocol";
-import { type Database, IN_MEMORY, openDatabase } from "./database.ts";
+import { type Database, type DatabaseOptions, IN_MEMORY, openDatabase } from "./database.ts";
 import { entriesAfter, findLabelled, readBranch } from "./entries.ts";
 import { journalError } from "./failure.ts";
 import { consumeSubmissions, insertSubmission, waitingSubmissions } from "./inbox.ts";
@@ -24,8 +24,8 @@ import { createWake, type Wake } from "./wake.ts";
 const removal = (): Promise<typeof import("./removal/index.ts")> => import("./removal/index.ts");
 
 /** Opens the journal in a file, creating or upgrading it as needed. Without a file it lives in memory. */
-export async function openJournal(file: string = IN_MEMORY): Promise<Journal> {
-  const db = await openDatabase(file, MIGRATIONS);
+export async function openJournal(file: string = IN_MEMORY, options?: DatabaseOptions): Promise<Journal> {
+  const db = await openDatabase(file, MIGRATIONS, options);
   const lock = file === IN_MEMORY ? memoryLocks() : fileLocks(join(dirname(file), "locks"));
   const wakes = openWakes(db, file);
   const owners = new Set<Ownership>();

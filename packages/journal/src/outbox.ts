@@ -4,6 +4,8 @@ import type { Database, DeadPost, Outbox, Post, QueuedPost, SqlValue } from "@ca
 const COLUMNS = `id, entry, destination, part, revision, content, session, attempted_at AS attemptedAt, failures,
   retry_at AS retryAt`;
 const PENDING = "FROM outbox WHERE receipt IS NULL AND died_at IS NULL";
+// With a bare parameter as its limit, SQLite would plan the statement again for every call.
+const LIMIT = "LIMIT ? + 0";
 const DEAD = "FROM outbox WHERE died_at IS NOT NULL";
 
 function idOf({ entry, destination, part, revision }: Omit<Post, "content">): string {
@@ -34,7 +36,7 @@ export function createOutbox(db: Database): Outbox {
     pending: (destination, limit = -1) =>
       destination === undefined
         ? posts(`SELECT ${COLUMNS} ${PENDING} ORDER BY position LIMIT ?`, limit)
-        : posts(`SELECT ${COLUMNS} ${PENDING} AND destination = ? ORDER BY position LIMIT ?`, destination, limit),
+        : posts(`SELECT ${COLUMNS} ${PENDING} AND destination = ? ORDER BY position ${LIMIT}`, destination, limit),
     destinations: () =>
       db.read(() => db.all<Post>(`SELECT DISTINCT destination ${PENDING}`).map(({ destination }) => destination)),
     attempt: (id) => update("attempted_at = coalesce(attempted_at, ?)", Date.now(), id),

@@ -8,6 +8,7 @@ import { openJournal } from "../src/index.ts";
 describe.each([
   ["in memory", () => openJournal()],
   ["in a file", () => openJournal(join(mkdtempSync(join(tmpdir(), "journal-")), "cambium.db"))],
+  ["with grouped commits", () => openJournal(undefined, { grouped: true })],
 ])("%s", (_, open) => {
   test.each(Object.entries(JOURNAL_CONFORMANCE))("%s", async (_, check) => {
     const journal = await open();

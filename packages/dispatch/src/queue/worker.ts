@@ -90,7 +90,7 @@ export function createWorker({ bus, db, log }: DispatchOptions, pool: Pool, sett
 
   function after(ms: number, work: () => void): void {
     if (phase === "stopped") return;
-    const timer = setTimeout(() => timers.delete(timer) && work(), Math.min(ms, 2 ** 31 - 1));
+    const timer = setTimeout(() => timers.delete(timer) && work(), Math.min(Math.max(ms, 0), 2 ** 31 - 1));
     timers.add(timer);
   }
 

@@ -8,6 +8,8 @@ import { type Capture, openStream, type Sink } from "./stream.ts";
 
 /** The folder for deliveries that belong to no session. */
 const NO_SESSION = "no-session";
+/** A bot has more sessions than it should remember. One that is forgotten starts another file. */
+const KEPT_STREAMS = 1000;
 const TOOL_KINDS = new Set<RecordKind>(["tool_call", "policy_decision", "tool_event"]);
 
 export interface AuditOptions {
@@ -54,7 +56,12 @@ export function createAudit(options: AuditOptions): Audit {
     const file = join(folder, id ?? NO_SESSION, `deliveries-${randomId(4)}.jsonl`);
     const stream =
       deliveryStreams.get(id) ?? openStream({ file, limits, opening: () => ({ ...opening, id }), notice: warn });
+    deliveryStreams.delete(id);
     deliveryStreams.set(id, stream);
+    for (const [oldest] of deliveryStreams) {
+      if (deliveryStreams.size <= KEPT_STREAMS) break;
+      deliveryStreams.delete(oldest);
+    }
     return stream;
   }
 

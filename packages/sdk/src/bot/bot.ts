@@ -1,5 +1,6 @@
 import { isCommandLine } from "@cambium/commands";
 import { type BotEvent, consoleChannel, createDispatcher, createSpend, type Dispatcher } from "@cambium/dispatch";
+import { openJournal } from "@cambium/journal";
 import { createMask } from "@cambium/policy/masking";
 import {
   CambiumError,
@@ -12,7 +13,8 @@ import {
   type Role,
 } from "@cambium/protocol";
 import type { Host } from "../host.ts";
-import { type HostOptions, journalOf } from "../services.ts";
+import { journalFile } from "../journal-file.ts";
+import type { HostOptions } from "../services.ts";
 import { lockBot, openBotDatabase } from "./database.ts";
 import { createHosts } from "./hosts.ts";
 import { type BotOptions, makeWorkspace, readBotSurroundings } from "./options.ts";
@@ -60,7 +62,7 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
   const release = (): Promise<void> => each(undo.splice(0).reverse(), "A part of the bot did not stop well.");
 
   try {
-    const journal = await journalOf(surroundings);
+    const journal = await openJournal(journalFile(surroundings), { grouped: true });
     undo.push(() => journal.close());
     const db = await openBotDatabase(dirs);
     undo.push(() => db.close());

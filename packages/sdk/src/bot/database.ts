@@ -27,7 +27,7 @@ export async function openBotDatabase(
     ({ name, sql }, index) =>
       `${sql};\n${HISTORY}; INSERT INTO migrations VALUES (${index + 1}, '${name}', unixepoch() * 1000)`,
   );
-  const db = await openDatabase(botDatabaseFile(dirs), scripts);
+  const db = await openDatabase(botDatabaseFile(dirs), scripts, { grouped: true });
   // A message's text is dropped once it is in the journal, and must not outlive a purge in a free page.
   db.exec("PRAGMA secure_delete = ON");
   return db;

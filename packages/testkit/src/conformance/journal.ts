@@ -255,5 +255,21 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
     await outbox.put(posts);
     assert.deepEqual(await outbox.pending(), [second]);
     assert.deepEqual(await outbox.pending("elsewhere"), []);
+    assert.equal(await outbox.receipt("e", "room"), "receipt");
+  },
+
+  async "a post that is given up makes way, and returns to its place when it is revived"({ outbox }) {
+    await outbox.put([0, 1].map((part) => ({ entry: "e", destination: "room", part, revision: 0, content: part })));
+    const [first, second] = await outbox.pending("room");
+    assert.ok(first && second);
+    await outbox.postpone(first.id, { failures: 1, retryAt: 5 });
+    assert.deepEqual(await outbox.pending("room", 1), [{ ...first, failures: 1, retryAt: 5 }]);
+    await outbox.bury(first.id, "refused");
+    assert.deepEqual(await outbox.pending("room", 1), [second]);
+    assert.deepEqual(await outbox.depth(), { pending: 1, dead: 1 });
+    assert.equal((await outbox.dead(1))[0]?.reason, "refused");
+    assert.deepEqual([await outbox.revive(first.id), await outbox.revive(second.id)], [true, false]);
+    assert.deepEqual(await outbox.pending(), [first, second]);
+    assert.deepEqual(await outbox.destinations(), ["room"]);
   },
 };
