@@ -92,6 +92,14 @@ describe.runIf(hasBubblewrap())("an agent", () => {
     ]);
   });
 
+  test("can read the history of a linked worktree, but not its main checkout", async () => {
+    const stage = await agentStage();
+    await expectCalls(stage, "git worktree add -q ../linked; cd ../linked; ctx send coder go", [
+      [bash("git log --oneline; git commit --allow-empty -m more"), /Add sum.*Read-only/s],
+      [bash(`cat ${stage.scratch.path("sum.js")}`), /No such file/],
+    ]);
+  });
+
   test("is capped by perm, by policy and by its parent, from the next call on", async () => {
     const stage = await agentStage();
     await stage.sh("ctx agent start coder; chmod 400 $R/agent/coder.d/perm");

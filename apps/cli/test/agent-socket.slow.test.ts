@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasBubblewrap, waitFor } from "@cambium/testkit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { HAS_PTY, startPty } from "../../../tooling/terminal/pty.ts";
 import { agentStage, call } from "./agent-stage.ts";
 
 const jsonLines = (text) =>
@@ -45,8 +46,8 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
       "assistant",
     ]);
     expect([await sh("ctx agent output coder"), file("latest.md")]).toEqual(["Second.\n", "Second.\n"]);
-    expect(file("AGENTS.md")).toContain("Use tabs.");
-    expect(file("SKILLS.md")).toMatch(/tidy.*Tidy up.*SKILL\.md/);
+    expect(file("AGENTS.md")).toContain('from="/workspace/AGENTS.md">\nUse tabs.');
+    expect(file("SKILLS.md")).toMatch(/tidy: Tidy up \[\/workspace\/\.agents\/skills\/tidy\/SKILL\.md/);
     expect(file("SKILLS.md")).not.toContain("BODY");
     const { steps } = JSON.parse(await sh("ctx agent trajectory coder"));
     const step = steps.find(({ tool_calls }) => tool_calls);
@@ -171,5 +172,74 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     expect([scratch.exists("typed.txt"), scratch.exists("watched.txt")]).toEqual([true, false]);
     await sh("ctx agent stop architect");
     expect((await watcher.exited).code).toBe(0);
+  });
+
+  test("is dead after a crash, never runs the cut-off message again, and leaves no credential in the tree", async () => {
+    const { server, sh, connect, control, scratch } = await agentStage();
+    const token = `ghp_${"a1B2c3".repeat(6)}`;
+    server.enqueue(
+      { calls: [call("bash", { command: `env # ${token}` })] },
+      { calls: [call("bash", { command: "echo ran >> ran; sleep 100" })] },
+    );
+    await sh("ctx agent start coder");
+    const first = await connect("coder");
+    const request = { op: "send", id: "1", input: `Use ${token}` };
+    first.write(request);
+    first.write({ op: "approve", run: "1", id: (await first.wait({ type: "approval_request" })).id, decision: "deny" });
+    await waitFor(() => scratch.exists("ran"));
+    process.kill(Number(control("coder", "pid")), "SIGKILL");
+    expect(await sh("ctx agent status coder; ctx agent start coder")).toMatch(/^dead\n/);
+
+    const second = await connect("coder");
+    second.write(request);
+    await second.wait({ type: "done", run: "1" });
+    expect(second.frames.findLast(({ type }) => type === "tool_result").outcome).toBe("unknown");
+    expect([scratch.read("ran"), server.requests.length]).toEqual(["ran\n", 2]);
+    expect(await sh(`grep -rl ${token} "$R" || true`)).toBe("");
+  });
+
+  test("is stopped by tool/agent.stop where there is one, and ends when its socket is removed", async () => {
+    const { sh, control } = await agentStage();
+    const said = await sh(`
+      printf '#!/bin/sh\\necho "stopping $1"; exec ctx agent stop "$1"\\n' > $R/tool/agent.stop; chmod +x $R/tool/agent.stop
+      ctx agent start worker >/dev/null; ctx agent stop worker
+      ctx agent start coder >/dev/null; rm $R/agent/coder.sock`);
+    expect(said).toBe("stopping worker\nworker\tdead\n");
+    await waitFor(() => control("coder", "status") === "dead");
+  });
+
+  test.runIf(HAS_PTY)("asks at a terminal, where Ctrl-C cancels the run and not the chat", async () => {
+    const { server, sh, scratch, env } = await agentStage({ config: { approval_mode: "ask" } });
+    server.enqueue({ calls: [call("bash", { command: "pwd > where" })] }, "Written.", {
+      text: "Late.",
+      fault: { type: "hang" },
+    });
+    await sh("ctx agent start coder");
+    const open = (action) => {
+      const pty = startPty(["ctx", "agent", action, "coder"], { cwd: scratch.project, env });
+      onTestFinished(pty.stop);
+      return pty;
+    };
+    const chat = open("chat");
+    await chat.sees("Ctrl-D leaves");
+    await chat.enter("where are you");
+    await chat.sees("Allow it? [y/N]");
+    chat.write("y\r");
+    await chat.sees("Written.");
+    expect(scratch.read("where")).toBe("/workspace\n");
+    await chat.enter("take your time");
+    await server.waitForRequest(3);
+    chat.write("\x03");
+    await chat.sees(/cambium: .*\n>/);
+    chat.write("\x04");
+    expect((await chat.exited).restored).toBe(true);
+
+    const terminal = open("attach");
+    await terminal.sees("[cancelled]");
+    await terminal.enter("fs.read where");
+    await terminal.sees(/tsh\$ fs\.read where\n1\s+\/workspace\ntsh\$/);
+    expect(terminal.text().match(/fs\.read where/g)).toHaveLength(1);
+    terminal.write("\x04");
+    expect(await terminal.exited).toEqual({ code: 0, restored: true });
   });
 });

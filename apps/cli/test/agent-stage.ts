@@ -28,6 +28,7 @@ export async function agentStage({ tree = "cambium/ctx", ...project } = {}) {
     server,
     scratch,
     root,
+    env: scratch.env(options),
     control,
     attempt,
     sessionDir: (agent, session = "default") =>

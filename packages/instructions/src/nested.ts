@@ -61,11 +61,14 @@ export async function announceFolders(site: Site, session: SessionContext, paths
     const digest = digestOf(sources);
     if (digest === (before?.digest ?? digestOf([]))) continue;
 
+    const shown = site.view?.show(folder) ?? folder;
     const lead = before
-      ? `The instructions for ${folder} have changed. They are now`
-      : `For work in ${folder}, also follow these`;
+      ? `The instructions for ${shown} have changed. They are now`
+      : `For work in ${shown}, also follow these`;
     const text =
-      sources.length > 0 ? `${lead}:\n\n${renderSources(sources)}` : `The instructions for ${folder} no longer apply.`;
+      sources.length > 0
+        ? `${lead}:\n\n${renderSources(sources, site.view)}`
+        : `The instructions for ${shown} no longer apply.`;
     const label = session.nextLabel("n");
     const outdated = before ? [...before.outdated, before.label].filter((old) => inContext(session, old)) : [];
     const files: LoadedFile[] = [

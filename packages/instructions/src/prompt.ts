@@ -62,7 +62,7 @@ export function renderPrompt(
   { site, frame, sources, basis }: Draft,
   { skills, window, started, tools }: Setting,
 ): Prompt {
-  const rules = sources.length > 0 ? `${RULES_LEAD}\n\n${renderSources(sources)}` : "";
+  const rules = sources.length > 0 ? `${RULES_LEAD}\n\n${renderSources(sources, site.view)}` : "";
   const { catalog, text } = renderSkills(skills, catalogBudget(window));
   const variables = {
     agent: frame.agent,

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
-import { CambiumError, decodeTextFile, messageOf } from "@cambium/protocol";
+import { CambiumError, decodeTextFile, type FileView, messageOf } from "@cambium/protocol";
 import { isWithin, statOf } from "./paths.ts";
 
 export const MAX_FILE_BYTES = 256 * 1024;
@@ -77,8 +77,8 @@ export function sourceAt(reader: Reader, path: string, owner: Owner): Source[] {
   return text === undefined ? [] : [{ kind: "instructions", path, text }];
 }
 
-export function renderSources(sources: readonly Source[]): string {
+export function renderSources(sources: readonly Source[], view?: FileView): string {
   return sources
-    .map(({ kind, path, text }) => `<${kind} from=${JSON.stringify(path)}>\n${text}\n</${kind}>`)
+    .map(({ kind, path, text }) => `<${kind} from=${JSON.stringify(view?.show(path) ?? path)}>\n${text}\n</${kind}>`)
     .join("\n\n");
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { Label, SessionContext } from "@cambium/protocol";
+import type { FileView, Label, SessionContext } from "@cambium/protocol";
 import { agentHomes, type Environment } from "./other-agents.ts";
 import { isWithin, repositoryRoot, statOf } from "./paths.ts";
 import { createReader, type Reader } from "./reader.ts";
@@ -24,6 +24,8 @@ export interface SiteOptions {
     /** The skill roots that it asks for without trust, which load only from inside it. */
     roots?: Readonly<Record<string, string>> | undefined;
   };
+  /** Paths are told to the model as this names them. */
+  view?: FileView | undefined;
   /** Files that must not reach a prompt unasked, such as credentials. */
   withholds?(path: string, cwd: string): boolean;
 }

@@ -35,9 +35,9 @@ export function renderCatalog(skills: readonly Skill[], budget: number, header: 
   return first(largest(0, skills.length, (count) => fits(first(count))));
 }
 
-function lineOf({ id, name, description, path }: Skill, length: number, withPath: boolean): string {
+function lineOf({ id, name, description, path, seen }: Skill, length: number, withPath: boolean): string {
   const label = id.endsWith(`:${name}`) || id.endsWith(`/${name}`) ? id : `${id} (${name})`;
-  return `- ${label}: ${shortened(description, length)}${withPath ? ` [${path}]` : ""}`;
+  return `- ${label}: ${shortened(description, length)}${withPath ? ` [${seen?.path ?? path}]` : ""}`;
 }
 
 /** The largest number up to `high` that passes, or else `low`. */
@@ -47,7 +47,8 @@ function largest(low: number, high: number, passes: (value: number) => boolean):
   return passes(middle) ? largest(middle, high, passes) : largest(low, middle - 1, passes);
 }
 
-export function renderBody({ id, folder, body }: Skill): string {
+export function renderBody({ id, body, ...skill }: Skill): string {
+  const folder = skill.seen?.folder ?? skill.folder;
   const text = body().replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
   return `<skill id=${JSON.stringify(id)} folder=${JSON.stringify(folder)}>\n${text}\n</skill>`;
 }

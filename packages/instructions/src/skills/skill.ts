@@ -28,6 +28,8 @@ export interface Skill extends SkillFile {
   /** The folder that holds its resources, and the tree that links among them must stay in. */
   folder: string;
   tree: string;
+  /** What a session with a view calls them, where it sees them. */
+  seen?: { path: string | undefined; folder: string | undefined } | undefined;
   /** Why no chat can use it. */
   unavailable: string | undefined;
 }

@@ -36,7 +36,13 @@ function switchesOf(site: Site, session: SessionContext): Record<string, boolean
 export function chatSkills(site: Site, session?: SessionContext): ChatSkill[] {
   const skills = discoverSkills(site);
   const switches = new Map(session && skills.length > 0 ? Object.entries(switchesOf(site, session)) : []);
-  return skills.map((skill) => Object.assign(skill, { state: stateOf(skill, switches.get(skill.id)) }));
+  const { view } = site;
+  return skills.map((skill) =>
+    Object.assign(skill, {
+      state: stateOf(skill, switches.get(skill.id)),
+      seen: view && { path: view.show(skill.path), folder: view.show(skill.folder) },
+    }),
+  );
 }
 
 function stateOf({ unavailable, always, manual }: Skill, enabled: boolean | undefined): ChatSkill["state"] {

@@ -44,7 +44,9 @@ export async function agentPrompt(
   const placement = readPlacement(sessionDir(tree, agent, session)) ?? { workspace: surroundings.cwd, mounts: [] };
   const view = viewOf(surroundings, controls, session, placement);
   const local = await readSurroundings({ cwd: view.resolve(view.cwd), env: surroundings.env, home: true });
-  return (await loadMask(local)).text(promptFor(local, onProblem, (usual) => frameOf(controls, view, usual)).system);
+  return (await loadMask(local)).text(
+    promptFor(local, onProblem, { view, frame: (usual) => frameOf(controls, view, usual) }).system,
+  );
 }
 
 async function withSession<T>(

@@ -24,12 +24,13 @@ export const settings = instructionSettings;
 export function instructions(
   surroundings: Surroundings,
   policy: Policy,
-  { system, guests, frame = (usual) => usual }: HostOptions,
+  { system, guests, view, frame = (usual) => usual }: HostOptions,
 ): Instructions {
   const { system_prompt, prompt_template } = surroundings.config.values;
   const texts: PromptTexts = { system_prompt, prompt_template };
   return createInstructions({
     ...siteOptions(surroundings, policy),
+    view,
     ...(guests && { guests, readsHome: false }),
     frame: (session) => frame(sessionFrame({ ...texts, system_prompt: system ?? texts.system_prompt }, session)),
     rereadFrame: async () => void Object.assign(texts, await rereadTexts(surroundings)),
@@ -84,10 +85,10 @@ export function contextFor(surroundings: Surroundings, options: AgentContextOpti
 export function promptFor(
   surroundings: Surroundings,
   onProblem?: (problem: string) => void,
-  frame: HostOptions["frame"] = (usual) => usual,
+  { view, frame = (usual) => usual }: Pick<HostOptions, "view" | "frame"> = {},
 ): ReturnType<typeof previewPrompt> {
   const { cwd, config } = surroundings;
-  return previewPrompt(siteOptions(surroundings), cwd, frame(promptFrame(config.values, cwd)), onProblem);
+  return previewPrompt({ ...siteOptions(surroundings), view }, cwd, frame(promptFrame(config.values, cwd)), onProblem);
 }
 
 /** `/skill` outside a session. Git and a skill's tests run with the user's authority, but without Cambium's keys. */
