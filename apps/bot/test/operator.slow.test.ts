@@ -90,6 +90,14 @@ test("preflight passes a good set-up, and names a bad MCP file, a taken port and
   ]);
 });
 
+test("preflight checks the rooms' model when the bot has no other", async () => {
+  await using staged = await stage();
+  const matrix = { server: staged.server.url, provider: "debug", model: "echo" };
+  staged.scratch.configure({ matrix });
+  const { events } = await staged.run(["preflight", "--output", "json"], { server: undefined });
+  expect(events.find(({ name }) => name === "provider")).toMatchObject({ status: "ok", text: "debug/echo." });
+});
+
 test("a second signal ends a drain at once", async () => {
   await using staged = await stage([HANG]);
   const bot = await staged.start();

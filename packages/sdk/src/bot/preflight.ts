@@ -16,7 +16,7 @@ import { hostOptionsOf } from "./bot.ts";
 import { lockBot } from "./database.ts";
 import { checkMatrix } from "./matrix/check.ts";
 import { SCHEMAS } from "./migrations.ts";
-import { type BotOptions, readBotSurroundings } from "./options.ts";
+import { type BotOptions, type BotSurroundings, readBotSurroundings } from "./options.ts";
 import { webhookTokenFile } from "./webhook.ts";
 
 const CHECKS: Checks = {
@@ -34,8 +34,17 @@ const CHECKS: Checks = {
 };
 
 /** Says whether a bot with these options could start. It upgrades nothing, and works beside a bot that is running. */
-export function preflight(options: BotOptions): Promise<CommandResult> {
-  return diagnose(() => readBotSurroundings(options), { ...hostOptionsOf(options), guests: true }, "", CHECKS);
+export async function preflight(options: BotOptions): Promise<CommandResult> {
+  const reading = readBotSurroundings(options);
+  const model = await reading.then(roomsModel, () => undefined);
+  return diagnose(() => reading, { ...hostOptionsOf({ ...options, ...model }), guests: true }, "", CHECKS);
+}
+
+/** A bot that speaks only in rooms needs no model but theirs. */
+function roomsModel({ config }: BotSurroundings): BotOptions | undefined {
+  const { matrix, webhook, cli } = config.values;
+  const { server, provider, model } = matrix;
+  return server && (provider || model) && !webhook.enabled && !cli.enabled ? { provider, model } : undefined;
 }
 
 /** A provider that is down does not keep a bot from starting, but one that refuses its key will never answer. */
