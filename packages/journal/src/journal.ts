@@ -55,6 +55,7 @@ export async function openJournal(file: string = IN_MEMORY, options?: DatabaseOp
         owners.add(owner);
         return owner;
       }),
+    owned: (session) => db.read(() => lock.held(session)),
 
     branch: <T extends EntryType>(head: EntryId, types?: readonly T[]) =>
       readBranch(db, head, types) as AsyncIterable<Entry<T>>,

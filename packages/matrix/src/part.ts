@@ -15,5 +15,7 @@ export interface RoomPart {
   observe?(place: Place, item: Followed, session: SessionContext): Promise<void>;
   beforeRequest?(session: SessionContext): Promise<void>;
   closed?(session: SessionContext): void;
+  /** Whether it has delegated work in flight for a room, which then refuses a terminal. */
+  working?(room: string): boolean;
   stop?(): void;
 }

@@ -121,6 +121,8 @@ export interface Journal {
   list(filter?: { cwd?: string; kind?: string; parent?: string; limit?: number }): Promise<SessionInfo[]>;
   /** Rejects with `session_busy` while another owner lives. */
   own(session: string): Promise<Ownership>;
+  /** Whether it has an owner at this moment, in any process. Asking neither waits nor stands in an owner's way. */
+  owned(session: string): Promise<boolean>;
 
   /** The line of entries from the first to `head`, through forks and leaving out what was rewound. */
   branch<T extends EntryType = EntryType>(head: EntryId, types?: readonly T[]): AsyncIterable<Entry<T>>;
