@@ -24,6 +24,8 @@ export function firstRoom(rooms: Rooms): RoomPart {
   const { client, host, settings } = rooms;
   return {
     async start() {
+      if (settings.operators.length === 0)
+        host.log.warn({}, "matrix.operators is empty, so no invitation is accepted and nobody can give the bot work.");
       if (!settings.room_id && client.note("operators_room")) return;
       try {
         client.setNote("operators_room", await operatorsRoom(rooms));

@@ -28,7 +28,7 @@ export function arrivalOf(rooms: Rooms, event: RoomEvent): Arrival {
   const { client } = rooms;
   const info = client.room(event.roomId);
   const exposed = !event.encrypted && (info?.encrypted ?? true);
-  if (event.content[BOT_MARK] === true && !exposed) rooms.markBot(event.sender);
+  if (event.content[BOT_MARK] === event.sender && !exposed) rooms.markBot(event.sender);
   const role = rooms.roleOf(event.sender);
   const message = readMessage(event);
   const name = info?.members.find(({ id }) => id === client.userId)?.name;

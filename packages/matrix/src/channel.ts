@@ -15,6 +15,7 @@ import { failedAs } from "./client/failure.ts";
 import type { Update } from "./client/port.ts";
 import { commands } from "./commands.ts";
 import { conversation } from "./conversation/conversation.ts";
+import { readReceipts } from "./conversation/read-receipts.ts";
 import { redactions } from "./conversation/redaction.ts";
 import { typing } from "./conversation/typing.ts";
 import { createJobReports } from "./job-reports.ts";
@@ -36,6 +37,7 @@ function partsFor(rooms: Rooms): RoomPart[] {
   const reports = createJobReports(rooms, approvals, grants);
   const parts: RoomPart[] = [
     firstRoom(rooms),
+    readReceipts(rooms),
     redactions(rooms),
     typing(rooms),
     turnActivity(rooms),
@@ -132,5 +134,4 @@ async function take(rooms: Rooms, parts: readonly RoomPart[], update: Update): P
   }
   const arrival = arrivalOf(rooms, event);
   for (const part of parts) if (await part.claim?.(arrival)) break;
-  if (arrival.message && !arrival.message.notice) void client.markRead(event.roomId, event.id, arrival.place.thread);
 }

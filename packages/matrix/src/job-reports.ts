@@ -47,7 +47,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     if (!placeOf(id)) setPlace(id, asked);
     const about = { key: id, session: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
     live.set(id, { job, activity: startActivity(rooms, about), mask: rooms.createMask() });
-    const home = placeOfKey(spec.room);
+    const home = spec.room === spec.askedIn ? undefined : placeOfKey(spec.room);
     const text = `Job ${id}, which was asked for in another conversation, will work in this room's project.`;
     if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
   }

@@ -1,5 +1,6 @@
 import type { ChannelHost, Role } from "@cambium/protocol";
-import type { MatrixClient, Member } from "./client/port.ts";
+import { failedAs } from "./client/failure.ts";
+import type { MatrixClient, Member, RoomEvent } from "./client/port.ts";
 import type { MatrixOptions } from "./options.ts";
 import { chatOf, type Place } from "./place.ts";
 import type { Style } from "./posts/content.ts";
@@ -30,6 +31,8 @@ export interface Rooms extends MatrixOptions {
   isTwosome(room: string): boolean;
   /** Asks the homeserver, since authority must not rest on a sync that is behind. */
   hasOperator(room: string, user: string): Promise<boolean>;
+  /** `undefined` if the event is out of the bot's sight. It rejects only where another try may help. */
+  lookUp(roomId: string, eventId: string | undefined): Promise<RoomEvent | undefined>;
   /** Through the outbox: on disk once this resolves, and delivered once. */
   post(place: Place, post: RoomPost): Promise<void>;
 }
@@ -64,6 +67,14 @@ export function openRooms(options: MatrixOptions, client: MatrixClient, host: Ch
       if (roleOf(user) !== "admin") return false;
       const info = await client.fetchRoom(client.latestRoom(room));
       return info?.members.some(({ id, membership }) => id === user && membership === "join") ?? false;
+    },
+    async lookUp(roomId, eventId) {
+      try {
+        return eventId === undefined ? undefined : await client.event(roomId, eventId);
+      } catch (error) {
+        if (failedAs(error, "unavailable", "auth")) throw error;
+        return undefined;
+      }
     },
     post: (place, { key, revision, text, replyTo, session, ...style }) =>
       host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, session, data: style }),

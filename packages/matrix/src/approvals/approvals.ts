@@ -91,7 +91,7 @@ export function createApprovals(rooms: Rooms): Approvals {
     const decision = REACTIONS.find(([pattern]) => pattern.test(key))?.[1];
     if (!target || !decision || ![...waiting.values()].some(({ place }) => place.room === arrival.place.room))
       return false;
-    const prompted = await client.event(arrival.event.roomId, target);
+    const prompted = await rooms.lookUp(arrival.event.roomId, target);
     const id = prompted?.sender === client.userId ? prompted.content[REQUEST_MARK] : undefined;
     if (!prompted || typeof id !== "string") return false;
     const about = { ...arrival, place: { ...arrival.place, thread: threadOf(prompted) } };

@@ -1,6 +1,5 @@
 import type { Content, InputBody } from "@cambium/protocol";
 import { type Arrival, refuse, reply } from "../arrival.ts";
-import { failedAs } from "../client/failure.ts";
 import type { RoomEvent } from "../client/port.ts";
 import { type RoomMessage, readMessage, threadOf } from "../message.ts";
 import type { RoomPart } from "../part.ts";
@@ -21,15 +20,6 @@ type Rendered = { eventId: string; text: string; file: Received | undefined };
 /** The last handler: a message either starts a turn or becomes background. */
 export function conversation(rooms: Rooms): RoomPart {
   const { client } = rooms;
-
-  /** A message is answered also when what it refers to is out of the bot's sight. */
-  async function fetch({ roomId }: RoomEvent, id: string | undefined): Promise<RoomEvent | undefined> {
-    if (id === undefined) return undefined;
-    return client.event(roomId, id).catch((error: unknown) => {
-      if (failedAs(error, "unavailable", "auth")) throw error;
-      return undefined;
-    });
-  }
 
   async function render(
     kind: "message" | "quote",
@@ -94,15 +84,15 @@ export function conversation(rooms: Rooms): RoomPart {
       const { event, message, place, origin, mention } = arrival;
       if (!message || message.notice) return true;
       if (message.edits) {
-        const original = await fetch(event, message.edits);
+        const original = await rooms.lookUp(event.roomId, message.edits);
         if (original?.sender === event.sender)
           await overhear(arrival, message, { ...place, thread: threadOf(original) });
         return true;
       }
       const joined = Boolean(place.thread && client.note(`thread:${keyOf(place)}`));
       const [root, parent] = await Promise.all([
-        fetch(event, joined || place.thread === message.replyTo ? undefined : place.thread),
-        fetch(event, message.replyTo),
+        rooms.lookUp(event.roomId, joined || place.thread === message.replyTo ? undefined : place.thread),
+        rooms.lookUp(event.roomId, message.replyTo),
       ]);
       const addressed = isAddressed({
         role: origin.role,

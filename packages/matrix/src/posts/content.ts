@@ -3,11 +3,11 @@ import { MAX_CONTENT_BYTES } from "../client/port.ts";
 import { escapeHtml, fenced, toHtml, withoutRoomPing } from "./html.ts";
 import { splitMarkdown } from "./split.ts";
 
-/** In every post, so that other Cambium bots know the sender for a bot. */
+/** Tells other Cambium bots that the sender is one. It holds the bot's id, since forwarding a post copies it. */
 export const BOT_MARK = "org.cambium.bot";
 
-/** Room for a relation, which is added at delivery: two event ids at their longest. */
-const RELATION_BYTES = 800;
+/** Room for what is added at delivery: the mark, and a relation with two event ids at their longest. */
+const ADDED_BYTES = 1100;
 
 /** How a post is to appear, beyond its text. */
 export type Style = {
@@ -31,7 +31,6 @@ function contentOf(text: string, { html = toHtml(text), mentions = [], loud, fie
     body: withoutRoomPing(text),
     ...(html !== "" && { format: "org.matrix.custom.html", formatted_body: html }),
     "m.mentions": mentions.length > 0 ? { user_ids: mentions } : {},
-    [BOT_MARK]: true,
     ...fields,
   };
 }
@@ -50,7 +49,7 @@ export function editOf(content: JsonObject, target: string): JsonObject {
 export function fitsOneEvent(text: string, style: Style): boolean {
   const content = contentOf(text, style);
   const largest = style.editable ? editOf(content, "") : content;
-  return Buffer.byteLength(JSON.stringify(largest)) + RELATION_BYTES <= MAX_CONTENT_BYTES;
+  return Buffer.byteLength(JSON.stringify(largest)) + ADDED_BYTES <= MAX_CONTENT_BYTES;
 }
 
 /** The contents of the events that carry a text, each within the limit as it will finally be sent. */

@@ -10,7 +10,7 @@ import {
 import { failedAs } from "../client/failure.ts";
 import { placeOf } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
-import { contentsOf, editOf, plainContentsOf, type Style } from "./content.ts";
+import { BOT_MARK, contentsOf, editOf, plainContentsOf, type Style } from "./content.ts";
 
 /** An event's content as a row of the outbox holds it, with what can only be settled as it is sent. */
 type Part = JsonObject & {
@@ -40,7 +40,7 @@ export async function deliver(rooms: Rooms, chat: Chat, post: QueuedPost, signal
   const { edits, replyTo, ...content } = post.content as Part;
   const options = { transactionId: post.id, attemptedAt: post.attemptedAt, signal };
   const send = (whole: JsonObject): Promise<string> =>
-    client.send(client.latestRoom(room), "m.room.message", whole, options);
+    client.send(client.latestRoom(room), "m.room.message", { ...whole, [BOT_MARK]: client.userId }, options);
   const target = edits === undefined ? undefined : await host.receipt(chat, edits);
   const relation = relationOf(thread, replyTo);
   try {

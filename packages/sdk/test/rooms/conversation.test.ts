@@ -21,7 +21,7 @@ test("one person is answered without a mention, once, and as a message that noti
   await homeserver.update({ kind: "event", event: homeserver.events.find((each) => each.id === id) as never });
   await rig.settled();
   expect(room.posts().map(({ content }) => [content.msgtype, content.body])).toEqual([["m.text", "Heard: hello"]]);
-  expect(homeserver.signals).toContain(`read ${id}`);
+  await waitFor(() => homeserver.signals.includes(`read ${id}`));
 });
 
 test("among several people, what is not said to the bot is background with its speaker's name", async () => {
@@ -50,6 +50,23 @@ test("a reply carries what it quotes, and a redaction takes both out of the prom
   expect(prompt()).not.toContain("4711");
   expect(prompt()).toContain("is that so?");
   expect(server.refusals).toEqual([]);
+});
+
+test("an answer of the bot's that is redacted leaves the prompt too", async () => {
+  const room = rig.room([ANN]);
+  await room.ask(ANN, "first");
+  await room.ask(ANN, "second");
+  const redacts = room.posts()[0]?.id;
+  await homeserver.arrive({ roomId: room.id, sender: ANN, type: "m.room.redaction", content: {}, redacts });
+  await room.ask(ANN, "third");
+  expect(prompt().match(/Heard: \w+/g)).toEqual(["Heard: second"]);
+});
+
+test("another Cambium is known by its mark, which a person who forwards a post does not catch", async () => {
+  const room = rig.room([ANN, "@new:test"]);
+  await room.say("@new:test", "I am a bot", { "org.cambium.bot": "@new:test" });
+  expect(await room.ask(ANN, "forwarded", { "org.cambium.bot": BOT })).toBe("Heard: forwarded");
+  expect(room.posts()).toHaveLength(1);
 });
 
 test("an edit is never run, and neither is a notice", async () => {

@@ -100,7 +100,7 @@ test("a restart takes up a queued job, whose request waits overnight if asked to
   const config = { approval_timeout_sec: 0.05, jobs: { doer: { max_turns: 1 } } };
   await rig.restart(config);
   const room = await projectRoom([ANN]);
-  const running = await delegate(room, "hang", { task: '<message id="">\nhang\n</message>' });
+  const running = await delegate(room, "hang");
   await waitFor(() => server.requests.at(-1)?.lastText.includes("delegated job"));
   const queued = await delegate(room, order(write("night.txt")), { overnight: true });
   await rig.restart(config);

@@ -29,7 +29,7 @@ export const obedient: Script = ({ lastText, system }) => {
     }));
     return { text: "Let me see.", calls };
   }
-  if (said === "hang") return { text: "Too late.", fault: { type: "hang" } };
+  if (/^hang$/m.test(said)) return { text: "Too late.", fault: { type: "hang" } };
   if (said === "long") return `\`\`\`text\n${`${"漢".repeat(99)}\n`.repeat(300)}\`\`\``;
   return said.startsWith("say: ") ? said.slice(5) : `Heard: ${said}`;
 };
