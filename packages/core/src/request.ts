@@ -105,6 +105,7 @@ async function send(work: Work, maxTokens: number | undefined): Promise<ModelRep
       session,
       signal,
       onAttempt: runtime.onAttempt,
+      onChunk: () => runtime.onChunk?.(session),
       emit(event) {
         if (event.type === "delta" && event.kind === "text") shown += event.text;
         if (event.type === "discard") shown = "";

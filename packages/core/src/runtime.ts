@@ -41,6 +41,8 @@ export interface Runtime {
   streaming?: boolean;
   /** Sees every transport attempt of the session and of its children. */
   onAttempt?(attempt: Attempt): void;
+  /** Told of each piece of a reply that a session or a child receives. */
+  onChunk?(session: SessionContext): void;
   /** Asked as each session opens, children included. */
   observe?(session: SessionContext): Observer | undefined;
 }

@@ -104,6 +104,8 @@ export interface RequestContext {
   /** Takes deltas, a `discard` before an attempt that replaces streamed text, retries and notices. */
   emit(event: Transient): void;
   onSend?(sending: Sending): void;
+  /** Called for each piece of a reply, also for those that make no delta, such as a call's arguments. */
+  onChunk?(): void;
   onAttempt?(attempt: Attempt): void;
 }
 

@@ -135,6 +135,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
       return options.streaming;
     },
     onAttempt: options.onAttempt,
+    onChunk: options.onChunk,
     observe: services.audit.observe,
   };
   return { runtime, commands };

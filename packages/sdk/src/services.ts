@@ -4,7 +4,18 @@ import type { Rooms } from "@cambium/jobs";
 import { openJournal } from "@cambium/journal";
 import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
-import type { Attempt, Feature, FileView, Gate, Journal, Origin, Provider, SessionInfo, Tool } from "@cambium/protocol";
+import type {
+  Attempt,
+  Feature,
+  FileView,
+  Gate,
+  Journal,
+  Origin,
+  Provider,
+  SessionContext,
+  SessionInfo,
+  Tool,
+} from "@cambium/protocol";
 import type { Access, ModelFlags } from "@cambium/providers/access";
 import type { Runner } from "@cambium/tools/shell";
 import { journalFile } from "./journal-file.ts";
@@ -61,6 +72,7 @@ export interface HostOptions {
   jobs?: Rooms & { /** The settings in which a doer differs from the rooms. */ config?: Partial<Config> };
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
+  onChunk?(session: SessionContext): void;
   /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */
   onTrace?: ((line: string) => void) | undefined;
 }

@@ -54,7 +54,6 @@ export async function converse(
   const key = chatKey(chat);
   const channel = options.channel(chat.channel);
   const waiters = new Map<number, PromiseWithResolvers<void>>();
-  const jobs = new Set<string>();
   /** The turn and the commands whose end has not been dealt with, and who started them. */
   const open = new Map<string, { origin: Origin; queued: boolean }>();
   let struggling = true;
@@ -63,7 +62,7 @@ export async function converse(
 
   const rows = (): Row[] => processing(db, key).filter((row) => row.session === session.id);
   const turnRow = (): Row | undefined => rows().find(({ id }) => id === open.get(TURN)?.origin.replyTo);
-  const watchdog = watchProgress(context, bus.processing_timeout_ms, () => {
+  const watchdog = watchProgress(session, bus.processing_timeout_ms, () => {
     const reason = `It made no progress for ${bus.processing_timeout_ms / 1000} s (bus.processing_timeout_ms).`;
     cutShort(reason).catch(fail);
   });
@@ -78,7 +77,7 @@ export async function converse(
   function bookmark(cursor: Cursor): void {
     if (venue.isolated || open.size > 0) return;
     const sql = "UPDATE chats SET cursor = ?, unsettled = ? WHERE key = ? AND session = ?";
-    db.run(sql, cursor, Number(jobs.size > 0), key, session.id);
+    db.run(sql, cursor, Number(session.hasJobs()), key, session.id);
   }
 
   function markUnsettled(): Promise<unknown> {
@@ -132,7 +131,6 @@ export async function converse(
     } catch (error) {
       log.warn({ chat: key, error: messageOf(error) }, "A channel failed to follow its chat.");
     }
-    const job = live ? jobUpdateOf(item) : undefined;
     if (item.type === "turn_start" || item.type === "command") {
       const { origin } = item;
       const queued = isKnown(db, key, origin.replyTo ?? "");
@@ -141,13 +139,10 @@ export async function converse(
     } else if (item.type === "turn_end" || item.type === "command_end") await ended(item);
     else if (item.type === "retry") await retried(item.reason);
     else if (item.type === "reply" && item.stop !== "interrupted" && live && struggling) await progressed();
-    else if (job?.state === "queued" || job?.state === "running") {
-      jobs.add(job.id);
-      await markUnsettled();
-    } else if (item.type === "note" && item.topic?.startsWith(JOB_REPORT)) {
+    else if (live && jobUpdateOf(item)) await markUnsettled();
+    else if (item.type === "note" && item.topic?.startsWith(JOB_REPORT)) {
       const outbound = { chat, key: item.id, kind: "notice" as const, text: item.text, session: session.id };
       await settlement.announce({ outbound });
-      jobs.delete(item.topic.slice(JOB_REPORT.length));
       await db.write(() => bookmark(item.cursor));
     }
   }
@@ -209,7 +204,7 @@ export async function converse(
   return {
     session,
     get busy() {
-      return over === undefined && (open.size > 0 || jobs.size > 0 || context.state.turn !== null);
+      return over === undefined && (open.size > 0 || session.hasJobs() || context.state.turn !== null);
     },
     get waiting() {
       return context.state.question !== null || Date.now() < retryAt;

@@ -1,4 +1,5 @@
-import type { Followed, SessionContext } from "@cambium/protocol";
+import type { Followed } from "@cambium/protocol";
+import type { ChatSession } from "../queue/ports.ts";
 
 export interface Watchdog {
   saw(item?: Followed): void;
@@ -6,7 +7,11 @@ export interface Watchdog {
 }
 
 /** Calls `onStall` when a turn has shown no progress for too long, unless it waits for a tool, a person or a retry. */
-export function watchProgress(session: SessionContext, timeoutMs: number, onStall: () => void): Watchdog {
+export function watchProgress(
+  { context: session, heardAt }: ChatSession,
+  timeoutMs: number,
+  onStall: () => void,
+): Watchdog {
   let timer: NodeJS.Timeout | undefined;
   let deadline = 0;
 
@@ -15,7 +20,7 @@ export function watchProgress(session: SessionContext, timeoutMs: number, onStal
     const { turn } = session.state;
     if (!turn) return;
     // A call that is pending is at the gate, waiting for a person, or running.
-    const left = turn.pending.length > 0 ? timeoutMs : deadline - Date.now();
+    const left = turn.pending.length > 0 ? timeoutMs : Math.max(deadline, heardAt() + timeoutMs) - Date.now();
     if (left > 0) timer = setTimeout(check, Math.min(left, timeoutMs));
     else onStall();
   }

@@ -26,6 +26,9 @@ export interface ChatSession extends Session {
   start(options: { continueTurn: boolean }): Promise<void>;
   /** Called between turns, with whoever the next message or command is from. */
   prepare(origin: Origin): Promise<void>;
+  /** When a piece of a reply last reached it or one of its children. */
+  heardAt(): number;
+  hasJobs(): boolean;
   interrupt(): void;
   close(options: { suspend: boolean }): Promise<void>;
 }

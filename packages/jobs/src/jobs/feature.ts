@@ -11,6 +11,7 @@ export interface Jobs {
   takeUp(id: string, asker: Asker): Promise<void>;
   /** Whether a job of this program is queued or running. */
   readonly active: boolean;
+  activeIn(session: string): boolean;
   /** Resolves once none is, to the usage of those that ended meanwhile. */
   idle(): Promise<Usage[]>;
   /** Cancels the jobs that run, leaves the queued ones queued, and ends their processes. */
@@ -111,6 +112,7 @@ export function createJobs(options: JobsOptions): Jobs {
     get active() {
       return Boolean(loaded?.workers.jobs.length);
     },
+    activeIn: (session) => loaded?.workers.worksFor(session) ?? false,
     idle: async () => loaded?.workers.idle() ?? [],
     close: async () => loaded?.workers.close(),
   };

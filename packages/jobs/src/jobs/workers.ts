@@ -26,6 +26,7 @@ export interface Workers {
   start(job: Job, session: SessionContext, door: string): Promise<void>;
   /** Settles when the job's process has ended, if this program started one. */
   ended(id: string): Promise<void> | undefined;
+  worksFor(session: string): boolean;
   attend(session: SessionContext): void;
   leave(session: SessionContext): void;
   idle(): Promise<Usage[]>;
@@ -34,7 +35,7 @@ export interface Workers {
 
 export function createWorkers(options: JobsOptions): Workers {
   const { journal, rooms } = options;
-  const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void> }>();
+  const live = new Map<string, { child: Promise<ChildProcess>; ended: Promise<void>; parent: string }>();
   const open = new Map<string, SessionContext>();
   const doors = new Map<string, string>();
   const used: Usage[] = [];
@@ -172,11 +173,12 @@ export function createWorkers(options: JobsOptions): Workers {
           live.delete(job.id);
           doors.delete(job.id);
         });
-      live.set(job.id, { child, ended });
+      live.set(job.id, { child, ended, parent: job.parent });
       if (await Promise.race([ready.promise, ended])) return;
       throw new CambiumError("failed", `Job ${job.id} did not start. ${(await exit) ?? "Its process ended."}`);
     },
     ended: (id) => live.get(id)?.ended,
+    worksFor: (session) => live.values().some(({ parent }) => parent === session),
     attend: (session) => void (session.info.kind === "main" && open.set(session.info.id, session)),
     leave: (session) => void open.delete(session.info.id),
     idle,

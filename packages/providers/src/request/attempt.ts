@@ -31,6 +31,7 @@ export async function attempt(
   };
   const number = ++journey.attempts;
   journey.onSend?.({ model, number, bytes: body.length, ...bodyPartsOf(body) });
+  exchange.onChunk = journey.onChunk;
   const startedAt = Date.now();
   const outcome = await adapter.send(body, exchange, sink).catch((error) => exchange.failure ?? asFailure(error));
   const error = outcome instanceof Failure ? explain(outcome, model, exchange.connection, false).message : undefined;

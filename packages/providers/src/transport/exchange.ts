@@ -38,6 +38,7 @@ export class Exchange {
   url = "";
   status: number | undefined;
   failure: Failure | undefined;
+  onChunk: (() => void) | undefined;
   readonly #options: ExchangeOptions;
   #tail: Buffer[] = [];
   /** A body that is not a stream, whatever its content type claims. */
@@ -157,6 +158,7 @@ export class Exchange {
     try {
       for await (const chunk of response.iterator({ destroyOnReturn: false })) {
         silence.refresh();
+        this.onChunk?.();
         // Gateways send white space to keep a connection open.
         const start = begun ? "" : chunk.toString("utf8", 0, 2000).trimStart();
         if (start && !isStream(start, response)) this.#unstreamed = [];

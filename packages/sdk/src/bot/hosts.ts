@@ -14,13 +14,19 @@ import {
 } from "@cambium/protocol";
 import { createHost, type Host } from "../host.ts";
 import type { HostOptions } from "../services.ts";
-import { loadLedger } from "../wiring/jobs.ts";
+import { jobsOf, loadLedger } from "../wiring/jobs.ts";
 import { chatBudget, priceCheck } from "./budget.ts";
 import type { BotServices, Contribution, Profile } from "./part.ts";
 
 const DEFAULT_MAX_TURNS = 30;
 /** The kind of the fact that holds what the configuration gave a session, to tell a change of it from a `/model`. */
 const CONFIGURED = "configured";
+
+interface Loaded {
+  venue: Venue;
+  session?: SessionContext;
+  heardAt: number;
+}
 
 /** Opens chats' sessions, each on the host that its profile calls for. */
 export interface Hosts {
@@ -36,7 +42,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
   const made = new Map<string, Promise<Host>>();
   const list: Host[] = [];
   const byChannel = new Map<string, Host>();
-  const loaded = new WeakMap<SessionInfo, { venue: Venue; session?: SessionContext }>();
+  const loaded = new WeakMap<SessionInfo, Loaded>();
 
   const profileOf = (venue: Venue): Profile =>
     parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile) ?? profile, {});
@@ -77,6 +83,10 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
           ...(wanted?.options?.features ?? []),
         ],
         guard: (gate) => parts.reduce<Gate>((inner, part) => part.guard?.(inner, self) ?? inner, gate),
+        onChunk(session) {
+          const about = loaded.get(topOf(session).info);
+          if (about) about.heardAt = Date.now();
+        },
         budgetOf(info, origin) {
           const about = loaded.get(info);
           const sender = (): string | undefined => (origin ?? about?.session?.state.turn?.origin)?.sender;
@@ -120,7 +130,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       if (!found?.head || found.cwd === cwd) mkdirSync(cwd, { recursive: true, mode: 0o700 });
       const fresh = venue.isolated ? { kind: "isolated" } : { key: chatKey(venue.chat) };
       const info = found ?? (await journal.create({ cwd, ...fresh }));
-      const about: { venue: Venue; session?: SessionContext } = { venue };
+      const about: Loaded = { venue, heardAt: 0 };
       loaded.set(info, about);
       const session = await host.own(info);
       about.session = session.context;
@@ -136,6 +146,8 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       const { follow } = session;
       return Object.assign(session, {
         follow: (after: number) => maskFollowed(follow(after), mask),
+        heardAt: () => about.heardAt,
+        hasJobs: () => jobsOf(host)?.activeIn(session.id) ?? false,
         async prepare(origin: Origin) {
           for (const part of parts) await part.beforeInput?.(venue, session, origin);
         },

@@ -47,7 +47,7 @@ export interface BotServices extends Surroundings {
   figures: Map<string, () => object>;
 }
 
-type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf" | "guard" | "features">;
+type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf" | "onChunk" | "guard" | "features">;
 
 /** How a chat differs from the bot's configuration. */
 export interface Profile {

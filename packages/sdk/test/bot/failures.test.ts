@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DeliveryError } from "@cambium/protocol";
+import { setImmediate } from "node:timers/promises";
+import { DeliveryError, type Provider, UNKNOWN_USAGE } from "@cambium/protocol";
 import { createScratch, type Reply, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { deadLettersOf, migrationHistory, openBotDatabase } from "../../src/bot/index.ts";
@@ -70,6 +71,19 @@ test("a turn without progress is tried again, while one in a tool is left alone"
   expect((await rig.replyTo(slow)).text).toBe("done");
   expect(rig.server.requests.at(-1)?.results[0]?.text).toContain("worked");
   expect(rig.posts).toHaveLength(2);
+});
+
+test("a reply that keeps arriving is progress, although none of it is text", async () => {
+  const provider: Provider = {
+    describe: async () => ({ window: null, maxInputTokens: null }),
+    async complete({ model }, { onChunk, signal }) {
+      for (const until = Date.now() + 900; Date.now() < until; onChunk?.()) await setImmediate(undefined, { signal });
+      return { model, blocks: [{ type: "text", text: "whole" }], stop: "end", usage: UNKNOWN_USAGE };
+    },
+  };
+  const config = { bus: { max_attempts: 1, processing_timeout_ms: 600 } };
+  await using rig = await startRig([], { provider, config });
+  expect(await rig.ask("write a long file")).toBe("whole");
 });
 
 test("max_turns holds for a message across its tries", async () => {
@@ -170,4 +184,27 @@ test("purging a session leaves none of its messages in the bot's database", asyn
   await rig.bot.stop();
   const files = readdirSync(dirs.data).filter((name) => name.startsWith("bot.db"));
   expect(files.filter((name) => readFileSync(join(dirs.data, name)).includes("marker"))).toEqual([]);
+});
+
+test("a command that a crash cut short is answered as unknown, and is not run again", async () => {
+  await using rig = await startRig(echo);
+  await rig.ask("hello");
+  const { db, queue } = rig.bot.services;
+  await rig.host.withSession({ channel: "test", id: "a" }, async (session) => {
+    // What a kill leaves behind: the row taken up, and the command started in the journal.
+    await session.append([
+      { type: "command", key: "cut", line: "/clear", origin: { door: "test", replyTo: "cut", ...ADMIN } },
+    ]);
+    await db.write(() => {
+      queue.enqueue("test", { type: "command", line: "/clear", chat: "a", id: "cut", ...ADMIN });
+      db.run(
+        "UPDATE inbound SET state = 'processing', session = ?, available_at = ? WHERE id = 'cut'",
+        session.info.id,
+        2 ** 50,
+      );
+    });
+  });
+  await rig.restart();
+  await rig.send("/status");
+  expect((await rig.replyTo("cut")).text).toContain("outcome is unknown");
 });

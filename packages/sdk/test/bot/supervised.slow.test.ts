@@ -1,0 +1,45 @@
+import type { Channel, Question } from "@cambium/protocol";
+import { type Responder, waitFor } from "@cambium/testkit";
+import { expect, test } from "vitest";
+import type { BotPart } from "../../src/index.ts";
+import { ADMIN, startRig } from "./rig.ts";
+
+// Only an operator's turn in a channel of this name may ask or start a job.
+const supervised = (own?: Partial<Channel>): Partial<Channel> => ({ name: "matrix", ...own });
+
+test("a question holds up neither its answer nor a stop, never times the turn out, and is asked again after a restart", async () => {
+  const questions: Question[] = [];
+  const asking: BotPart = () => ({ options: () => ({ canAsk: true }) });
+  const bus = { per_chat_rate_limit_max: 1, processing_timeout_ms: 2000, max_attempts: 1, drain_timeout_ms: 600_000 };
+  await using rig = await startRig(
+    [{ calls: [{ name: "bash", arguments: { command: "touch made" } }] }, "made it"],
+    { parts: [asking], config: { bus } },
+    supervised({ observe: (_chat, item) => void (item.type === "question" && questions.push(item)) }),
+  );
+  const id = await rig.send("make it", ADMIN);
+  const first = await waitFor(() => questions[0]);
+  const asked = Date.now();
+  await waitFor(() => Date.now() - asked > 2500);
+  await rig.restart();
+  const { question } = await waitFor(() => questions.find((later) => later.question !== first.question));
+  await rig.host.accept({ type: "answer", question, decision: "once", chat: "a", id: "yes", ...ADMIN });
+  expect((await rig.replyTo(id)).text).toBe("made it");
+  expect(rig.server.requests.at(-1)?.results[0]?.text).not.toContain("Refused");
+});
+
+test("a job keeps its chat loaded, has its report posted, and counts against the daily limits", async () => {
+  const script: Responder = ({ text, results }) => {
+    if (text.includes("delegated job")) return { text: "All tidy.", usage: { input: 900_000 } };
+    return results.length > 0 ? "Started." : { calls: [{ name: "delegate", arguments: { task: "Tidy up." } }] };
+  };
+  const rooms = { doerOf: async () => undefined, find: () => Promise.reject(), observe: async () => {} };
+  const config = { bus: { max_idle_chats: 0 }, daily_limits: { sender: { max_tokens: 500_000 } } };
+  await using rig = await startRig(
+    script,
+    { parts: [() => ({ options: () => ({ jobs: rooms }) })], config },
+    supervised(),
+  );
+  expect(await rig.ask("tidy", ADMIN)).toBe("Started.");
+  await waitFor(() => rig.posts.find(({ kind, text }) => kind === "notice" && text.includes("All tidy.")));
+  expect(await rig.ask("more", { ...ADMIN, chat: "b" })).toContain("daily_limits.sender.max_tokens");
+});
