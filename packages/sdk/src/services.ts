@@ -70,6 +70,8 @@ export interface HostOptions {
   guard?(gate: Gate): Gate;
   /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */
   jobs?: Rooms & { /** The settings in which a doer differs from the rooms. */ config?: Partial<Config> };
+  /** The program holds the checkout's lock itself, so its jobs take none and run side by side. */
+  holdsCheckout?: boolean;
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
   onChunk?(session: SessionContext): void;

@@ -37,7 +37,7 @@ export const run = withHelp(USAGE, async ([verb, ...args]) => {
   const steps = plans.stepsOf(plan, done);
   if (verb === "status") printLines(steps.map((step) => plans.statusRow(plan, step)));
   plans.checkBacking(plan, steps);
-  return 0;
+  return verb === "run" ? (await import("./schedule/run.ts")).carryOut(plan, done) : 0;
 });
 
 async function claim(args: string[]): Promise<number> {

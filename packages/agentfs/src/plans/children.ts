@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { CambiumError, isJsonObject, type JsonObject } from "@cambium/protocol";
 import { hasAgent } from "../agents/controls.ts";
 import { type Summary, summarise } from "../agents/report.ts";
@@ -15,9 +15,11 @@ import {
 } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName, isName } from "../tree/names.ts";
+import { refuseLinks } from "./links.ts";
 
 export const OUTCOMES = ["done", "error", "cancelled"] as const;
 const STATUSES = ["pending", "active", ...OUTCOMES] as const;
+const FILES = ["agent", "session", "status", "handoff.md", "result.md", "refs.jsonl"] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 export type ChildStatus = (typeof STATUSES)[number];
@@ -46,7 +48,9 @@ export function isFinal(status: string): status is Outcome {
 }
 
 function folderOf(context: string, name: string): string {
-  return join(context, "child", checkName("child", name));
+  const folder = join(context, "child", checkName("child", name));
+  refuseLinks([dirname(folder), folder, ...FILES.map((file) => join(folder, file))]);
+  return folder;
 }
 
 export function readChild(context: string, name: string): Child | undefined {
@@ -92,7 +96,8 @@ export function requireBacking(tree: Tree, agent: string, child: string): Summar
 
 /** Every change of a child reads its status and then writes it, so all go through here. */
 export function exclusively<Result>(context: string, lock: Lock, work: () => Result): Promise<Result> {
-  return lock(join(context, "child", ".lock"), work);
+  // Beside context/, where no agent can reach it.
+  return lock(join(dirname(context), ".plan.lock"), work);
 }
 
 export function createChild(
@@ -160,6 +165,7 @@ export function resultOf({ folder }: Child): string {
 }
 
 export function addRef({ folder }: Child, ref: JsonObject): void {
+  refuseLinks([dirname(folder), folder, join(folder, "refs.jsonl")]);
   appendFileSync(join(folder, "refs.jsonl"), `${JSON.stringify(ref)}\n`, { mode: 0o600 });
 }
 

@@ -7,6 +7,7 @@ import { existingPath } from "../tree/browse.ts";
 import { readText } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName } from "../tree/names.ts";
+import { refuseLinks } from "./links.ts";
 import { checkRequirement, requirement } from "./requirements.ts";
 
 const MAX_NODES = 1000;
@@ -74,6 +75,7 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
       "config",
       `${path} is no plan. One is at home/UID/agent/NAME/session/SESSION/context/plan.json.`,
     );
+  refuseLinks([file]);
   const parent = readAgent(tree, name);
   const parsed = schema.safeParse(await parse(shown, readText(file) ?? ""));
   const fault = (text: string): CambiumError => new CambiumError("config", `${shown}: ${text}`);

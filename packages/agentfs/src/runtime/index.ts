@@ -1,4 +1,4 @@
-export { readLineage } from "./ceiling.ts";
+export { readLineage, withCeilings } from "./ceiling.ts";
 export { serveConnection } from "./connection.ts";
 export { type AgentPort, framesOf } from "./conversation.ts";
 export { agentParts } from "./feature.ts";

@@ -61,7 +61,7 @@ export async function runBuiltin(
   let words = name === "shell.exec" && args.length > 1 ? [args.join(" ")] : [...args];
   if (words.length === required.length - 1 || (words.length === 0 && required.length > 0)) {
     const piped = objectIn(words, names) ? undefined : await stdin();
-    if (piped && name === "fs.write" && words[0] !== undefined) return replaceFile(words[0], piped);
+    if (piped?.length && name === "fs.write" && words[0] !== undefined) return replaceFile(words[0], piped);
     if (piped?.length) words = [...words, piped.toString().replace(/\r?\n$/, "")];
   }
   const fields = objectIn(words, names) ?? Object.fromEntries(words.map((word, index) => [names[index] ?? "", word]));

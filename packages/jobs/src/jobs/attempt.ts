@@ -16,7 +16,7 @@ export type { Doer, Seat, Workshop } from "./workshop.ts";
 
 /** The life of a worker: it owns the job's session, waits for the checkout, and records what came of the work. */
 export async function runAttempt(workshop: Workshop, queued: Job): Promise<void> {
-  const { journal, link } = workshop;
+  const { journal, link, lock } = workshop;
   const { id, spec } = queued;
   const stopped = spec.continues ? await requireJob(journal, spec.continues) : undefined;
   const { variables } = stopped ? await readResumePoint(journal, stopped) : {};
@@ -30,7 +30,7 @@ export async function runAttempt(workshop: Workshop, queued: Job): Promise<void>
     const job = await requireJob(journal, id);
     if (job.state !== "queued") return;
     const file = lockFileOf(spec.cwd, workshop.lockFolder);
-    release = await takeCheckout(journal, job, () => workshop.lock(file), link.halted);
+    release = lock && (await takeCheckout(journal, job, () => lock(file), link.halted));
     // The program may have gone while the lock was awaited.
     await link.check().catch(() => undefined);
     if (link.halted.aborted) {

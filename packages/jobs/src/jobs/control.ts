@@ -3,7 +3,7 @@ import { describeJob, jobData } from "./describe.ts";
 import type { Job } from "./job.ts";
 import { chainOf, continuationKey, endUnstarted, readJob, requireJob, settle, unlessOwned } from "./ledger.ts";
 
-export { checkoutOf } from "./checkout.ts";
+export { checkoutOf, lockFileOf } from "./checkout.ts";
 export { describeQuestion, jobData, jobLine } from "./describe.ts";
 export type { Job, JobState } from "./job.ts";
 export { chainOf, continuationKey, readJob, readJobs, requireJob, settle } from "./ledger.ts";

@@ -37,6 +37,8 @@ export interface JobRequest {
   room?: string;
   /** Its requests wait a day for their answers. */
   overnight?: boolean;
+  /** What a plan settles for one of its nodes. No model can ask for this. */
+  assigned?: Required<Pick<JobSpec, "agent" | "model">> & { maxTurns: number | undefined };
 }
 
 /** Where a program's conversations hand in jobs and ask after them. */
@@ -115,16 +117,18 @@ export function openDesk(options: JobsOptions): Desk {
   }
 
   async function delegate(request: JobRequest, asker: Asker): Promise<Job> {
-    const { task, review = false, attach_context, room, overnight } = request;
+    const { task, review = false, attach_context, room, overnight, assigned } = request;
     requireRoom(asker);
     const { session, origin, call = null } = asker;
     const { doer } = settings;
     const home = await homeOf(room, asker);
     const own = home.state.settings;
-    const { model, effort } = await doerOf(home);
-    const place = settings.worktree
-      ? await (await import("./worktree.ts")).addWorktree(own.cwd, options.env)
-      : { cwd: own.cwd };
+    const { model, effort } = assigned ? { ...assigned, effort: doer.effort } : await doerOf(home);
+    // The nodes of a plan build on one another's changes, so they share one directory.
+    const place =
+      settings.worktree && !assigned
+        ? await (await import("./worktree.ts")).addWorktree(own.cwd, options.env)
+        : { cwd: own.cwd };
     const info = await journal.create({ kind: "job", cwd: place.cwd, parent: { session: session.info.id, call } });
     const spec: JobSpec = {
       ...{ id: info.id, task, review, origin, project: own.cwd, ...place, model, effort },
@@ -132,9 +136,10 @@ export function openDesk(options: JobsOptions): Desk {
       askedIn: session.info.key ?? undefined,
       room: home.info.id === session.info.id ? undefined : (home.info.key ?? undefined),
       approvalTimeoutSec: overnight ? OVERNIGHT_SEC : settings.approval_timeout_sec,
+      agent: assigned?.agent,
       tools: options.toolsOf(home),
       limits: {
-        max_turns: doer.max_turns ?? options.maxTurns ?? DEFAULT_MAX_TURNS,
+        max_turns: assigned?.maxTurns ?? doer.max_turns ?? options.maxTurns ?? DEFAULT_MAX_TURNS,
         max_cost: doer.max_cost,
         max_total_tokens: doer.max_total_tokens,
       },

@@ -1,12 +1,17 @@
 import { defineCommand, defineTool, type Feature, type SessionContext, type Usage } from "@cambium/protocol";
 import * as z from "zod";
-import type { Asker, Desk } from "./desk.ts";
+import type { Asker, Desk, JobRequest } from "./desk.ts";
+import type { Job } from "./job.ts";
 import type { JobsOptions } from "./options.ts";
 
 export interface Jobs {
   feature: Feature;
   /** A job outlives the opening of its conversation, and needs to know where its news can go. */
   opened(session: SessionContext): void;
+  /** Starts a job for the program itself. */
+  delegate(request: JobRequest, asker: Asker): Promise<Job>;
+  /** Resolves once this program has no process for the job. */
+  ended(id: string): Promise<void>;
   /** Starts a job that an earlier run left queued. */
   takeUp(id: string, asker: Asker): Promise<void>;
   /** Whether a job of this program is queued or running. */
@@ -108,6 +113,8 @@ export function createJobs(options: JobsOptions): Jobs {
       close: async (session) => loaded?.workers.leave(session),
     },
     opened: (session) => loaded?.workers.attend(session),
+    delegate: async (request, asker) => (await desk()).delegate(request, asker),
+    ended: async (id) => loaded?.workers.ended(id),
     takeUp: async (id, asker) => void (await (await desk()).resume(id, asker)),
     get active() {
       return Boolean(loaded?.workers.jobs.length);

@@ -35,6 +35,8 @@ export interface JobSpec {
   tools: string[];
   limits: { max_turns: number; max_cost?: number; max_total_tokens?: number };
   contextEdit: EditChoice;
+  /** The agent of the tree that does it, in that agent's sandbox, and the one whose plan it is part of. */
+  agent?: { name: string; session: string; under: string };
   /** The incomplete attempt that this one goes on from. */
   continues?: string;
 }

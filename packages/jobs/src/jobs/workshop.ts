@@ -39,7 +39,8 @@ export interface Workshop {
   journal: Journal;
   link: Link;
   settings: JobSettings;
-  lock: Lock;
+  /** Absent when the program that started the job holds the checkout for it. */
+  lock: Lock | undefined;
   /** Where a directory outside git has its lock. */
   lockFolder: string;
   /** A private directory that goes with the process, however that ends. */

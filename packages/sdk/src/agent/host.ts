@@ -1,48 +1,10 @@
-import {
-  type Agent,
-  findTree,
-  type ModelChoice,
-  readAgent,
-  resolveModel,
-  sessionDir,
-  type Tree,
-} from "@cambium/agentfs";
-import {
-  agentParts,
-  describeView,
-  makeKeptFolders,
-  type Placement,
-  planView,
-  readPlacement,
-} from "@cambium/agentfs/runtime";
+import { type Agent, findTree, type ModelChoice, type Tree } from "@cambium/agentfs";
+import { agentParts, describeView, makeKeptFolders, type Placement, planView } from "@cambium/agentfs/runtime";
 import type { Frame } from "@cambium/instructions";
 import { createFileView, detectSandbox } from "@cambium/policy/sandbox";
 import { CambiumError, type FileView } from "@cambium/protocol";
 import type { HostOptions } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
-
-export interface AgentSetting {
-  agent: string;
-  session: string;
-  /** Shown as `/workspace`, unless the session was started with mounts of its own. */
-  workspace: string;
-}
-
-/** What to give `createHost` so that its sessions have an agent's view, prompt, model and ceilings. */
-export async function agentHost(
-  surroundings: Surroundings,
-  { agent, session, workspace }: AgentSetting,
-): Promise<{ surroundings: Surroundings; options: HostOptions }> {
-  const tree = treeOf(surroundings);
-  const controls = readAgent(tree, agent);
-  const placement = readPlacement(sessionDir(tree, agent, session)) ?? { workspace, mounts: [] };
-  const view = viewOf(surroundings, controls, session, placement);
-  await requireBubblewrap(surroundings);
-  return {
-    surroundings: { ...surroundings, cwd: view.resolve(view.cwd) },
-    options: optionsOf(tree, agent, view, resolveModel(tree, controls.model)),
-  };
-}
 
 export function treeOf({ env, dirs }: Pick<Surroundings, "env" | "dirs">): Tree {
   if (!dirs) throw new CambiumError("config", "An agent needs a data folder. Set CAMBIUM_HOME.");

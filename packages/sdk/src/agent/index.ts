@@ -1,3 +1,2 @@
-export { agentHost } from "./host.ts";
 export { agentHistory, agentPrompt, agentTrajectory } from "./inspect.ts";
 export { borrowAgent } from "./run.ts";

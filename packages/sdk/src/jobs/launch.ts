@@ -11,7 +11,7 @@ import type { Surroundings } from "../surroundings.ts";
 export interface Brief extends Pick<Surroundings, "cwd" | "dirs"> {
   id: string;
   config: Omit<Surroundings["config"], "watched" | "reload">;
-  options: Pick<HostOptions, "model" | "canAsk" | "addDirs" | "system">;
+  options: Pick<HostOptions, "model" | "canAsk" | "addDirs" | "system" | "holdsCheckout">;
   /** The conversation's model, which settles whose the configured key and endpoint are. */
   model: ModelRef;
   standing: Standing;
@@ -23,7 +23,7 @@ export interface Brief extends Pick<Surroundings, "cwd" | "dirs"> {
 export function launch(services: Services, order: Pick<Brief, "id" | "model" | "standing" | "tools">): ChildProcess {
   const { cwd, dirs, env } = services;
   const { watched: _watched, reload: _reload, ...config } = services.config;
-  const { model, canAsk, addDirs, system } = services.options;
+  const { model, canAsk, addDirs, system, holdsCheckout } = services.options;
   const extension = extname(import.meta.url);
   const entry = fileURLToPath(new URL(`./job.worker${extension}`, import.meta.url));
   const conditions = extension === ".ts" ? ["--conditions=@cambium/source"] : [];
@@ -36,7 +36,7 @@ export function launch(services: Services, order: Pick<Brief, "id" | "model" | "
     detached: true,
     windowsHide: true,
   });
-  const options = { model, canAsk, addDirs, system };
+  const options = { model, canAsk, addDirs, system, holdsCheckout };
   const values = { ...config.values, ...services.options.jobs?.config };
   const brief: Brief = { ...order, cwd, dirs, config: { ...config, values }, options };
   // A process that could not start has no pipe, and says why through its `error` event.

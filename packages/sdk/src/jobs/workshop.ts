@@ -62,13 +62,16 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       budget: link.budget,
       plan: brief.standing.planning,
       features: [...(options.features ?? []), { beforeRequest: ({ session }) => keepUp(session) }],
-      guard: (gate) => ({
-        ...gate,
-        async decide(request) {
-          if (request.call) await keepUp(request.session);
-          return gate.decide(request);
-        },
-      }),
+      guard(usual) {
+        const gate = options.guard?.(usual) ?? usual;
+        return {
+          ...gate,
+          async decide(request) {
+            if (request.call) await keepUp(request.session);
+            return gate.decide(request);
+          },
+        };
+      },
     });
     closers.push(host.close);
     await host.access.select({ flags: brief.options.model, saved: brief.model });
@@ -79,7 +82,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
     journal,
     link,
     settings: values.jobs,
-    lock: (file) => fileLocks(dirname(file))(basename(file)),
+    lock: brief.options.holdsCheckout ? undefined : (file) => fileLocks(dirname(file))(basename(file)),
     lockFolder: join(dataDir, "locks"),
     scratch() {
       const keeper = runner(surroundingsAt(brief, brief.cwd, {}), () => []);
@@ -91,7 +94,8 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       let saved: SavedVariables | Error | undefined;
       const surroundings = surroundingsAt(brief, spec.cwd, {
         ...limitsOf(spec, values),
-        tools: spec.tools,
+        // An agent's policy chooses its tools.
+        tools: spec.agent ? values.tools : spec.tools,
         approval_timeout_sec: spec.approvalTimeoutSec ?? values.approval_timeout_sec,
         approval_mode: brief.standing.mode as ApprovalMode,
         context_edit: { ...values.context_edit, ...spec.contextEdit, retain_turns: 0 },
@@ -101,7 +105,9 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
         saved = outcome;
       }
       const paths = pathsOf(brief, spec, spec.cwd);
-      const options = { ...brief.options, paths, features: [feature], js: { variables: { initial, onIncomplete } } };
+      const agents = spec.agent && (await (await import("../plans/seat.ts")).seatOf(surroundings, spec.agent));
+      const features = [feature, ...(agents?.features ?? [])];
+      const options = { ...brief.options, ...agents, paths, features, js: { variables: { initial, onIncomplete } } };
       const host = await hostFor(surroundings, options, (standing) => standing);
       const session = await host.open({ key: spec.id, asSaved: true });
       const { context } = session;
