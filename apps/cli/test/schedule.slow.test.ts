@@ -64,7 +64,8 @@ describe.runIf(hasBubblewrap())("schedule run", () => {
     const run = start(["schedule", "run", plan]);
     await server.waitForRequest(2);
     server.release();
-    expect(await run.exited).toMatchObject({ code: 0, stderr: "" });
+    const { code, stderr } = await run.exited;
+    expect([code, stderr]).toEqual([0, ""]);
     expect([scratch.read("a.txt"), scratch.read("b.txt")]).toEqual(["/workspace/a.txt", "/workspace/b.txt"]);
     expect(server.requests[0].system).toContain("You are worker.");
     expect(server.requests[4].system).toContain("You are reviewer.");

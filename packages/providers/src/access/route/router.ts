@@ -40,7 +40,15 @@ export function createRouter(text: string, options: RouterOptions): Router {
   const table = parseRouteTable(text, options.path);
   const addressesOf = remembering(options.addressesOf ?? resolveHost);
 
-  function compile({ test, values }: Condition): Test {
+  function compile({ test, values }: Condition, line: number): Test {
+    const sets = test === "dip" || test === "domain" ? values.filter(isSet) : [];
+    const unlisted = sets.find((set) => set !== "geoip:private" && !table.lists.has(set));
+    // Such a rule cannot be passed over, but a request that an earlier one decides has no need of it.
+    if (unlisted)
+      return () => {
+        const fix = `Add the line "list(${unlisted}) -> file(PATH)".`;
+        throw new CambiumError("config", `${options.path}:${line}: ${unlisted} has no list. ${fix}`);
+      };
     switch (test) {
       case "model":
         return ({ model }) =>
@@ -72,7 +80,7 @@ export function createRouter(text: string, options: RouterOptions): Router {
 
   const rules = table.rules.map((rule) => ({
     ...rule,
-    tests: rule.conditions.map((each) => ({ ...each, run: compile(each) })),
+    tests: rule.conditions.map((each) => ({ ...each, run: compile(each, rule.line) })),
   }));
   return async (model, endpoint) => {
     const destination = { model, host: endpoint ? new URL(endpoint).hostname.replace(/^\[|[\].]$/g, "") : "" };

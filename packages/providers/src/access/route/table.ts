@@ -58,7 +58,7 @@ export function parseRouteTable(text: string, path: string): RouteTable {
     const statement = raw.replace(/(^|\s)#.*/s, "").trim();
     if (statement) atLine(index + 1, () => readStatement(statement, index + 1, table));
   }
-  for (const rule of table.rules) atLine(rule.line, () => checkNames(rule, table));
+  for (const rule of table.rules) atLine(rule.line, () => checkTarget(rule, table));
   table.rules.sort((a, b) => Number(isFallback(a)) - Number(isFallback(b)));
   return table;
 }
@@ -144,12 +144,7 @@ function readCondition(text: string): Condition {
   return { test, negated, values };
 }
 
-function checkNames({ conditions, target }: Rule, { groups, lists }: RouteTable): void {
+function checkTarget({ target }: Rule, { groups }: RouteTable): void {
   const targets = [...groups.keys(), ...BUILT_IN_TARGETS];
   if (!targets.includes(target)) throw new Fault(`no group is named "${target}". Use one of ${targets.join(", ")}`);
-  const sets = conditions
-    .filter(({ test }) => test === "dip" || test === "domain")
-    .flatMap(({ values }) => values.filter(isSet));
-  const unlisted = sets.find((set) => set !== "geoip:private" && !lists.has(set));
-  if (unlisted) throw new Fault(`${unlisted} has no list. Add the line "list(${unlisted}) -> file(PATH)"`);
 }
