@@ -1,9 +1,10 @@
 // Bundles both programs into the `cambium` package, where they share every chunk that they have in common.
 import { execFileSync } from "node:child_process";
-import { globSync, readFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { rolldown } from "rolldown";
 import { builtinNames } from "./builtin-names.ts";
+import { licencesOf } from "./licences.ts";
 import { spareFetch } from "./spare-fetch.ts";
 import { startGroups } from "./start-groups.ts";
 
@@ -61,3 +62,4 @@ await bundle.write({
   comments: { legal: true, annotation: false, jsdoc: false },
   codeSplitting: { groups: startGroups(output), includeDependenciesRecursively: false },
 });
+writeFileSync(join(target, "dist/THIRD-PARTY-LICENSES.txt"), licencesOf(output));

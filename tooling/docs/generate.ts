@@ -2,9 +2,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { commandsPage } from "./commands.ts";
+import { configSchema } from "./schema.ts";
 import { settingsPage } from "./settings.ts";
 
-const pages: Record<string, string> = { "docs/settings.md": settingsPage(), "docs/commands.md": await commandsPage() };
+const pages: Record<string, string> = { "docs/settings.md": settingsPage(), "docs/commands.md": await commandsPage(),
+"apps/cli/config.schema.json": configSchema() };
 
 for (const [name, text] of Object.entries(pages)) {
   const file = join(import.meta.dirname, "../..", name);

@@ -14,7 +14,7 @@ export function relaunch(name) {
   const node = bundledNode();
   if (!node) {
     console.error(
-      `${name}: Node 24 or newer is needed and this is ${process.version}. Upgrade Node, or start it with npm from a clone.`,
+      `${name}: Node 24 or newer is needed and this is ${process.version}. Upgrade Node, reinstall with optional dependencies, or start it with npm from a clone.`,
     );
     process.exit(2);
   }
@@ -26,18 +26,33 @@ export function relaunch(name) {
     process.on(signal, () => child.kill(signal));
   }
   child.on("error", (error) => {
-    console.error(`${name}: Could not start ${node}: ${error.message}`);
+    console.error(`${name}: Could not start ${node}: ${error.message}. Upgrade Node to 24 or newer.`);
     process.exit(1);
   });
   child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));
 }
 
-/** @returns {string | undefined} */
+/**
+ * An installation has this platform's package among its optional dependencies, and a clone has `node`. A project that
+ * Cambium is installed in may have an older one of its own, which would only come back here.
+ * @returns {string | undefined}
+ */
 function bundledNode() {
-  try {
-    const folder = dirname(createRequire(import.meta.url).resolve("node/package.json"));
-    return ["node", "node.exe"].map((name) => join(folder, "bin", name)).find((file) => existsSync(file));
-  } catch {
-    return undefined;
+  const require = createRequire(import.meta.url);
+  for (const name of [nodePackage(), "node"]) {
+    try {
+      const manifest = require.resolve(`${name}/package.json`);
+      const node = join(dirname(manifest), "bin", process.platform === "win32" ? "node.exe" : "node");
+      if (Number.parseInt(require(manifest).version, 10) >= 24 && existsSync(node)) return node;
+    } catch {
+      // It is not installed.
+    }
   }
+  return undefined;
+}
+
+/** @returns {string} the npm package that holds Node for this platform */
+export function nodePackage() {
+  const platform = `${process.platform === "win32" ? "win" : process.platform}-${process.arch}`;
+  return platform === "darwin-arm64" ? `node-bin-${platform}` : `node-${platform}`;
 }

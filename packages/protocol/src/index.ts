@@ -1,3 +1,5 @@
+import "./node-version.ts";
+
 export * from "./channel.ts";
 export * from "./command.ts";
 export * from "./content.ts";

@@ -1,0 +1,7 @@
+// Every library loads this first. Under an older Node the SQLite binding would end the process without a word.
+const node: string | undefined = globalThis.process?.versions?.node;
+if (node && Number.parseInt(node, 10) < 24) {
+  throw new Error(`Cambium's libraries need Node 24 or newer, and this is Node ${node}. Upgrade Node.`);
+}
+
+export {};
