@@ -9,7 +9,12 @@ if (env.npm_config_user_agent?.startsWith("pnpm/") || env._PACOTE_NO_PREPARE_) p
 
 // That first run was a global install as well, and left a link to the clone where the package is about to be unpacked.
 const { name } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const installed = join(env.npm_config_global_prefix ?? "", process.platform === "win32" ? "" : "lib", "node_modules", name);
+const installed = join(
+  env.npm_config_global_prefix ?? "",
+  process.platform === "win32" ? "" : "lib",
+  "node_modules",
+  name,
+);
 const linked = lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink();
 if (linked && /[\\/]git-clone[^\\/]*$/.test(root) && realpathSync(installed) === root) {
   unlinkSync(installed);

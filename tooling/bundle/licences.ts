@@ -20,7 +20,9 @@ function noticeOf(folder: string): string {
   if (texts.length === 0) {
     if (typeof license !== "string") throw new Error(`${name} states no licence, so it cannot be bundled.`);
     const holder = author?.name ?? author ?? `the authors of ${name}`;
-    texts.push(`By ${holder}. The package has no licence file; its terms are https://spdx.org/licenses/${license}.html`);
+    texts.push(
+      `By ${holder}. The package has no licence file; its terms are https://spdx.org/licenses/${license}.html`,
+    );
   }
   return [`${name} ${version} (${license ?? "see below"})`, ...texts].join("\n\n");
 }

@@ -5,8 +5,11 @@ import { commandsPage } from "./commands.ts";
 import { configSchema } from "./schema.ts";
 import { settingsPage } from "./settings.ts";
 
-const pages: Record<string, string> = { "docs/settings.md": settingsPage(), "docs/commands.md": await commandsPage(),
-"apps/cli/config.schema.json": configSchema() };
+const pages: Record<string, string> = {
+  "docs/settings.md": settingsPage(),
+  "docs/commands.md": await commandsPage(),
+  "apps/cli/config.schema.json": configSchema(),
+};
 
 for (const [name, text] of Object.entries(pages)) {
   const file = join(import.meta.dirname, "../..", name);

@@ -18,7 +18,8 @@ export function configSchema(): string {
   });
   // Another file or the environment may give what this one leaves out.
   for (const { path } of keysOf(settings)) {
-    delete path.slice(0, -1).reduce((block: Schema, name) => (block.properties?.[name] ?? {}) as Schema, schema).required;
+    delete path.slice(0, -1).reduce((block: Schema, name) => (block.properties?.[name] ?? {}) as Schema, schema)
+      .required;
   }
   const properties = { $schema: { type: "string" }, ...schema.properties };
   return `${JSON.stringify({ title: "Cambium's configuration", ...schema, properties }, null, 2)}\n`;

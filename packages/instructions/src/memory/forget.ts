@@ -1,4 +1,4 @@
-import { globSync } from "node:fs";
+import fs from "node:fs";
 import { join } from "node:path";
 import { callsOf, type Entry, textOf } from "@cambium/protocol";
 import { MAX_MEMORY_BYTES } from "../other-agents.ts";
@@ -34,7 +34,7 @@ export function forgetLines(
 ): { file: string; lines: string[] }[] {
   const doomed = new Set(lines.map(essence).filter((line) => line !== ""));
   const folder = join(workspace, "memory");
-  return (doomed.size > 0 ? globSync("**/*.md", { cwd: folder }) : []).flatMap((name) => {
+  return (doomed.size > 0 ? fs.globSync("**/*.md", { cwd: folder }) : []).flatMap((name) => {
     const file = join(folder, name);
     const all = readText(file, MAX_MEMORY_BYTES).split("\n");
     const { gone, kept = [] } = Object.groupBy(all, (line) =>

@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
+import fs, { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { forgetLines, rememberedIn } from "@cambium/instructions";
 import type { Journal, SessionInfo } from "@cambium/protocol";
@@ -49,7 +49,8 @@ async function readersOf(
 /** The vault is the user's own collection of notes, so its pages are named and never removed. */
 export function vaultPagesOf(vault: string, sessions: readonly SessionInfo[]): string[] {
   const ids = new Set(sessions.map(({ id }) => id));
-  return globSync("raw/chats/clm-*.md", { cwd: vault })
+  return fs
+    .globSync("raw/chats/clm-*.md", { cwd: vault })
     .map((name) => join(vault, name))
     .filter((page) => ids.has(/^source: "cambium:(\w+)"/m.exec(readFileSync(page, "utf8"))?.[1] ?? ""));
 }

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { createRequire, findPackageJSON } from "node:module";
+import Module, { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** What a sandbox must show for a worker to load: the bundle, or else this package and all that it depends on. */
 export function ownCode(entry: string): string[] {
-  const manifest = findPackageJSON(pathToFileURL(entry));
+  const manifest = Module.findPackageJSON(pathToFileURL(entry));
   const bundled = !existsSync(join(dirname(entry), "../web"));
   if (bundled || !manifest) return [dirname(entry), ...(manifest ? [manifest] : [])];
   const packages = new Set([dirname(manifest)]);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { createRequire, findPackageJSON } from "node:module";
+import Module, { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
@@ -116,7 +116,7 @@ function ownCode(entry: string): string[] {
     join(folder, "@babel/parser"),
   );
   const parser = existsSync(join(dirname(entry), "runtime")) ? parsers.find(existsSync) : undefined;
-  const manifest = findPackageJSON(pathToFileURL(entry));
+  const manifest = Module.findPackageJSON(pathToFileURL(entry));
   // The parser may be a link, and then its folder is needed to find it.
   return [dirname(entry), ...(manifest ? [manifest] : []), ...(parser ? [dirname(parser), realpathSync(parser)] : [])];
 }
