@@ -54,7 +54,7 @@ export const httpSettings = {
     max_mcp_failure_rate: own(share(0.3), "The largest share of recent MCP calls that may fail."),
     max_scheduler_delay_ms: own(count(60_000), "How late a scheduled task may start."),
     window_ms: own(count(300_000, 1), "How far back the failure rates look."),
-    min_calls: own(count(1, 1), "How many recent calls a failure rate needs before it can raise an alert."),
+    min_calls: own(count(20, 1), "For an alert, recent failures are divided by at least this many calls."),
     alert_webhook_url: own(
       z
         .string()

@@ -13,7 +13,7 @@ const breaches = (given, slo) =>
   objectivesOf(given, limitsOf(slo)).flatMap(({ name, breached }) => (breached ? name : []));
 
 test("each objective is breached above its limit and not at it", () => {
-  const rate = (failureRate) => ({ recentCalls: 10, failureRate });
+  const rate = (failureRate) => ({ recentCalls: 20, failureRate });
   const at = figures(
     { tools: rate(0.2), mcp: rate(0.3), scheduler: { maxDelayMs: 60_000 } },
     { pending: 1000, deadLetter: 10 },
@@ -24,8 +24,13 @@ test("each objective is breached above its limit and not at it", () => {
   );
   expect(breaches(at)).toEqual([]);
   expect(breaches(above)).toHaveLength(5);
-  expect(breaches(above, { min_calls: 11 })).toEqual(["pending_queue", "dead_letter_queue", "scheduler_delay_ms"]);
+  expect(breaches(above, { min_calls: 30 })).toEqual(["pending_queue", "dead_letter_queue", "scheduler_delay_ms"]);
   expect(breaches(above, { enabled: false })).toEqual([]);
+});
+
+test("one failed call alerts only where none may fail", () => {
+  const quiet = figures({ tools: { recentCalls: 1, failureRate: 1 } });
+  expect([breaches(quiet), breaches(quiet, { max_tool_failure_rate: 0 })]).toEqual([[], ["tool_failure_rate"]]);
 });
 
 test("each objective has a cool-down of its own, and a channel that fails is logged", async () => {

@@ -3,7 +3,7 @@ import type { Work } from "./meter.ts";
 /** Since the start. `ms` adds up the time of what is done: from its arrival, or for a post that of its delivery. */
 export type Traffic = { done: number; retry: number; dead: number; ms: number };
 
-export type QueueFigures = Traffic & { pending: number; processing: number; deadLetter: number };
+export type QueueFigures = Traffic & { pending: number; processing?: number; deadLetter: number };
 
 /** What the bot's parts report of themselves. It holds no text of a chat and no credential. */
 export type PartFigures = {

@@ -10,7 +10,7 @@ type Reading = number | null | undefined | readonly (readonly [label: string, va
 const METRICS: Record<string, [help: string, read: (status: Status) => Reading]> = {
   ready: ["1 while /health/ready answers 200.", ({ ready }) => Number(ready)],
   "queue_pending{direction}": ["Messages that wait.", ({ queue }) => column(queue, "pending")],
-  "queue_processing{direction}": ["Messages in hand.", ({ queue }) => column(queue, "processing")],
+  "queue_processing{direction}": ["Messages whose turn is running.", ({ queue }) => column(queue, "processing")],
   "queue_dead_letter{direction}": ["Messages that were given up.", ({ queue }) => column(queue, "deadLetter")],
   "queue_arrived_total{status}": ["Messages that were offered.", ({ arrived }) => Object.entries(arrived)],
   "queue_done_total{direction}": ["Messages answered, and posts delivered.", ({ queue }) => column(queue, "done")],
@@ -59,8 +59,8 @@ const METRICS: Record<string, [help: string, read: (status: Status) => Reading]>
   ],
 };
 
-function column<Key extends string>(rows: Record<string, Record<Key, number>> | undefined, key: Key): Reading {
-  return Object.entries(rows ?? {}).map(([name, row]) => [name, row[key]]);
+function column<Key extends string>(rows: Record<string, { [name in Key]?: number }> | undefined, key: Key): Reading {
+  return Object.entries(rows ?? {}).map(([name, row]) => [name, row[key] ?? null]);
 }
 
 let processRegistry: Registry | undefined;

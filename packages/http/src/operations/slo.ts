@@ -43,8 +43,9 @@ export function objectivesOf(figures: Figures, limits: Limits): Objective[] {
   });
 }
 
+/** Missing calls count as good ones, so that one mistyped path on a quiet day alerts nobody. */
 function rateOf({ recentCalls, failureRate }: Health, { min_calls }: Limits): number {
-  return recentCalls < min_calls ? 0 : failureRate;
+  return recentCalls < min_calls ? Math.round(failureRate * recentCalls) / min_calls : failureRate;
 }
 
 export interface MonitorOptions {

@@ -74,7 +74,7 @@ function partFigures(bot: BotServices): () => Promise<PartFigures> {
     return {
       queue: {
         inbound: { pending, processing, deadLetter: dead, ...traffic.inbound },
-        outbound: { pending: outbound.pending, processing: 0, deadLetter: outbound.dead, ...traffic.outbound },
+        outbound: { pending: outbound.pending, deadLetter: outbound.dead, ...traffic.outbound },
       },
       arrived: { ...arrived },
       loadedChats,
