@@ -106,6 +106,20 @@ test("two bots do not answer each other, and a peer that echoes runs into the ca
   expect(ann.messages(room.id, talker.id)).toHaveLength(1);
 });
 
+test("a conversation follows its room through an upgrade, and so does an answer for a thread that stayed behind", async () => {
+  const room = await openRoom([bot]);
+  const { id: root } = await room.ask("before the upgrade");
+  await ann.say(room.id, "hang", inThread(root));
+  await waitFor(() => server.requests.at(-1)?.lastText.includes("\nhang\n"));
+  const { replacement_room: next } = await ann.sdk.upgradeRoom(room.id, "11");
+  await ann.sdk.invite(next, bot.id).catch(() => undefined);
+  await ann.waitForJoin(next, bot.id);
+  await ann.waitForMessage(next, bot.id, answers(await ann.say(next, "after the upgrade")));
+  expect(promptFor("after the upgrade")).toContain("before the upgrade");
+  server.release();
+  await ann.waitForMessage(next, bot.id, "Too late.");
+});
+
 test("a guest's invitation is declined", async () => {
   const id = await gus.createRoom({ invite: [bot.id] });
   await waitFor(() => gus.sdk.getRoom(id)?.getMember(bot.id)?.membership === "leave");

@@ -13,8 +13,9 @@ export interface RoomPost extends Style {
   text: string;
   /** The id of the event that it answers. */
   replyTo?: string;
-  /** The session that it stems from, in whose audit it is recorded. */
+  /** The session and the `turn_start` entry that it stems from, for the audit. */
   session?: string;
+  turn?: string;
 }
 
 /** The bot's rooms and the people in them, for every part of the channel. A room is named as in `Place`. */
@@ -76,7 +77,7 @@ export function openRooms(options: MatrixOptions, client: MatrixClient, host: Ch
         return undefined;
       }
     },
-    post: (place, { key, revision, text, replyTo, session, ...style }) =>
-      host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, session, data: style }),
+    post: (place, { key, revision, text, replyTo, session, turn, ...style }) =>
+      host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, session, turn, data: style }),
   };
 }

@@ -61,6 +61,8 @@ export interface Outbound {
   data?: Json;
   /** The session that it stems from, in whose audit the delivery is recorded and with which it is purged. */
   session?: string;
+  /** The id of the `turn_start` entry that it stems from, for the audit. */
+  turn?: string;
 }
 
 /** Lets a channel say how a failed delivery is to be treated. Any other error is retried with backoff. */

@@ -55,7 +55,7 @@ export async function converse(
   const channel = options.channel(chat.channel);
   const waiters = new Map<number, PromiseWithResolvers<void>>();
   /** The turn and the commands whose end has not been dealt with, and who started them. */
-  const open = new Map<string, { origin: Origin; queued: boolean }>();
+  const open = new Map<string, { origin: Origin; queued: boolean; turn?: string }>();
   let struggling = true;
   let retryAt = 0;
   let over: unknown;
@@ -87,6 +87,7 @@ export async function converse(
   async function ended(end: End): Promise<void> {
     const name = end.type === "turn_end" ? TURN : end.key;
     const opener = open.get(name);
+    const source = { session: session.id, ...(opener?.turn && { turn: opener.turn }) };
     open.delete(name);
     if (end.type === "command_end" && end.prompt) return;
     const target = end.type === "command_end" && !venue.isolated ? end.switchTo : undefined;
@@ -97,13 +98,13 @@ export async function converse(
     };
     const row = rows().find((candidate) => concludes(end, keyOf(candidate)));
     if (row) {
-      await settlement.conclude(row, end, session.id, record);
+      await settlement.conclude(row, end, source, record);
       if (target) options.onSpent();
       return waiters.get(row.position)?.resolve();
     }
     // What someone does with the session at this machine is not for the chat to read.
     if (opener && !opener.queued && !isLocal(opener.origin))
-      await settlement.announce({ end, outbound: answerOf(key, end, session.id) });
+      await settlement.announce({ end, outbound: answerOf(key, end, source) });
     await db.write(() => bookmark(end.cursor));
   }
 
@@ -134,7 +135,11 @@ export async function converse(
     if (item.type === "turn_start" || item.type === "command") {
       const { origin } = item;
       const queued = isKnown(db, key, origin.replyTo ?? "");
-      open.set(item.type === "command" ? item.key : TURN, { origin, queued });
+      open.set(item.type === "command" ? item.key : TURN, {
+        origin,
+        queued,
+        turn: item.type === "turn_start" ? item.id : undefined,
+      });
       if (!queued) await markUnsettled();
     } else if (item.type === "turn_end" || item.type === "command_end") await ended(item);
     else if (item.type === "retry") await retried(item.reason);

@@ -14,7 +14,7 @@ import { backoff } from "./backoff.ts";
 import type { DispatchOptions } from "./ports.ts";
 
 /** What the outbox holds of a part: its content for the channel, and with the first the whole text, for the audit. */
-export type Parcel = { content: Json; text?: string };
+export type Parcel = { content: Json; text?: string; turn?: string };
 
 /** Takes posts through the outbox to their channels: in order for each chat, and many chats at once. */
 export interface Courier {
@@ -70,10 +70,10 @@ export function createCourier({ bus, journal, log, channel, audit, emit }: Dispa
     const chat = chatOfKey(post.destination);
     const carrier = channel(chat.channel);
     if (!carrier) return outbox.bury(post.id, `The bot has no channel "${chat.channel}".`);
-    const { content, text } = post.content as Parcel;
+    const { content, text, turn } = post.content as Parcel;
     const [shown, began] = [textOfPart(content), Date.now()];
     const action = post.revision > 0 ? "edit" : "send";
-    const about = { session: post.session ?? null, door: chat.channel, destination: chat.id };
+    const about = { session: post.session ?? null, turn, door: chat.channel, destination: chat.id };
     if (post.attemptedAt === null) await outbox.attempt(post.id);
     const record = audit({ ...about, action, text: text ?? shown });
     let receipt: string;
@@ -131,14 +131,14 @@ export function createCourier({ bus, journal, log, channel, audit, emit }: Dispa
 
   return {
     async post(outbound) {
-      const { chat, key: entry, revision = 0, session, text } = outbound;
+      const { chat, key: entry, revision = 0, session, turn, text } = outbound;
       const carrier = channel(chat.channel);
       if (!carrier) throw new CambiumError("not_found", `The bot has no channel "${chat.channel}".`);
       const destination = chatKey(chat);
       const parts = (await carrier.parts?.(outbound)) ?? [outbound as unknown as Json];
       if (parts.length === 0) return;
       const posts = parts.map((content, part) => {
-        const parcel: Parcel = { content, ...(part === 0 && carrier.parts && { text }) };
+        const parcel: Parcel = { content, turn, ...(part === 0 && carrier.parts && { text }) };
         return { entry, destination, part, revision, session, content: parcel };
       });
       if (atMost >= bus.max_pending_outbound) atMost = (await outbox.depth()).pending;

@@ -6,6 +6,8 @@ import { finishRow, type Row, updateRow } from "./rows.ts";
 
 const PASSING: readonly (ProviderFailure | undefined)[] = ["rate_limit", "timeout", "unavailable"];
 
+type Source = Pick<Outbound, "session" | "turn">;
+
 export interface Setback {
   reason: string;
   /** Whether another try could go better. */
@@ -17,7 +19,7 @@ export interface Setback {
 /** How a row ends. Each step posts first and records after, and a post that is made twice is sent once. */
 export interface Settlement {
   /** `also` runs in the transaction that records it. */
-  conclude(row: Row, end: End, session: string, also: () => void): Promise<void>;
+  conclude(row: Row, end: End, source: Source, also: () => void): Promise<void>;
   setBack(row: Row, setback: Setback, also?: () => void): Promise<void>;
   announce(verdict: Verdict): Promise<void>;
 }
@@ -61,10 +63,10 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
   return {
     announce,
     setBack,
-    async conclude(row, end, session, also) {
+    async conclude(row, end, source, also) {
       const setback = setbackOf(row, end);
       if (setback) return setBack(row, setback, also);
-      await announce({ inbound: row.inbound, end, outbound: { ...answerOf(row.chat, end, session), replyTo: row.id } });
+      await announce({ inbound: row.inbound, end, outbound: { ...answerOf(row.chat, end, source), replyTo: row.id } });
       await db.write(() => {
         finishRow(db, row);
         also();
@@ -82,7 +84,7 @@ function setbackOf(row: Row, end: End): Setback | undefined {
   return { reason: end.reason ?? "The turn failed.", passing, ended: true };
 }
 
-export function answerOf(chat: string, end: End, session: string): Outbound {
+export function answerOf(chat: string, end: End, source: Source): Outbound {
   const reason = end.type === "turn_end" && end.status !== "done" ? end.reason : undefined;
   const text = [end.text, reason].filter(Boolean).join("\n\n") || "Done.";
   return {
@@ -90,7 +92,7 @@ export function answerOf(chat: string, end: End, session: string): Outbound {
     key: end.id,
     kind: "answer",
     text,
-    session,
+    ...source,
     ...(end.type === "command_end" && { plain: true }),
   };
 }

@@ -28,6 +28,7 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
   // Cursors only grow, so as revisions they need no counter that outlasts a restart.
   let [latest, shown] = [0, 0];
   const places = new Set<string>();
+  let turn: string | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   function show(heading: string, cursor: number): Promise<void> {
@@ -35,7 +36,7 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
     const revision = places.has(keyOf(place)) ? cursor : 0;
     places.add(keyOf(place));
     shown = cursor;
-    const post = { key: `activity:${about.key}`, revision, editable: true, session: about.session };
+    const post = { key: `activity:${about.key}`, revision, editable: true, session: about.session, turn };
     return rooms.post(place, { ...post, ...trail.render(heading, activity_detail) });
   }
 
@@ -50,6 +51,7 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
 
   return {
     async see(entry) {
+      if (entry.type === "turn_start") turn = entry.id;
       if (!trail.add(entry)) return;
       latest = entry.cursor;
       if (!timer) await tick();
@@ -86,7 +88,8 @@ export function turnActivity(rooms: Rooms): RoomPart {
           info.id,
           startActivity(rooms, { key: item.id, session: info.id, heading: "Working", place: () => place }),
         );
-      } else if (item.type === "turn_end") {
+      }
+      if (item.type === "turn_end") {
         await running.get(info.id)?.finish(ENDINGS[item.status], item.cursor);
         drop(info.id);
       } else await running.get(info.id)?.see(item);

@@ -1,4 +1,4 @@
-import { symlinkSync, truncateSync } from "node:fs";
+import { globSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { waitFor } from "@cambium/testkit";
 import { afterAll, expect, test } from "vitest";
 import { BOT } from "./homeserver.ts";
@@ -182,6 +182,28 @@ test("activity is one notice of counts, edited in place, and the answer is anoth
   expect(more).toEqual([]);
 });
 
+test("each delivery is audited with its event, its destination and its turn", async () => {
+  const room = rig.room([ANN]);
+  await room.ask(ANN, order(["list_files", {}]));
+  const records = (): { kind: string; turn: string }[] =>
+    globSync(`${scratch.cambiumHome}/audit/**/*.jsonl`)
+      .map((file) => readFileSync(file, "utf8"))
+      .filter((stream) => stream.includes(room.id))
+      .flatMap((stream) =>
+        stream
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line)),
+      );
+  const ends = (): ReturnType<typeof records> => records().filter(({ kind }) => kind === "delivery_end");
+  await waitFor(() => ends().length === 3, { timeoutMs: 10_000 });
+  for (const { id } of room.posts()) expect(JSON.stringify(ends())).toContain(`"${id}"`);
+  const { journal } = rig.bot.services;
+  const entries = await journal.after(`${(await journal.find(`matrix:${room.id}`))?.id}`, 0);
+  const turn = entries.find(({ type }) => type === "turn_start")?.id ?? "missing";
+  expect(ends().map((end) => end.turn)).toEqual([turn, turn, turn]);
+});
+
 test("an image is known by its bytes, and every other file leaves a receipt and a notice", async () => {
   const room = rig.room([ANN]);
   const file = (name: string, mimetype: string, bytes?: Buffer): Promise<string> => {
@@ -242,4 +264,10 @@ test("an alert goes to the room that the bot opened with its operators", async (
   );
   expect(homeserver.client.room(alert.roomId)?.members.map(({ id }) => id)).toEqual([BOT, ANN, BEN]);
   expect(alert.content.msgtype).toBe("m.text");
+});
+
+test("a talker's context policy that cannot be read turns editing off", async () => {
+  const talker = { enabled: true, context_edit: { cadence: "often" as never } };
+  await rig.restart({ context_edit: { enabled: true }, matrix: { talker } });
+  expect(await rig.room([ANN]).ask(ANN, "!context-edit status")).toContain("Context editing is off");
 });

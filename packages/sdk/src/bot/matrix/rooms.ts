@@ -50,7 +50,7 @@ export function roomsPart(
     features: [channel.feature, ...(talker.enabled ? [talkerFeature] : [])],
     ...((provider || model) && { model: { provider, model } }),
   };
-  const own = { name: MATRIX, config: roomConfig(config.values), options };
+  const own = { name: MATRIX, config: roomConfig(config), options };
 
   return {
     channels: [channel],

@@ -3,6 +3,7 @@ import type { MatrixSettings } from "@cambium/matrix";
 import { type Feature, type ModelRef, modelKey } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { Config } from "../../settings.ts";
+import type { Surroundings } from "../../surroundings.ts";
 
 /** The kind of the fact that holds the talker's model as it was configured, to tell a change of that from a `/model`. */
 const TALKER_MODEL = "talker_model";
@@ -22,15 +23,23 @@ export const talkerFeature: Feature = {
 };
 
 /** The settings in which rooms differ from the rest of the bot. */
-export function roomConfig(values: Config): Partial<Config> {
+export function roomConfig({ values, warnings }: Surroundings["config"]): Partial<Config> {
   const { matrix, approval_mode } = values;
   const talker: Partial<MatrixSettings["talker"]> = matrix.talker.enabled ? matrix.talker : {};
   // The terminal shares this configuration, and its mode must let nothing run unseen from a room.
   const supervised = matrix.auto_approve_asks ? "review" : "ask";
+  // A policy that could not be read is gone from the values, and the room must not run on another in its place.
+  const policies = ["matrix.context_edit", ...(talker.enabled ? ["matrix.talker.context_edit"] : [])];
+  const unread = policies.some((key) => warnings.some((warning) => warning.endsWith(` ${key} is turned off.`)));
   return {
     approval_mode: approval_mode === "deny" ? "deny" : supervised,
     reasoning_effort: talker.reasoning_effort ?? matrix.reasoning_effort ?? values.reasoning_effort,
-    context_edit: { ...values.context_edit, ...matrix.context_edit, ...talker.context_edit },
+    context_edit: {
+      ...values.context_edit,
+      ...matrix.context_edit,
+      ...talker.context_edit,
+      ...(unread && { enabled: false }),
+    },
     context_vault: talker.context_vault ?? matrix.context_vault ?? values.context_vault,
   };
 }
