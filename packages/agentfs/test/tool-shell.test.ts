@@ -58,6 +58,7 @@ test("file tools take arguments, a JSON object or stdin, and keep bytes as they 
   expect((await tsh(["fs.read"], {}, Buffer.from(JSON.stringify({ path, offset: 2, limit: 1 })))).out).toBe("$& é\n");
   await expect(tsh(["fs.replace", path, "e", "x"])).rejects.toThrow(/exactly once/);
   await expect(tsh(["fs.write", path], {}, Buffer.alloc(0))).rejects.toThrow(/Usage: fs.write PATH CONTENT/);
+  await expect(tsh(["fs.stat", at("b")])).rejects.toThrow(/b does not exist/);
   await expect(tsh(["fs.stat", path, "more"])).rejects.toThrow(/Usage: fs.stat PATH/);
 });
 

@@ -45,6 +45,14 @@ describe("bootstrap", () => {
   });
 });
 
+test("a file that took the place of the link to the route table is reported, and is not set", () => {
+  const { tree, installation, write, at } = treeRig();
+  rmSync(at("model/route"));
+  write("model/route", "fallback: direct");
+  expect(bootstrap(tree, installation)).toEqual([{ action: "unlinked", path: "model/route" }]);
+  expect(() => set(tree, "model/route", "")).toThrow(/not a link/);
+});
+
 describe("control files", () => {
   test.each([
     ["a/b", {}, /not a valid agent name/],

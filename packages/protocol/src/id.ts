@@ -1,5 +1,4 @@
-import { randomBytes } from "node:crypto";
-
 export function randomId(bytes = 10): string {
-  return randomBytes(bytes).toString("hex");
+  // Not imported, so that a command which makes no id does not spend milliseconds on loading it.
+  return process.getBuiltinModule("node:crypto").randomBytes(bytes).toString("hex");
 }

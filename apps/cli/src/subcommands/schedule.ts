@@ -11,10 +11,12 @@ const USAGE = `Usage: cambium schedule status PLAN [--done NODE]…    node, kin
        cambium schedule claim PLAN CHILD
        cambium schedule result PLAN CHILD done|error|cancelled [TEXT] [--ref PATH]…
        cambium schedule run PLAN [--done NODE]…       Do all that with jobs, independent nodes side by side
+                            [--approval-mode MODE] [--max-cost USD]
 
 PLAN is home/UID/agent/NAME/session/SESSION/context/plan.json. --done names a step that the parent has done itself.
 `;
 
+const ONE = { type: "string" } as const;
 const MANY = { type: "string", multiple: true } as const;
 const load = (path = ""): Promise<plans.Plan> =>
   plans.loadPlan(treeHere(), path, { cwd: process.cwd(), parse: parseConfig });
@@ -23,8 +25,10 @@ export const run = withHelp(USAGE, async ([verb, ...args]) => {
   if (verb === "claim") return claim(args);
   if (verb === "result") return result(args);
   if (verb !== "status" && verb !== "advance" && verb !== "run") throw new UsageError(USAGE.trimEnd());
-  const { values, positionals } = parse(args, USAGE, [1, 1], { done: MANY });
-  const done = values.done?.flatMap((ids) => ids.split(",")) ?? [];
+  const { values, positionals } = parse(args, USAGE, [1, 1], { done: MANY, "approval-mode": ONE, "max-cost": ONE });
+  const { done: given, ...flags } = values;
+  if (verb !== "run" && Object.keys(flags).length > 0) throw new UsageError(USAGE.trimEnd());
+  const done = given?.flatMap((ids) => ids.split(",")) ?? [];
   const plan = await load(positionals[0]);
   if (verb === "advance") {
     const steps = await plans.advance(plan, done, lock);
@@ -37,7 +41,7 @@ export const run = withHelp(USAGE, async ([verb, ...args]) => {
   const steps = plans.stepsOf(plan, done);
   if (verb === "status") printLines(steps.map((step) => plans.statusRow(plan, step)));
   plans.checkBacking(plan, steps);
-  return verb === "run" ? (await import("./schedule/run.ts")).carryOut(plan, done) : 0;
+  return verb === "run" ? (await import("./schedule/run.ts")).carryOut(plan, done, flags) : 0;
 });
 
 async function claim(args: string[]): Promise<number> {

@@ -19,7 +19,7 @@ export interface Installation {
 }
 
 export interface Finding {
-  action: Action | "retired";
+  action: Action | "retired" | "unlinked";
   path: string;
 }
 
@@ -32,6 +32,8 @@ export function survey(tree: Tree, installation: Installation): Finding[] {
       // A link that leads nowhere cannot be read, so the table that it names is made too.
       const dangling = entry.path === "model/route" && !existsSync(installation.routeFile);
       const action = actionFor(tree, entry) ?? (dangling ? "create" : undefined);
+      // `sed -i` and some editors put a file in a link's place, and requests would go on following the old table.
+      if (entry.path === "model/route" && action === "keep") return [{ action: "unlinked", path: entry.path }];
       return action ? [{ action, path: entry.path }] : [];
     });
     const retired = RETIRED_AGENTS.filter((name) => hasAgent(tree, name));

@@ -31,7 +31,8 @@ export function setValue(
   if (agent && control) setControl(tree, agent, control, text);
   else if (within === "model/route") {
     checkRoutes(text, within);
-    if (!existsSync(file)) throw refusal('model/route leads nowhere. Run "cambium bootstrap".');
+    if (!existsSync(file) || !lstatSync(file).isSymbolicLink())
+      throw refusal('model/route is not a link to the route table. Move it away, and run "cambium bootstrap".');
     // The link must survive: requests read the file that it names.
     writeFile(realpathSync(file), text);
   } else if (/^model\/[^/]+$/.test(within)) setAlias(tree, within.slice("model/".length), text.trim());

@@ -3,7 +3,7 @@ import { matchesGlob, resolve } from "node:path";
 import { CambiumError, isJsonObject } from "@cambium/protocol";
 import { type Builtin, usageOf } from "../tools/builtin.ts";
 import { describeFile } from "../tools/stat.ts";
-import { writeFile } from "../tree/files.ts";
+import { errnoOf, writeFile } from "../tree/files.ts";
 
 const MAX_BYTES = 10 * 1024 * 1024;
 const MAX_NAMES = 10_000;
@@ -68,7 +68,11 @@ export async function runBuiltin(
   const run = RUN[name];
   const fits = Object.keys(fields).every((key) => names.includes(key)) && required.every((key) => key in fields);
   if (!run || !fits) throw misuse;
-  return run(fields);
+  try {
+    return run(fields);
+  } catch (error) {
+    throw errnoOf(error) === "ENOENT" ? failure(`${fields.path} does not exist. Check the path.`) : error;
+  }
 }
 
 function objectIn([word = "", ...rest]: readonly string[], names: readonly string[]): Fields | undefined {

@@ -13,7 +13,8 @@ import type { Surroundings } from "../surroundings.ts";
 import { access } from "../wiring/access.ts";
 import { jobsOf } from "../wiring/jobs.ts";
 
-const ORIGIN: Origin = { door: "plan", sender: "user", role: "admin" };
+/** Nobody can be asked, as with --prompt, whose default mode this door has. */
+const ORIGIN: Origin = { door: "pipe", sender: "user", role: "admin" };
 const RETRY_MS = 100;
 
 export interface CrewOptions {

@@ -3,19 +3,20 @@ import { printable } from "@cambium/cli";
 import { withFileLock as lock } from "@cambium/providers/lock";
 import { openCrew } from "@cambium/sdk/plans";
 import { EXIT_CODES } from "../../exit.ts";
+import type { Flags } from "../../flags.ts";
 import { onInterrupt } from "../../interrupt.ts";
 import { printWarnings, surroundingsOf } from "../../start.ts";
 import { printLines } from "../tree/here.ts";
 
 const tell = (text: string): void => void process.stderr.write(`cambium: ${printable(text)}\n`);
 
-export async function carryOut(plan: Plan, done: readonly string[]): Promise<number> {
+export async function carryOut(plan: Plan, done: readonly string[], flags: Flags): Promise<number> {
   const steps = stepsOf(plan, done);
   const open = steps.filter(
     ({ node, state }) => node.delegation && ["blocked", "ready", "pending", "active"].includes(state),
   );
   if (open.every(({ state }) => state === "blocked")) return conclude(steps);
-  const surroundings = await surroundingsOf({});
+  const surroundings = await surroundingsOf(flags);
   printWarnings(surroundings);
   const stop = new AbortController();
   const { signal } = stop;

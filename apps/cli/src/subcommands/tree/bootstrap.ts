@@ -18,6 +18,7 @@ Makes the tree at CTX_ROOT, or brings it up to date. Whatever you have added or 
 
 const NOTES: Partial<Record<Finding["action"], string>> = {
   keep: "it is yours; remove it to get the generated one",
+  unlinked: "no request follows this file; move it away, bootstrap again, and set model/route from it",
   retired: "no longer a reference agent; kept for you to review",
 };
 
