@@ -1,4 +1,5 @@
 import { printable } from "@cambium/cli";
+import { keepHeapSmall } from "@cambium/cli/process";
 import {
   type HostOptions,
   readSurroundings,
@@ -8,7 +9,6 @@ import {
   trustWarnings,
 } from "@cambium/sdk";
 import { FLAG_LIST, type Flags } from "./flags.ts";
-import { keepHeapSmall } from "./heap.ts";
 import { asTyped } from "./program.ts";
 
 /** Reads the configuration with the flags as its last layer. */

@@ -55,3 +55,4 @@ export function startedAs(name: string): { program: string; asTyped(message: str
   const quoted = new RegExp(`(?<=")${name}(?= |")`, "g");
   return { program, asTyped: (message) => message.replace(quoted, () => program) };
 }
+export { keepHeapSmall } from "./heap.ts";

@@ -1,4 +1,4 @@
-import { EXIT_CODES } from "@cambium/cli/process";
+import { EXIT_CODES, keepHeapSmall } from "@cambium/cli/process";
 import { trustWarnings } from "@cambium/sdk";
 import { type Bot, createBot } from "@cambium/sdk/bot";
 import { createLog } from "@cambium/sdk/operator";
@@ -39,6 +39,7 @@ export async function run(args: string[]): Promise<number> {
     process.exit(EXIT_CODES.failed);
   });
 
+  bot.services.on(({ type }) => type === "settled" && keepHeapSmall());
   const started = bot.start();
   void stopRequest.then((signal) => {
     log?.info({ signal }, "The bot is draining.");

@@ -39,7 +39,7 @@ export const queueSettings = {
     overload_backoff_ms: own(wait.or(z.literal(0)).default(500), "How long a message is held back under overload."),
     per_chat_rate_limit_window_ms: own(wait.default(60_000), "The window of the rate limit."),
     per_chat_rate_limit_max: own(positive.default(120), "Messages that one chat may send in that window."),
-    max_concurrent_turns: own(positive.default(200), "Chats that are served at once."),
+    max_concurrent_turns: own(positive.default(100), "Chats that are served at once."),
     batch_size: own(positive.default(50), "Turns that are started before the bot attends to its connections again."),
     poll_ms: own(wait.default(1000), "How often the bot looks for dead letters that another process has replayed."),
     drain_timeout_ms: own(
@@ -47,7 +47,7 @@ export const queueSettings = {
       "How long a stopping bot waits for running turns. The rest continue at its next start.",
     ),
     idle_unload_ms: own(wait.default(600_000), "How long an idle chat's session and its programs stay loaded."),
-    max_idle_chats: own(z.int().min(0).default(200), "Idle chats that stay loaded."),
+    max_idle_chats: own(z.int().min(0).default(100), "Idle chats that stay loaded."),
   }),
   daily_limits: settingGroup({
     bot: dailyCaps("the bot"),
