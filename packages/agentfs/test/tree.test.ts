@@ -169,6 +169,14 @@ describe("profiles", () => {
     await expect(load("p", tree.root)).rejects.toThrow(/"modle".*The keys are .*model/);
   });
 
+  test("an empty profile is refused, and an emptied list of tools grants none", async () => {
+    const { tree, write } = treeRig({ bootstrapped: false });
+    write("empty.json", "{}");
+    write("bare.json", '{"tools": null, "model": null}');
+    await expect(load("empty.json", tree.root)).rejects.toThrow(/is empty/);
+    expect((await load("bare.json", tree.root)).draft).toEqual({ tools: [] });
+  });
+
   test("an Eve project cannot link its instructions to a file outside it", async () => {
     const { tree, write, at } = treeRig({ bootstrapped: false });
     write("notes.txt", "private");

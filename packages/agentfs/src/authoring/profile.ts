@@ -56,8 +56,11 @@ export async function loadProfile(from: string, { cwd, folders, parse }: Profile
 }
 
 function profileOf(file: string, value: JsonObject): Profile {
-  // YAML reads a key with nothing after it as null.
-  const parsed = schema.safeParse(Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null)));
+  if (Object.keys(value).length === 0)
+    throw new CambiumError("config", `${file} is empty. Give it at least a name or instructions.`);
+  // YAML reads a key with nothing after it as null. A list of tools that was emptied must not become the default, all.
+  const given = Object.entries({ ...value, ...(value.tools === null && { tools: [] }) });
+  const parsed = schema.safeParse(Object.fromEntries(given.filter(([, each]) => each !== null)));
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     const fault = issue?.path.length
