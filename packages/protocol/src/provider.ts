@@ -113,8 +113,6 @@ export interface RequestContext {
 export interface Provider {
   /** Rejects with a `config` error that names the fix when the model's key or endpoint is missing. */
   describe(model: ModelRef): Promise<ModelInfo>;
-  /** Loads ahead what a request to the model needs, for a process that waits for work. It sends nothing. */
-  prepare?(model: ModelRef): Promise<void>;
   /** Rejects with a `ProviderError`, or with the signal's reason once it is aborted. */
   complete(request: ModelRequest, context: RequestContext): Promise<ModelReply>;
 }

@@ -1,6 +1,7 @@
 import { existsSync, watch } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { logEvent, type Status, writeState } from "../agents/state.ts";
+import { writeFile } from "../tree/files.ts";
 import { agentPaths, type Environment } from "../tree/layout.ts";
 import { serveConnection } from "./connection.ts";
 import { createSessions, type SessionsOptions } from "./sessions.ts";
@@ -31,7 +32,8 @@ export async function serveAgent(options: ServerOptions): Promise<ServedAgent> {
 
   function report(): void {
     const next = running.size > 0 ? "busy" : "ready";
-    if (next !== status) writeState(paths, next, process.pid);
+    if (status === undefined) writeState(paths, next, process.pid);
+    else if (next !== status) writeFile(join(paths.controls, "status"), `${next}\n`);
     status = next;
   }
 

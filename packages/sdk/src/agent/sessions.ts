@@ -52,7 +52,6 @@ async function openPort(surroundings: Surroundings, options: HostOptions, key: s
     // The control file names the model, whichever the session had before.
     const model = await host.access.select({ flags: options.model });
     requirePrice(host.config.values, model, await host.provider.describe(model));
-    await host.provider.prepare?.(model);
     const session = await host.open({ key, unchecked: true });
     await session.configure({ model, cwd: host.cwd });
     const { id, context } = session;
