@@ -57,7 +57,8 @@ export function dlqFeature(letters: DeadLetters): Feature {
         description: "List the messages and posts that failed for good, or try them again.",
         immediate: true,
         async run(args, { origin }) {
-          requireAdmin(origin);
+          // Whoever types at the console could run "cambium-bot dlq" as well.
+          if (origin.door !== "console") requireAdmin(origin);
           return runDlq(letters, args.split(/\s+/).filter(Boolean));
         },
       }),

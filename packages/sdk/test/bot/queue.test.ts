@@ -184,8 +184,8 @@ test("a chat follows a change of the configured model", async () => {
 test("with no channel the bot chats on its console, answers what came before /exit, and stops", async () => {
   const [input, output] = [new PassThrough(), new PassThrough({ encoding: "utf8" })];
   await using rig = await startRig(["\u001b[2Jone", "two"], { channels: [], console: { input, output } });
-  input.write("\uFEFFhello\r\n\r\nagain\r\n/exit\r\nnever\r\n");
+  input.write("\uFEFF/dlq\r\nhello\r\n\r\nagain\r\n/exit\r\nnever\r\n");
   await rig.bot.stopped;
-  expect(output.read()).toBe("[2Jone\ntwo\n");
+  expect(output.read().split("\n").sort()).toEqual(["", "There are no dead letters.", "[2Jone", "two"]);
   expect(rig.server.requests).toHaveLength(2);
 });
