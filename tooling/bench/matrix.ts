@@ -1,6 +1,7 @@
 // What the bot adds to a homeserver's round trip, and its restart and memory with many rooms.
 // Usage: npm run bench -- matrix [MESSAGES] [ROOMS]
 import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createScratch, type RunningProgram, startModelServer, waitFor } from "@cambium/testkit";
 import { ClientEvent, type MatrixEvent, MatrixEventEvent } from "matrix-js-sdk";
@@ -13,6 +14,7 @@ const BOT = join(import.meta.dirname, "../../apps/bot/bin/cambium-bot.js");
 const MESSAGES = Number(process.argv[2] ?? 30);
 const ROOMS = Number(process.argv[3] ?? 200);
 const WARM_UP = 3;
+const AT_ONCE = 4;
 
 const given = process.env.MATRIX_TEST_HOMESERVER;
 const synapse = given ? undefined : await startSynapse(obtainSynapse());
@@ -68,18 +70,27 @@ async function roomWith(userId: string, encrypted: boolean): Promise<string> {
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const megabytes = (pid: number): number => Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`])) / 1024;
+/** Unlike the clock, this hardly depends on what else the machine does. Linux only. */
+function processorMs(pid: number): number {
+  const file = `/proc/${pid}/schedstat`;
+  return existsSync(file) ? Number.parseInt(readFileSync(file, "utf8"), 10) / 1e6 : Number.NaN;
+}
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 200));
 
 try {
   let running = await startBot();
   const rooms = [await roomWith(echo.id, false), await roomWith(account.id, false), await roomWith(account.id, true)];
   const times = rooms.map((): number[] => []);
+  const work = rooms.map((): number[] => []);
   // In turns, so that a change in the machine's load meets all three alike.
   for (let n = 0; n < WARM_UP + MESSAGES; n++) {
     for (const [at, room] of rooms.entries()) {
+      const before = processorMs(running.pid);
       const ms = await roundTrip(room);
-      if (n >= WARM_UP) times[at]?.push(ms);
       await pause();
+      if (n < WARM_UP) continue;
+      times[at]?.push(ms);
+      work[at]?.push(processorMs(running.pid) - before);
     }
   }
   const [own = 0, plain = 0, encrypted = 0] = times.map(median);
@@ -88,11 +99,13 @@ try {
   console.log(`the homeserver's round trip: ${own.toFixed(0)} ms (median of ${MESSAGES})`);
   console.log(`the bot in a plain room: ${added(plain)}`);
   console.log(`the bot in an encrypted room: ${added(encrypted)} (target: 100 ms more at most)`);
+  const [, plainWork, encryptedWork] = work.map((values) => median(values).toFixed(0));
+  console.log(`its main thread's processor time for a message: ${plainWork} ms plain, ${encryptedWork} ms encrypted`);
 
   let peak = 0;
-  for (let count = 2; count < ROOMS; count++) {
-    rooms.push(await roomWith(account.id, true));
-    await roundTrip(String(rooms.at(-1)));
+  for (let count = 2; count < ROOMS; count += AT_ONCE) {
+    const made = Array.from({ length: Math.min(AT_ONCE, ROOMS - count) }, () => roomWith(account.id, true));
+    await Promise.all(made.map(async (room) => roundTrip(await room)));
     peak = Math.max(peak, megabytes(running.pid));
   }
   const restarts: number[] = [];
@@ -102,6 +115,7 @@ try {
     running = await startBot();
     restarts.push(performance.now() - start);
   }
+  console.log(`its main thread's processor time for a start: ${processorMs(running.pid).toFixed(0)} ms`);
   await roundTrip(String(rooms.at(-1)));
   console.log(`with ${ROOMS} rooms: ready ${median(restarts).toFixed(0)} ms after a restart (target: 3,000 at most)`);
   const now = megabytes(running.pid);
