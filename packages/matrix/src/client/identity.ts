@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { type Log, messageOf } from "@cambium/protocol";
+import { decodeTextFile, type Log, messageOf } from "@cambium/protocol";
 import type { MatrixError, MatrixClient as Sdk, UIAuthCallback } from "matrix-js-sdk";
 import { type CryptoApi, decodeRecoveryKey } from "matrix-js-sdk/lib/crypto-api/index.js";
 import { type Account, recoveryKeyFile } from "./account.ts";
@@ -10,7 +10,7 @@ type Key = Uint8Array<ArrayBuffer>;
 /** The configured recovery key, or else the one that an earlier start made. */
 export function readRecoveryKey(account: Account, directory: string): Key | undefined {
   const file = recoveryKeyFile(directory);
-  const text = account.recovery_key ?? (existsSync(file) ? readFileSync(file, "utf8") : undefined);
+  const text = account.recovery_key ?? (existsSync(file) ? decodeTextFile(readFileSync(file)) : undefined);
   if (text === undefined) return undefined;
   try {
     return decodeRecoveryKey(text.replace(/\s/g, ""));
