@@ -24,6 +24,7 @@ export * from "./observer.ts";
 export * from "./origin.ts";
 export * from "./outbox.ts";
 export * from "./provider.ts";
+export * from "./remote-control.ts";
 export * from "./session.ts";
 export * from "./setting.ts";
 export * from "./state.ts";

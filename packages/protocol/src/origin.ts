@@ -23,3 +23,11 @@ export function outranks(a: Role, b: Role): boolean {
 export function isLocal({ door }: Origin): boolean {
   return ["terminal", "pipe", "sdk", "editor", "socket"].includes(door);
 }
+
+/** The door of a room that is attached to a terminal's session. */
+export const REMOTE_DOOR = "remote-control";
+
+/** Whether a terminal shows what follows from input through a door, wherever it was typed. */
+export function inTerminal(door: string | undefined): boolean {
+  return door === "terminal" || door === REMOTE_DOOR;
+}

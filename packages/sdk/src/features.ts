@@ -10,6 +10,7 @@ import * as jobs from "./wiring/jobs.ts";
 import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
 import * as provider from "./wiring/provider.ts";
+import * as remote from "./wiring/remote.ts";
 import * as sessions from "./wiring/sessions.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
@@ -34,6 +35,7 @@ const AREAS = [
   sessions,
   agents,
   terminal,
+  remote,
 ];
 
 export async function featuresOf(services: Services): Promise<Feature[]> {

@@ -14,6 +14,7 @@ import * as js from "./wiring/js.ts";
 import * as mcp from "./wiring/mcp.ts";
 import * as policy from "./wiring/policy.ts";
 import * as provider from "./wiring/provider.ts";
+import * as remote from "./wiring/remote.ts";
 import * as sessions from "./wiring/sessions.ts";
 import * as shell from "./wiring/shell.ts";
 import * as terminal from "./wiring/terminal.ts";
@@ -53,6 +54,7 @@ export const settings = {
   ...sessions.settings,
   ...agents.settings,
   ...terminal.settings,
+  ...remote.settings,
   ...bot.settings,
 };
 

@@ -15,7 +15,7 @@ const MAX_ENTRY = 4000;
 const MAX_PROMPT_CHARS = 32_000;
 const LOGS_IN_PROMPT = 2;
 /** The doors of one person at their own machine, for whom a session's key is only a bookmark. */
-const PERSONAL_DOORS = ["terminal", "pipe", "sdk", "acp"];
+const PERSONAL_DOORS = ["terminal", "remote-control", "pipe", "sdk", "acp"];
 
 /** The scopes that a session can read, each with its folder. Another chat's is never among them. */
 export function memoryFolders({ workspace, root }: Site, session: SessionContext | undefined): Map<Scope, string> {

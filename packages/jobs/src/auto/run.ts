@@ -1,13 +1,4 @@
-import type {
-  AllowedCall,
-  CommandContext,
-  Director,
-  Ending,
-  SessionContext,
-  Tool,
-  ToolOutput,
-  TurnEnd,
-} from "@cambium/protocol";
+import { type AllowedCall, type CommandContext, type Director, type Ending, type SessionContext, type Tool, type ToolOutput, type TurnEnd, inTerminal } from "@cambium/protocol";
 import { abridged, counted } from "../agents/wording.ts";
 import { type Changes, isTestFile, trackChanges } from "./changes.ts";
 import type { AutoOptions, Supervision } from "./feature.ts";
@@ -158,7 +149,7 @@ export function createRun({ request, goal, mode, context, options, runs }: RunOp
     await save({ stop: final, report, changed, tests });
     if (final.kind !== "done") return { status: statusOf(final), reason: report, error: end.error };
     // The terminal has shown the reply as it came, and does not show the turn's text again.
-    if (origin.door === "terminal") say(report);
+    if (inTerminal(origin.door)) say(report);
     return { status: "done", text: `${end.text}\n\n${report}`.trim() };
   }
 

@@ -1,14 +1,4 @@
-import {
-  CambiumError,
-  type EntryBody,
-  type Label,
-  modelKey,
-  type Origin,
-  outranks,
-  type SessionContext,
-  type SessionInfo,
-  textOf,
-} from "@cambium/protocol";
+import { CambiumError, type EntryBody, type Label, modelKey, type Origin, outranks, type SessionContext, type SessionInfo, textOf, inTerminal } from "@cambium/protocol";
 import { hasWorker, requireRight } from "./control.ts";
 import type { Job, JobSpec } from "./job.ts";
 import { continuationKey, ledgerFact, readJob, readJobs, requireJob, settle, unlessOwned } from "./ledger.ts";
@@ -206,7 +196,7 @@ export function openDesk(options: JobsOptions): Desk {
       const others = workers.jobs.filter((id) => !own.some((job) => job.id === id));
       const active = await Promise.all(others.map((id) => requireJob(journal, id)));
       // A terminal keeps sight of the jobs that it started before `/clear`.
-      const left = active.filter((job) => origin.door === "terminal" || belongs(job, session));
+      const left = active.filter((job) => inTerminal(origin.door) || belongs(job, session));
       return Promise.all([...left, ...own].map(current));
     },
   };

@@ -1,13 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import {
-  CambiumError,
-  type EntryBody,
-  JOB_UPDATE,
-  type JobUpdate,
-  messageOf,
-  type SessionContext,
-  type Usage,
-} from "@cambium/protocol";
+import { CambiumError, type EntryBody, JOB_UPDATE, type JobUpdate, messageOf, type SessionContext, type Usage, inTerminal } from "@cambium/protocol";
 import { accountOf } from "./control.ts";
 import { describeQuestion, firstLine } from "./describe.ts";
 import type { Job } from "./job.ts";
@@ -42,7 +34,7 @@ export function createWorkers(options: JobsOptions): Workers {
 
   /** A terminal has one user, so after `/clear` or `/switch` its jobs speak in the conversation that it shows. */
   function audienceOf({ id, parent }: Job): SessionContext | undefined {
-    return open.get(parent) ?? (doors.get(id) === "terminal" ? [...open.values()].at(-1) : undefined);
+    return open.get(parent) ?? (inTerminal(doors.get(id)) ? [...open.values()].at(-1) : undefined);
   }
 
   /** A fact for every door, and a notice for those that only show text. */
@@ -59,7 +51,7 @@ export function createWorkers(options: JobsOptions): Workers {
     if (question && question.question !== before.question?.question) {
       const how = `To answer: /job, or /job approve ${question.question}, or /job deny ${question.question}`;
       // The terminal asks in a dialog, and a credential is shown only on this machine.
-      if (doors.get(id) !== "terminal")
+      if (!inTerminal(doors.get(id)))
         tell(
           "warning",
           question.localOnly

@@ -6,6 +6,7 @@ import { maskFollowed } from "@cambium/policy/masking";
 import { contextFill, type ModelInfo, type ModelRef } from "@cambium/protocol";
 import type { Host } from "../host.ts";
 import { maskOf } from "../masking.ts";
+import { type Seat, seat } from "../wiring/remote.ts";
 import { rememberChoice } from "./choices.ts";
 import { attachment, projectFiles } from "./mentions.ts";
 
@@ -29,6 +30,8 @@ export function terminalBackend(
   const mask = maskOf(host);
   let session = first;
   let described: { model: ModelRef; info: ModelInfo | undefined } | undefined;
+  const remote: Seat = { session: () => session };
+  seat(first, remote);
   const isBorrowed = (): boolean => borrowed === true && session === first;
 
   async function status(): Promise<Status> {
@@ -40,6 +43,7 @@ export function terminalBackend(
       ...host.policy.status(context, "terminal"),
       dryRun: state.settings.dryRun ?? host.config.values.dry_run,
       tasks: tasksOf(state).map((task) => ({ ...task, text: mask.text(task.text) })),
+      remote: remote.control?.state,
       context: contextFill(state, described.info, host.config.values),
     };
   }
@@ -60,11 +64,19 @@ export function terminalBackend(
       isBorrowed() ? undefined : session.start({ continueTurn: session.context.state.question !== null }),
     async open(id) {
       const next = borrowed && id === first.id ? first : await host.open({ key: id, asSaved: true, unchecked: true });
+      await remote.control?.move(next);
+      seat(session, undefined);
+      seat(next, remote);
       if (!isBorrowed()) await session.close();
       session = next;
       return next;
     },
     status,
+    disconnect: async () => remote.control?.disconnect("Ctrl-C in the terminal turned remote control off."),
+    async leave() {
+      seat(session, undefined);
+      await remote.control?.disconnect("The terminal has closed.");
+    },
     mask: (items) => maskFollowed(items, mask),
     maskText: (text) => mask.text(text),
     files: () => projectFiles(host, session.context),

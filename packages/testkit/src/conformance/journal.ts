@@ -58,7 +58,9 @@ export const JOURNAL_CONFORMANCE: Readonly<Record<string, (journal: Journal) => 
   async "a session has one owner at a time"(journal) {
     const { id, owner } = await started(journal);
     await assert.rejects(journal.own(id), { code: "session_busy" });
+    assert.equal(await journal.owned(id), true);
     await owner.release();
+    assert.equal(await journal.owned(id), false);
     await assert.rejects(owner.append([note(1)]), { code: "session_closed" });
     await journal.own(id);
   },

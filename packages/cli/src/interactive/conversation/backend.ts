@@ -13,6 +13,8 @@ export interface Status {
   dryRun: boolean;
   tasks: readonly { text: string; status: "pending" | "in_progress" | "done" }[];
   context: ContextFill;
+  /** How remote control stands, while it is on. */
+  remote?: string | undefined;
 }
 
 /** What the interface needs from the packages that it does not import. It concerns the conversation last opened. */
@@ -28,6 +30,10 @@ export interface Backend {
   /** Opens another conversation in place of this one, which stays open if that fails. */
   open(id: string): Promise<Conversation>;
   status(): Promise<Status>;
+  /** Ends remote control, if it is on. */
+  disconnect(): Promise<void>;
+  /** The interface has ended. */
+  leave(): Promise<void>;
   /** Hides secrets in what is about to be shown. */
   mask(items: AsyncIterable<Followed>): AsyncIterable<Followed>;
   maskText(text: string): string;

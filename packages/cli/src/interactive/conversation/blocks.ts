@@ -46,8 +46,10 @@ export function callRow(mark: string, call: Pick<CallBlock, "name" | "arguments"
   return `  ${mark} ${[bold(name), ...rest].join(" ")}${dim(after)}`;
 }
 
-/** An answer that outlasts its call leaves a line. The others show in the call's result. */
-export function answerRows({ decision }: Entry<"answer">): string[] {
+/** An answer that outlasts its call, or was given elsewhere, leaves a line. The others show in the call's result. */
+export function answerRows({ decision, origin: { door, sender } }: Entry<"answer">, width: number): string[] {
+  const verb = decision === "deny" ? "Denied" : "Approved";
+  if (door !== DOOR) return [dim(`  ${oneLine(`${verb} by ${sender}, through ${door}`, width - 2)}`)];
   if (decision !== "session" && decision !== "always") return [];
   return [dim(`  Allowed ${decision === "always" ? "always" : "for this session"}; see /permissions.`)];
 }

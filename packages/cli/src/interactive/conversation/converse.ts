@@ -37,6 +37,6 @@ export async function converse(terminal: Terminal, backend: Backend, first: Conv
   try {
     return await Promise.race([terminal.left, fault.promise]);
   } finally {
-    await leaveCurrent();
+    await leaveCurrent().finally(backend.leave);
   }
 }

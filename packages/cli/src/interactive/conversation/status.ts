@@ -54,6 +54,8 @@ export function statusLine({ settings, usage }: SessionState, status: Status, wi
     [`${status.mode} mode`, MODES[status.mode] ?? yellow, 0],
     [status.planning && "planning", cyan, 0],
     [status.dryRun && "dry run", cyan, 0],
+    [status.remote === "connected" && "remote control", green, 0],
+    [Boolean(status.remote) && status.remote !== "connected" && `remote: ${status.remote}`, yellow, 0],
     [clip(oneLine(`${settings.model.model} ${settings.effort ?? ""}`, 200), 36), dim, 2],
     [used, LEVELS[level], 1],
     [cost !== null && `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`, dim, 3],

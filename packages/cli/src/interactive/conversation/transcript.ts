@@ -100,7 +100,7 @@ export function createTranscript(terminal: Pick<Terminal, "print" | "columns">):
         shownDiff = item.preview?.diff;
         return;
       case "answer":
-        return block(answerRows(item), "calls");
+        return block(answerRows(item, width), "calls");
       case "turn_end":
         await endProse();
         return block(endRows(item, startedAt > 0 ? item.at - startedAt : 0, width));

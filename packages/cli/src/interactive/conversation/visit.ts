@@ -135,7 +135,8 @@ export async function visit(
         );
         activity.take(item, Date.now());
         await react(item);
-        if ("cursor" in item) [cursor, status] = [item.cursor, await backend.status()];
+        if ("cursor" in item) cursor = item.cursor;
+        if ("cursor" in item || item.type === "notice") status = await backend.status();
         keepTime();
         terminal.redraw();
       }
@@ -172,6 +173,7 @@ export async function visit(
         }),
       ),
     interrupt,
+    disconnect: () => act(backend.disconnect),
     cycleMode: () => act(() => outgoing.submit({ type: "command", line: CYCLE_MODE })),
     takeBack() {
       if (outgoing.waiting > 0) act(() => takeBack(1));

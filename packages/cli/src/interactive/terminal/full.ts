@@ -114,6 +114,8 @@ export function openFullTerminal(streams: Streams): Terminal {
     if (!screen) return;
     const chord = `${lastKey} ${key.name}`;
     lastKey = key.name;
+    // Unless it only clears a draft, Ctrl-C takes the session back from a room.
+    const disconnects = key.name === "ctrl+c" && (composer.text === "" || client?.busy);
 
     if (key.name === "ctrl+z" && process.platform !== "win32") {
       release();
@@ -129,6 +131,7 @@ export function openFullTerminal(streams: Streams): Terminal {
       if (chord === "ctrl+x ctrl+e" || (key.name === "ctrl+g" && !composer.searching)) void editDraft();
       else composer.press(key);
     }
+    if (disconnects) client?.disconnect();
     pressed = true;
     clearTimeout(timer);
     timer = setTimeout(draw);

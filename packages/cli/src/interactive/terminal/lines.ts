@@ -59,9 +59,11 @@ export function openLineTerminal(streams: Streams): Terminal {
     burst.push(line.replace(/\\$/, ""));
     if (!line.endsWith("\\")) timer = setTimeout(deliver, BURST_MS);
   });
-  const unwatch = watchForEnd(streams, (code, signal) =>
-    signal === "SIGINT" && client?.busy ? client.interrupt() : terminal.leave(code),
-  );
+  const unwatch = watchForEnd(streams, (code, signal) => {
+    if (signal !== "SIGINT" || !client?.busy) return terminal.leave(code);
+    client.interrupt();
+    client.disconnect();
+  });
 
   const terminal: Terminal = {
     get columns() {

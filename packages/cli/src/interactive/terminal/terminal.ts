@@ -48,6 +48,8 @@ export interface Client {
   readonly commands: readonly CommandHelp[];
   send(text: string, delivery: "steer" | "queue"): void;
   interrupt(): void;
+  /** Ends remote control, if it is on. */
+  disconnect(): void;
   cycleMode(): void;
   /** Takes the last waiting message back into the draft. `false` when none waits. */
   takeBack(): boolean;
