@@ -1,5 +1,6 @@
 import { messageOf, randomId } from "@cambium/protocol";
 import type { RoomPart } from "./part.ts";
+import { isAttached } from "./remote/bindings.ts";
 import type { Rooms } from "./rooms.ts";
 
 /** The configured room, or else one that holds only operators. If there is none, it is opened. */
@@ -13,7 +14,13 @@ async function operatorsRoom(rooms: Rooms): Promise<string | undefined> {
   const known = client.rooms().find(({ id, space, joinRule, members }) => {
     const others = members.filter((member) => member.id !== client.userId);
     const theirs = others.length > 0 && others.every((member) => operators.includes(member.id));
-    return theirs && !space && joinRule === "invite" && client.latestRoom(id) === id;
+    return (
+      theirs &&
+      !space &&
+      joinRule === "invite" &&
+      client.latestRoom(id) === id &&
+      !isAttached(rooms, { room: client.firstRoom(id) })
+    );
   });
   if (known || operators.length === 0) return known?.id;
   return client.createRoom({ name: "Cambium", invite: operators, direct: true });

@@ -24,6 +24,7 @@ import type { MatrixOptions } from "./options.ts";
 import type { RoomPart } from "./part.ts";
 import { MATRIX, placeOf } from "./place.ts";
 import { deliver, partsOf } from "./posts/delivery.ts";
+import { remoteControl } from "./remote/remote-control.ts";
 import { openRooms, type Rooms } from "./rooms.ts";
 import { sendRoomFile } from "./send-file.ts";
 
@@ -35,11 +36,14 @@ function partsFor(rooms: Rooms): RoomPart[] {
   const approvals = createApprovals(rooms);
   const grants = createGrants(rooms, approvals);
   const reports = createJobReports(rooms, approvals, grants);
+  const busy = typing(rooms);
+  const working = (room: string): boolean => parts.some((part) => part.working?.(room));
   const parts: RoomPart[] = [
     firstRoom(rooms),
     readReceipts(rooms),
+    remoteControl(rooms, { approvals, typing: busy }, working),
     redactions(rooms),
-    typing(rooms),
+    busy,
     turnActivity(rooms),
     reports,
     approvals,

@@ -113,6 +113,9 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     },
     activeIn: (room) =>
       [...live.keys()].filter((id) => placeOf(id)?.room === room).map((id) => ({ id, request: requestOf(id) })),
+    working: (room) =>
+      Object.values(unreported()).some((place) => place.room === room) ||
+      [...live.values()].some(({ job }) => placeOfKey(job.spec.room)?.room === room),
     async start() {
       jobs.listen(see);
       for (const id of Object.keys(unreported())) later(id, 0);

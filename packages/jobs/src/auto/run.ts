@@ -1,4 +1,14 @@
-import { type AllowedCall, type CommandContext, type Director, type Ending, type SessionContext, type Tool, type ToolOutput, type TurnEnd, inTerminal } from "@cambium/protocol";
+import {
+  type AllowedCall,
+  type CommandContext,
+  type Director,
+  type Ending,
+  inTerminal,
+  type SessionContext,
+  type Tool,
+  type ToolOutput,
+  type TurnEnd,
+} from "@cambium/protocol";
 import { abridged, counted } from "../agents/wording.ts";
 import { type Changes, isTestFile, trackChanges } from "./changes.ts";
 import type { AutoOptions, Supervision } from "./feature.ts";

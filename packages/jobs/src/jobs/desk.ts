@@ -1,4 +1,15 @@
-import { CambiumError, type EntryBody, type Label, modelKey, type Origin, outranks, type SessionContext, type SessionInfo, textOf, inTerminal } from "@cambium/protocol";
+import {
+  CambiumError,
+  type EntryBody,
+  inTerminal,
+  type Label,
+  modelKey,
+  type Origin,
+  outranks,
+  type SessionContext,
+  type SessionInfo,
+  textOf,
+} from "@cambium/protocol";
 import { hasWorker, requireRight } from "./control.ts";
 import type { Job, JobSpec } from "./job.ts";
 import { continuationKey, ledgerFact, readJob, readJobs, requireJob, settle, unlessOwned } from "./ledger.ts";

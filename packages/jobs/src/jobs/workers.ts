@@ -1,5 +1,14 @@
 import type { ChildProcess } from "node:child_process";
-import { CambiumError, type EntryBody, JOB_UPDATE, type JobUpdate, messageOf, type SessionContext, type Usage, inTerminal } from "@cambium/protocol";
+import {
+  CambiumError,
+  type EntryBody,
+  inTerminal,
+  JOB_UPDATE,
+  type JobUpdate,
+  messageOf,
+  type SessionContext,
+  type Usage,
+} from "@cambium/protocol";
 import { accountOf } from "./control.ts";
 import { describeQuestion, firstLine } from "./describe.ts";
 import type { Job } from "./job.ts";

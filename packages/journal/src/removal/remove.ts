@@ -56,6 +56,8 @@ function eraseAfter(db: Database, session: string, kept: Cursor): void {
   db.run(`DELETE FROM outbox WHERE entry IN (SELECT id FROM entries ${later})`, session, kept);
   for (const table of ["entries", "labels"]) db.run(`DELETE FROM ${table} ${later}`, session, kept);
   for (const table of ["inbox", "outbox", "checkpoints"]) db.run(`DELETE FROM ${table} WHERE session = ?`, session);
+  // What it has sent to another session, such as its output for a bot that is not running.
+  db.run("UPDATE inbox SET body = NULL WHERE body IS NOT NULL AND body ->> '$.origin.sender' = ?", session);
   db.run("INSERT OR IGNORE INTO unscrubbed VALUES (?)", session);
   db.run(
     kept === 0

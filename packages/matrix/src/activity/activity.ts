@@ -18,6 +18,8 @@ export interface Subject {
   key: string;
   session: string;
   heading: string;
+  /** In place of `activity_detail`. */
+  detail?: boolean;
   /** Asked at each edit. In a new place the notice starts anew. */
   place(): Place;
 }
@@ -37,7 +39,7 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
     places.add(keyOf(place));
     shown = cursor;
     const post = { key: `activity:${about.key}`, revision, editable: true, session: about.session, turn };
-    return rooms.post(place, { ...post, ...trail.render(heading, activity_detail) });
+    return rooms.post(place, { ...post, ...trail.render(heading, about.detail ?? activity_detail) });
   }
 
   async function tick(): Promise<void> {
@@ -64,7 +66,7 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
   };
 }
 
-const ENDINGS = { done: "Done", incomplete: "Stopped at a limit", cancelled: "Stopped", failed: "Failed" };
+export const ENDINGS = { done: "Done", incomplete: "Stopped at a limit", cancelled: "Stopped", failed: "Failed" };
 
 /** The activity of each conversation's turns. */
 export function turnActivity(rooms: Rooms): RoomPart {

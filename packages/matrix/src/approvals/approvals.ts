@@ -4,7 +4,7 @@ import { relationOf, threadOf } from "../message.ts";
 import type { RoomPart } from "../part.ts";
 import type { Place } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
-import { promptOf, REQUEST_MARK } from "./prompt.ts";
+import { promptOf, REQUEST_MARK, whereToReview } from "./prompt.ts";
 
 const REACTIONS: readonly [RegExp, Answer["decision"]][] = [
   [/^(👍|✅|✔)/u, "once"],
@@ -21,7 +21,12 @@ export interface Request {
   question: Question;
   asker: string;
   place: Place;
+  /** For a session in a terminal, or a job of one: the link whose inbox takes the answer instead. */
+  terminal?: string;
 }
+
+/** An answer without a sender was given in the terminal. */
+type Outcome = (Pick<Answer, "decision"> & { sender?: string }) | "lapsed";
 
 /** Puts questions to a room's operators, for conversations, jobs and any other session. */
 export interface Approvals extends RoomPart {
@@ -29,6 +34,8 @@ export interface Approvals extends RoomPart {
   ask(request: Request): Promise<void>;
   /** Give it each entry of a session that asks, so that it sees its request answered or lapse. */
   follow(session: string, entry: Entry): Promise<void>;
+  /** Ends a session's request, and says how unless there is no outcome to tell. */
+  settle(session: string, outcome?: Outcome): Promise<void>;
   /** Whether a blanket approval may answer the question. */
   isEligible(request: Request): boolean;
   answer(session: string, answer: Answer, origin: Origin): Promise<void>;
@@ -39,10 +46,10 @@ export function createApprovals(rooms: Rooms): Approvals {
   // By session. A restart asks again under a new id, so nothing here needs to outlast one.
   const waiting = new Map<string, Request & { local: boolean }>();
 
-  function prompt({ question, asker, place }: Request): ReturnType<typeof promptOf> {
+  function prompt({ question, asker, place, terminal }: Request): ReturnType<typeof promptOf> {
     const operators = rooms.others(place.room).flatMap(({ id }) => (rooms.roleOf(id) === "admin" ? [id] : []));
     const encrypted = client.room(client.latestRoom(place.room))?.encrypted ?? true;
-    return promptOf(question, { asker, operators, encrypted });
+    return promptOf(question, { asker, operators, encrypted, inTerminal: terminal !== undefined });
   }
 
   async function ask(request: Request): Promise<void> {
@@ -54,14 +61,21 @@ export function createApprovals(rooms: Rooms): Approvals {
   async function follow(session: string, entry: Entry): Promise<void> {
     const request = waiting.get(session);
     if (!request) return;
-    const { question: id, call } = request.question;
-    const lapsed = entry.type === "turn_end" || (entry.type === "result" && entry.call === call);
-    if (entry.type !== "answer" && !lapsed) return;
+    if (entry.type === "answer") await settle(session, { decision: entry.decision, sender: entry.origin.sender });
+    if (entry.type === "turn_end" || (entry.type === "result" && entry.call === request.question.call))
+      await settle(session, "lapsed");
+  }
+
+  async function settle(session: string, outcome?: Outcome): Promise<void> {
+    const request = waiting.get(session);
     waiting.delete(session);
+    if (!request || !outcome) return;
+    const { question: id } = request.question;
+    const by = (sender?: string): string => (sender ? `by \`${sender}\`` : "in the terminal");
     const text =
-      entry.type === "answer"
-        ? `Request ${id} was ${entry.decision === "deny" ? "denied" : "approved"} by \`${entry.origin.sender}\`.`
-        : `Request ${id} has lapsed unanswered, and the call was not run.`;
+      outcome === "lapsed"
+        ? `Request ${id} has lapsed unanswered, and the call was not run.`
+        : `Request ${id} was ${outcome.decision === "deny" ? "denied" : "approved"} ${by(outcome.sender)}.`;
     await rooms.post(request.place, { key: `settled:${id}`, text, session });
   }
 
@@ -75,15 +89,15 @@ export function createApprovals(rooms: Rooms): Approvals {
     if (origin.role !== "admin" || !(await rooms.hasOperator(place.room, origin.sender)))
       return refuse(rooms, arrival, "answer a request");
     const request = [...waiting.values()].find(({ question }) => question.question === given.question);
-    if (request?.place.room !== place.room)
+    if (request?.place.room !== place.room || (request.terminal && place.thread))
       return reply(rooms, arrival, "No such request waits in this room. It may have been answered, or have lapsed.");
     if (request.local && (given.decision !== "deny" || request.question.localOnly))
       return reply(
         rooms,
         arrival,
-        "This request can only be answered with `cambium jobs review` on the bot's machine.",
+        `This request can only be answered ${whereToReview(request.terminal !== undefined)}.`,
       );
-    await answer(request.session, given, origin);
+    await answer(request.terminal ?? request.session, given, origin);
   }
 
   async function claimReaction(arrival: Arrival): Promise<boolean> {
@@ -109,6 +123,7 @@ export function createApprovals(rooms: Rooms): Approvals {
   return {
     ask,
     follow,
+    settle,
     answer,
     isEligible: (request) => !request.question.individual && !prompt(request).local,
     commands: [

@@ -13,6 +13,12 @@ export interface PromptOptions {
   operators: string[];
   /** Whether reactions have to be encrypted, which in most clients they are not. */
   encrypted: boolean;
+  /** A terminal shows the question too. */
+  inTerminal?: boolean;
+}
+
+export function whereToReview(inTerminal = false): string {
+  return inTerminal ? "in the terminal" : "with `cambium jobs review` on the bot's machine";
 }
 
 /** The whole call, neither masked nor shortened. One that cannot be shown so is `local`, and none of it is shown. */
@@ -46,7 +52,7 @@ export function promptOf(asked: Question, options: PromptOptions): { post: RoomP
   const whole = compose(reason, visible(lines.join("\n")) || "(no arguments)", how);
   if (!asked.localOnly && fitsOneEvent(whole.text, whole)) return { post: whole, local: false };
   const why = asked.localOnly ? "The call holds a credential." : "The call is too large to show here in full.";
-  const instead = `Review it with \`cambium jobs review\` in a terminal on the bot's machine${asked.localOnly ? "" : `, or send \`deny ${id}\``}.`;
+  const instead = `Review it ${whereToReview(options.inTerminal)}${asked.localOnly ? "" : `, or send \`deny ${id}\``}.`;
   return { post: compose(why, undefined, instead), local: true };
 }
 

@@ -6,11 +6,16 @@ const RENEW_MS = 20_000;
 /** Most answers to commands and greetings come sooner, and need not wait behind a request that says they are coming. */
 const DELAY_MS = 200;
 
+export interface Typing extends RoomPart {
+  begin(room: string, session: string): void;
+  end(session: string): void;
+}
+
 /** Shows the bot as typing while any conversation of a room works, and not while it waits for a person. */
-export function typing({ client }: Rooms): RoomPart {
+export function typing({ client }: Rooms): Typing {
   const busy = new Map<string, { sessions: Set<string>; timer?: NodeJS.Timeout; shown: boolean }>();
 
-  function start(room: string, session: string): void {
+  function begin(room: string, session: string): void {
     const known = busy.get(room);
     if (known) return void known.sessions.add(session);
     const state: NonNullable<ReturnType<typeof busy.get>> = { sessions: new Set([session]), shown: false };
@@ -33,9 +38,11 @@ export function typing({ client }: Rooms): RoomPart {
   }
 
   return {
+    begin,
+    end,
     async observe({ room }, { type }, { info, state }) {
       if (["turn_start", "answer", "result"].includes(type) && state.turn && !state.turn.origin.quiet)
-        start(room, info.id);
+        begin(room, info.id);
       if (type === "turn_end" || type === "question") end(info.id);
     },
     closed: ({ info }) => end(info.id),

@@ -20,7 +20,8 @@ export function parseOrder(args: string): Order {
     if (!/^\d{0,5}$/.test(more.join(" "))) throw new CambiumError("config", USAGE);
     return { verb, bot, days: Number(more[0] ?? DEFAULT_DAYS) };
   }
-  if (verb !== "status" && verb !== "off") return { verb: "connect", bot, room: rest.replace(/^"(.*)"$/s, "$1") || undefined };
+  if (verb !== "status" && verb !== "off")
+    return { verb: "connect", bot, room: rest.replace(/^"(.*)"$/s, "$1") || undefined };
   if (more.length > 0) throw new CambiumError("config", USAGE);
   return { verb, bot };
 }

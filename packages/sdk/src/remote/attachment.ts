@@ -35,7 +35,12 @@ export interface Attachment {
   close(farewell?: string): Promise<void>;
 }
 
-export async function attach(bot: Courier, session: OwnedSession, mask: Mask, options: AttachOptions): Promise<Attachment> {
+export async function attach(
+  bot: Courier,
+  session: OwnedSession,
+  mask: Mask,
+  options: AttachOptions,
+): Promise<Attachment> {
   const { context } = session;
   const { journal } = context;
   const stopping = new AbortController();

@@ -11,7 +11,8 @@ import { openLink } from "./link.ts";
 const PATIENCE_MS = 20_000;
 
 const OFF = "Remote control is off. /rc connects this session to a Matrix room.";
-const LOST = "The bot has stopped, so the room hears nothing for now. Work goes on, and the room catches up when it is back.";
+const LOST =
+  "The bot has stopped, so the room hears nothing for now. Work goes on, and the room catches up when it is back.";
 
 /** A terminal's remote control, across the sessions that it shows. */
 export interface RemoteControl {
@@ -68,7 +69,11 @@ export function createRemoteControl(services: Services, current: () => OwnedSess
     announce("warning", LOST);
   }
 
-  async function begin(bot: Courier, session: OwnedSession, to: Pick<AttachOptions, "room" | "after">): Promise<Attachment> {
+  async function begin(
+    bot: Courier,
+    session: OwnedSession,
+    to: Pick<AttachOptions, "room" | "after">,
+  ): Promise<Attachment> {
     [state, description] = ["connecting", undefined];
     const attachment = await attach(bot, session, maskOf(services), { ...to, onReply, onLost });
     connection = { bot, attachment };
@@ -87,7 +92,10 @@ export function createRemoteControl(services: Services, current: () => OwnedSess
 
   async function connect(wanted: string | undefined, room: string | undefined): Promise<string> {
     const reply = Promise.withResolvers<string>();
-    const timer = setTimeout(() => reply.resolve("The bot has not answered yet. A notice will say when it does."), PATIENCE_MS);
+    const timer = setTimeout(
+      () => reply.resolve("The bot has not answered yet. A notice will say when it does."),
+      PATIENCE_MS,
+    );
     reply.promise.catch(() => undefined);
     try {
       await inOrder(async () => {
@@ -109,7 +117,10 @@ export function createRemoteControl(services: Services, current: () => OwnedSess
 
   function status(): string {
     if (!connection) return OFF;
-    return [description ?? `${connection.bot.id} has yet to open the room.`, ...(state === "waiting for the bot" ? [LOST] : [])].join("\n");
+    return [
+      description ?? `${connection.bot.id} has yet to open the room.`,
+      ...(state === "waiting for the bot" ? [LOST] : []),
+    ].join("\n");
   }
 
   async function clean(wanted: string | undefined, days: number): Promise<string> {
@@ -137,7 +148,10 @@ export function createRemoteControl(services: Services, current: () => OwnedSess
         return connect(order.bot ?? settings.bot_id, order.room ?? settings.room);
       if (order.verb !== "off" || !connection) return status();
       const stops = door === REMOTE_DOOR && current().context.state.turn !== null;
-      const why = door === REMOTE_DOOR ? `\`${sender}\` turned remote control off` : "Remote control was turned off in the terminal";
+      const why =
+        door === REMOTE_DOOR
+          ? `\`${sender}\` turned remote control off`
+          : "Remote control was turned off in the terminal";
       await inOrder(() => end(`${why}${stops ? ", and the turn was stopped" : ""}.`));
       if (stops) current().interrupt();
       awaited?.("info", "Remote control is off.");

@@ -29,7 +29,11 @@ export interface Link {
   close(): Promise<void>;
 }
 
-export async function openLink({ journal, desk }: Courier, session: SessionInfo, listener: LinkListener): Promise<Link> {
+export async function openLink(
+  { journal, desk }: Courier,
+  session: SessionInfo,
+  listener: LinkListener,
+): Promise<Link> {
   const { id: link } = await journal.create({ kind: LINK, key: `${LINK}:${session.id}`, cwd: session.cwd });
   const owner = await journal.own(link);
   const attachment = randomId();

@@ -13,8 +13,8 @@ import {
   promptKey,
   type Question,
   REMOTE_DOOR,
-  type ReportBody,
   type ReplyBlock,
+  type ReportBody,
   textOf,
 } from "@cambium/protocol";
 import type { Link } from "./link.ts";
@@ -42,8 +42,12 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
   let held: { id: string; text: string } | undefined;
   let said: { prose?: string; notice?: string } = {};
 
-  const say = (as: Extract<ReportBody, { type: "say" }>["as"], text: string, id?: string, to?: string): Promise<void> =>
-    text.trim() === "" ? Promise.resolve() : report({ type: "say", as, text, replyTo: to }, id);
+  const say = (
+    as: Extract<ReportBody, { type: "say" }>["as"],
+    text: string,
+    id?: string,
+    to?: string,
+  ): Promise<void> => (text.trim() === "" ? Promise.resolve() : report({ type: "say", as, text, replyTo: to }, id));
 
   async function flush(): Promise<void> {
     if (!held) return;
@@ -65,7 +69,10 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
   async function settle(asker: string, given?: Answered): Promise<void> {
     const id = open.get(asker)?.question;
     if (!open.delete(asker)) return;
-    const answer = given && { decision: given.decision, ...(!isLocal(given.origin) && { sender: given.origin.sender }) };
+    const answer = given && {
+      decision: given.decision,
+      ...(!isLocal(given.origin) && { sender: given.origin.sender }),
+    };
     await report({ type: "settle", asker, answer }, id);
   }
 
@@ -88,7 +95,10 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
     const brief = text.length <= NARRATION_CHARS;
     if (brief) held = undefined;
     await flush();
-    const blocks: ReplyBlock[] = [{ type: "text", text: brief ? text : "" }, ...calls.map((call) => previewOf(call, mask))];
+    const blocks: ReplyBlock[] = [
+      { type: "text", text: brief ? text : "" },
+      ...calls.map((call) => previewOf(call, mask)),
+    ];
     await report({ type: "step", entry: { ...entry, blocks } }, entry.id);
   }
 
@@ -129,7 +139,10 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
       case "result": {
         if (open.get(session)?.call === item.call) await settle(session);
         const text = (item.display?.summary ?? textOf(item.content)).slice(0, PREVIEW_CHARS).toWellFormed();
-        return report({ type: "step", entry: { ...item, display: undefined, content: [{ type: "text", text }] } }, item.id);
+        return report(
+          { type: "step", entry: { ...item, display: undefined, content: [{ type: "text", text }] } },
+          item.id,
+        );
       }
       case "edit":
         return report({ type: "step", entry: { ...item, changes: [], restore: undefined } }, item.id);
@@ -159,5 +172,11 @@ function previewOf({ id, label, name, arguments: args }: CallBlock, mask: Mask):
   const short = (value: unknown): string =>
     (typeof value === "string" ? value : JSON.stringify(value)).slice(0, PREVIEW_CHARS).toWellFormed();
   const entries = mask.holdsCredential(args) ? [] : Object.entries(args);
-  return { type: "call", id, label, name, arguments: Object.fromEntries(entries.map(([key, value]) => [key, short(value)])) };
+  return {
+    type: "call",
+    id,
+    label,
+    name,
+    arguments: Object.fromEntries(entries.map(([key, value]) => [key, short(value)])),
+  };
 }

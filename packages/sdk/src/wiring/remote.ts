@@ -46,7 +46,10 @@ export function features(services: Services): Feature[] {
     async run(args, { session, origin }) {
       const taken = seats.get(session);
       if (!taken || !inTerminal(origin.door))
-        throw new CambiumError("failed", "Remote control needs a terminal that stays open. Start cambium, and run /rc there.");
+        throw new CambiumError(
+          "failed",
+          "Remote control needs a terminal that stays open. Start cambium, and run /rc there.",
+        );
       const { createRemoteControl } = await import("../remote/control.ts");
       taken.control ??= createRemoteControl(services, taken.session);
       return { text: await taken.control.run(args, origin) };

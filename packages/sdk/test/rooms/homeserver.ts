@@ -16,7 +16,7 @@ export interface Homeserver {
   events: RoomEvent[];
   media: Map<string, Uint8Array>;
   downloads: string[];
-  /** Calls to `join`, `leave`, `typing` and `markRead`. */
+  /** Calls that change membership or state, and those to `typing` and `markRead`. */
   signals: string[];
   addRoom(members: string[], more?: Partial<RoomInfo>): RoomInfo;
   /** Both resolve once the bot has dealt with it. */
@@ -68,7 +68,10 @@ export function createHomeserver(): Homeserver {
     firstRoom: (id) => id,
     latestRoom: (id) => id,
     resolveRoom: async (id) => id,
-    createRoom: async ({ invite }) => addRoom([...invite]).id,
+    createRoom: async ({ invite, name, space = false }) => addRoom([...invite], { name, space }).id,
+    invite: async (id, user) => void signals.push(`invite ${id} ${user}`),
+    kick: async (id, user) => void signals.push(`kick ${id} ${user}`),
+    setState: async (id, type, key, content) => void signals.push(`${type} ${id} ${key} ${JSON.stringify(content)}`),
     join: async (id) => `${signals.push(`join ${id}`) && id}`,
     leave: async (id) => void signals.push(`leave ${id}`),
     typing: async (id, typing) => void signals.push(`typing ${id} ${typing}`),
@@ -91,6 +94,7 @@ export function createHomeserver(): Homeserver {
       if (bytes.length > maxBytes) throw new MatrixFailure("too_large", "The file is too large.");
       return bytes;
     },
+    notes: (prefix) => [...notes].filter(([key]) => key.startsWith(prefix)),
     note: (key) => notes.get(key),
     setNote: (key, value) => void (value === undefined ? notes.delete(key) : notes.set(key, structuredClone(value))),
   };
