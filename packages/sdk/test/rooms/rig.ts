@@ -28,6 +28,8 @@ export interface Rig extends AsyncDisposable {
   homeserver: Homeserver;
   bot: Bot;
   room(members: string[], more?: Partial<RoomInfo>): Room;
+  /** A room that the bot has made. */
+  find(id: string): Room;
   /** Resolves once every input has been dealt with and every post delivered. */
   settled(): Promise<void>;
   restart(config?: ConfigInput): Promise<void>;
@@ -63,8 +65,7 @@ export async function startRig(configure: (scratch: Scratch) => ConfigInput = ()
     await rig.bot.start();
   }
 
-  function room(members: string[], more?: Partial<RoomInfo>): Room {
-    const info = homeserver.addRoom(members, more);
+  function roomOf(info: RoomInfo): Room {
     const posts = (): Post[] =>
       homeserver.events
         .filter(({ roomId, sender }) => roomId === info.id && sender === BOT)
@@ -97,7 +98,8 @@ export async function startRig(configure: (scratch: Scratch) => ConfigInput = ()
 
   const rig: Rig = {
     ...({ scratch, server, homeserver } as Rig),
-    room,
+    room: (members, more) => roomOf(homeserver.addRoom(members, more)),
+    find: (id) => roomOf(homeserver.client.room(id) as RoomInfo),
     async settled() {
       await waitFor(async () => {
         const { inbound, outbound } = await rig.bot.services.queue.stats();
