@@ -42,7 +42,7 @@ test.skipIf(!HAS_PTY)(
     await alice.join(room);
     await hears(`Connected to session \`${session}\``);
     await alice.sdk.invite(room, mallory.id);
-    await mallory.join(room);
+    await mallory.join(await mallory.waitForInvite(alice.id));
     await alice.waitForJoin(room, mallory.id);
 
     await terminal.enter("write the log");
