@@ -62,4 +62,5 @@ await bundle.write({
   comments: { legal: true, annotation: false, jsdoc: false },
   codeSplitting: { groups: startGroups(output), includeDependenciesRecursively: false },
 });
-writeFileSync(join(target, "dist/THIRD-PARTY-LICENSES.txt"), licencesOf(output));
+// With "LICENSE" in this name, pnpm would leave the project's own licence out of the tarball.
+writeFileSync(join(target, "dist/THIRD-PARTY-NOTICES.txt"), licencesOf(output));

@@ -1,3 +1,6 @@
+// The renderers need only its types. This is for its check of the version of Node.
+import "@cambium/protocol";
+
 export { callTitle } from "./call-title.ts";
 export { createJsonRenderer } from "./json-renderer.ts";
 export { createPlainRenderer, type PlainOptions } from "./plain-renderer.ts";
