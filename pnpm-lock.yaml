@@ -600,6 +600,9 @@ importers:
       '@xterm/headless':
         specifier: ^6.0.0
         version: 6.0.0
+      ajv:
+        specifier: ^8.20.0
+        version: 8.20.0
       matrix-js-sdk:
         specifier: 43.0.0
         version: 43.0.0

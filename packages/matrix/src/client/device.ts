@@ -81,7 +81,7 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
   // The SDK never clears a request's timer, which would keep a closed client's process alive. `fetch` has its own.
   const send = sdk.http.requestOtherUrl.bind(sdk.http);
   sdk.http.requestOtherUrl = (method, url, body, given) =>
-    send(method, url, body, { ...given, localTimeoutMs: undefined });
+    send(method, url, body, given && { ...given, localTimeoutMs: undefined });
 
   async function request(method: string, path: string, given: RequestOptions = {}): Promise<JsonObject> {
     const url = sdk.http.getUrl(path, given.query, `/_matrix/client/${given.version ?? "v3"}`);

@@ -1,0 +1,31 @@
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Ajv } from "ajv";
+import { expect, test } from "vitest";
+import { configSchema } from "../docs/schema.ts";
+import { ROOT } from "../pack/packages.ts";
+
+const schema = JSON.parse(configSchema());
+const accepts = new Ajv({ allowUnionTypes: true, validateFormats: false }).compile(schema);
+
+function parsed(text) {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return [];
+  }
+}
+
+test("the schema accepts every configuration that the manual shows", () => {
+  const shown = globSync(join(ROOT, "docs/*.md"))
+    .flatMap((file) => [...readFileSync(file, "utf8").matchAll(/^```json\n(.*?)^```$/gms)])
+    .flatMap(([, text]) => parsed(text))
+    .filter((value) => Object.keys(value).every((key) => key in schema.properties));
+  expect(shown.length).toBeGreaterThan(10);
+  for (const value of shown) expect(accepts(value) || { value, errors: accepts.errors }).toBe(true);
+});
+
+test.each([{ aproval_mode: "ask" }, { approval_mode: "maybe" }, { pruner: { mdoe: "low" } }, { max_turns: "many" }])(
+  "the schema marks %j",
+  (value) => expect(accepts(value)).toBe(false),
+);
