@@ -54,6 +54,7 @@ try {
   await terminal.enter("/rc");
   await terminal.sees("matrix.to");
   const room = `${/matrix\.to\/#\/(![^?]+)/.exec(terminal.text())?.[1]}`;
+  await waitFor(() => alice.sdk.getRoom(room));
   await alice.join(room);
   const session = `${(await journal.find("bench"))?.id}`;
 

@@ -1,10 +1,18 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { waitFor } from "@cambium/testkit";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { stage } from "../../apps/bot/test/stage.ts";
 import { PROGRAM } from "../../apps/cli/test/start.ts";
 import { IDLE, KEYS } from "../../apps/cli/test/terminal-stage.ts";
 import { HAS_PTY, type Pty, startPty } from "../terminal/pty.ts";
+import { startListener } from "./listener.ts";
 import { register, startPerson } from "./people.ts";
+import { startProxy } from "./proxy.ts";
+
+const RECORDER = `require("node:module").registerHooks({
+  load: (url, context, next) => (require("node:fs").appendFileSync(__filename + ".txt", url + "\\n"), next(url, context)),
+});`;
 
 const append = (word: string): object => ({
   calls: [{ name: "bash", arguments: { command: `echo ${word} >> log.txt` } }],
@@ -23,8 +31,10 @@ test.skipIf(!HAS_PTY)(
     const { scratch, server: model } = staged;
     let bot = await staged.start();
 
+    const recorder = join(scratch.root, "recorder.cjs");
+    writeFileSync(recorder, RECORDER);
     async function open(...args: string[]): Promise<Pty> {
-      const env = scratch.env({ server: model, wire: "chat" });
+      const env = scratch.env({ server: model, wire: "chat", env: { NODE_OPTIONS: `--require ${recorder}` } });
       const pty = startPty([process.execPath, PROGRAM, ...args], { cwd: scratch.project, env, columns: 160 });
       onTestFinished(pty.stop);
       await pty.sees(IDLE);
@@ -39,6 +49,8 @@ test.skipIf(!HAS_PTY)(
       alice.waitForMessage(room, account.id, match);
     const requestFor = async (word: string): Promise<string> =>
       `${(await hears(`command: echo ${word}`)).content["org.cambium.request"]}`;
+    expect(terminal.text().replace(/\s+/g, " ")).toContain(`Accept the invitation as ${alice.id}.`);
+    await waitFor(() => alice.sdk.getRoom(room));
     await alice.join(room);
     await hears(`Connected to session \`${session}\``);
     await alice.sdk.invite(room, mallory.id);
@@ -109,6 +121,12 @@ test.skipIf(!HAS_PTY)(
     await resumed.sees("Closed 1 room");
     await waitFor(() => alice.sdk.getRoom(room)?.getMyMembership() === "leave");
     expect(await alice.sdk.getStateEvent(space, "m.space.child", room)).toEqual({});
+
+    const loaded = readFileSync(`${recorder}.txt`, "utf8").match(/^file:.*js$/gm) ?? [];
+    const holding = (text: string): string[] =>
+      loaded.filter((url) => readFileSync(new URL(url), "utf8").includes(text));
+    expect(holding("Remote control is off.")).not.toEqual([]);
+    expect(holding("m.room.")).toEqual([]);
     console.log(
       terminal.text(),
       resumed.text(),
@@ -116,3 +134,22 @@ test.skipIf(!HAS_PTY)(
     );
   },
 );
+
+test("the first post in a new room can be read by those invited, even if the sync has yet to report them", async () => {
+  await using proxy = await startProxy(inject("homeserver"));
+  await using alice = await startPerson(inject("homeserver"), "alice");
+  await using bot = await startListener(proxy.url);
+  const withoutInvitations = (_key: string, value: unknown): unknown =>
+    Array.isArray(value) ? value.filter((event) => event?.content?.membership !== "invite") : value;
+  proxy.intercept = async ({ url }, pass) => {
+    const response = await pass();
+    if (url.pathname.endsWith("/createRoom")) await waitFor(() => bot.client.rooms().length > 0);
+    return url.pathname.endsWith("/sync")
+      ? Response.json(JSON.parse(await response.text(), withoutInvitations))
+      : response;
+  };
+  const room = await bot.client.createRoom({ name: "New", invite: [alice.id] });
+  await bot.client.send(room, "m.room.message", { msgtype: "m.text", body: "first" });
+  await alice.join(await alice.waitForInvite(bot.id));
+  expect(await alice.waitForMessage(room, bot.id, "first")).toMatchObject({ encrypted: true });
+});

@@ -52,6 +52,11 @@ export function createMembership(userId: string, rooms: RoomStates, device: () =
     rooms.update(roomId, [{ type, state_key, content, sender: userId, event_id: "", origin_server_ts: 0 }]);
   }
 
+  function assumeInvited(roomId: string, user: string): void {
+    const known = rooms.get(roomId)?.members.some(({ id }) => id === user);
+    if (!known) assume(roomId, "m.room.member", user, { membership: "invite" });
+  }
+
   async function createRoom({ name, topic, invite, direct, space }: NewRoom): Promise<string> {
     const encrypted = (await device()).encryption !== undefined && !space;
     const encryption = { type: "m.room.encryption", state_key: "", content: { algorithm: "m.megolm.v1.aes-sha2" } };
@@ -68,6 +73,8 @@ export function createMembership(userId: string, rooms: RoomStates, device: () =
       },
     });
     await fetchRoom(String(room_id));
+    // The sync may have reported the room while it was still being made.
+    for (const user of invite) assumeInvited(String(room_id), user);
     return String(room_id);
   }
 
@@ -87,8 +94,7 @@ export function createMembership(userId: string, rooms: RoomStates, device: () =
     leave: async (roomId) => void (await request("POST", path`/rooms/${roomId}/leave`)),
     async invite(roomId, user_id) {
       await request("POST", path`/rooms/${roomId}/invite`, { body: { user_id } });
-      const known = rooms.get(roomId)?.members.some(({ id }) => id === user_id);
-      if (!known) assume(roomId, "m.room.member", user_id, { membership: "invite" });
+      assumeInvited(roomId, user_id);
     },
     async kick(roomId, user_id, reason) {
       await request("POST", path`/rooms/${roomId}/kick`, { body: { user_id, reason } });

@@ -37,6 +37,8 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
   const open = new Map<string, Question>();
   /** The commands that came from the room, by key. */
   const asked = new Map<string, Origin>();
+  /** Jobs whose end is about to be told in a notice, which should ring as an answer does. */
+  const ended = new Set<string>();
   let replyTo: string | undefined;
   /** A reply without calls is the answer, unless the turn goes on. */
   let held: { id: string; text: string } | undefined;
@@ -76,7 +78,8 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
     await report({ type: "settle", asker, answer }, id);
   }
 
-  async function takeJob({ id, question }: JobUpdate): Promise<void> {
+  async function takeJob({ id, state, question }: JobUpdate): Promise<void> {
+    if (state !== "queued" && state !== "running") ended.add(id);
     const earlier = open.get(id)?.question;
     if (earlier === question?.question) return;
     const head = earlier && (await journal.find(id))?.head;
@@ -151,7 +154,7 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
       case "notice":
         await flush();
         said.notice = item.text;
-        return say("plain", item.text);
+        return say(ended.delete(item.text.split(" ", 2)[1] ?? "") ? "answer" : "plain", item.text);
       case "command":
         if (UNSAID.test(item.line)) return;
         if (item.origin.door === REMOTE_DOOR) return void asked.set(item.key, item.origin);

@@ -1,5 +1,5 @@
-import { chatOf, findRoom, type JobLedger, type MatrixChannel } from "@cambium/matrix";
-import { messageOf } from "@cambium/protocol";
+import { chatOf, findRoom, isAttached, type JobLedger, type MatrixChannel } from "@cambium/matrix";
+import { CambiumError, messageOf } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { HostOptions } from "../../services.ts";
 import { jobsOf, loadLedger } from "../../wiring/jobs.ts";
@@ -34,7 +34,12 @@ export function roomJobs(
     rooms: {
       config: { reasoning_effort: matrix.reasoning_effort ?? reasoning_effort },
       doerOf: async () => (matrix.talker.enabled ? { model: await workingModel(host()) } : undefined),
-      find: async (room) => queue.withSession(chatOf(await findRoom(channel().rooms(), room)), async (found) => found),
+      async find(room) {
+        const place = await findRoom(channel().rooms(), room);
+        if (isAttached(channel().rooms(), place))
+          throw new CambiumError("failed", `"${room}" belongs to a terminal's session, so it takes no jobs.`);
+        return queue.withSession(chatOf(place), async (found) => found);
+      },
       async observe(job, entry) {
         const failed = (error: unknown): void =>
           log.warn({ job: job.id, error: messageOf(error) }, "A job's news was not posted.");
