@@ -10,8 +10,9 @@ import { startListener } from "./listener.ts";
 import { register, startPerson } from "./people.ts";
 import { startProxy } from "./proxy.ts";
 
-const RECORDER = `require("node:module").registerHooks({
-  load: (url, context, next) => (require("node:fs").appendFileSync(__filename + ".txt", url + "\\n"), next(url, context)),
+const RECORDER = `const { appendFileSync } = require("node:fs");
+require("node:module").registerHooks({
+  load: (url, context, next) => (appendFileSync(__filename + ".txt", url + "\\n"), next(url, context)),
 });`;
 
 const append = (word: string): object => ({

@@ -32,6 +32,8 @@ export function remoteControl(rooms: Rooms, showing: Showing, working: (room: st
   const { journal } = rooms;
   const attachments = createAttachments(rooms, showing, working);
   let desk: Desk | undefined;
+  /** The borrowed rooms whose terminals left while the bot was away, and when it came back. */
+  let away = { rooms: [] as string[], until: 0 };
 
   async function send({ live }: Live, { event, origin }: Arrival, input: InputBody): Promise<void> {
     await journal.submit(live.link, { ...input, key: event.id, origin });
@@ -74,6 +76,15 @@ export function remoteControl(rooms: Rooms, showing: Showing, working: (room: st
     const { event, message, command, mention, origin } = given;
     let binding = bindingOf(rooms, given.place);
     if (!binding) {
+      const late = !given.place.thread && away.rooms.includes(given.place.room) && event.timestamp < away.until;
+      if (late && message && !message.notice && origin.role === "admin") {
+        await reply(
+          rooms,
+          given,
+          "That was sent to a terminal which has since left. Send it again if it is for the bot.",
+        );
+        return true;
+      }
       if (!command || !NAMES.includes(command.name) || origin.role !== "admin") return false;
       await reply(
         rooms,
@@ -107,7 +118,9 @@ export function remoteControl(rooms: Rooms, showing: Showing, working: (room: st
   return {
     claim,
     async start() {
+      const [before, until] = [attachments.all(), Date.now()];
       desk = await openDesk(rooms, attachments);
+      away = { rooms: before.flatMap(({ room }) => (bindingOf(rooms, { room }) ? [] : [room])), until };
     },
     stop() {
       desk?.stop();

@@ -186,6 +186,27 @@ test("an existing room lends only its main timeline, to one terminal, and gets i
   expect(rig.scratch.exists("log.txt")).toBe(false);
 });
 
+test("what a borrowed room sent for its terminal while the bot was away is not run by the bot instead", async () => {
+  await using rig = await startRig();
+  const room = rig.room([ANN]);
+  {
+    await using terminal = openTerminal(rig);
+    await terminal.connect(room.id);
+    await rig.bot.stop();
+  }
+  const timestamp = Date.now() - 1;
+  await rig.restart();
+  await rig.homeserver.arrive({
+    roomId: room.id,
+    sender: ANN,
+    content: { msgtype: "m.text", body: "push" },
+    timestamp,
+  });
+  await room.waitForPost(/sent to a terminal which has since left/);
+  expect(await room.ask(ANN, "hello")).toBe("Heard: hello");
+  expect(rig.server.requests).toHaveLength(1);
+});
+
 test("a bot in another data folder is found once that is listed, and one without operators refuses", async () => {
   await using rig = await startRig();
   const home = join(rig.scratch.home, "elsewhere");
