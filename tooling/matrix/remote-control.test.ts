@@ -128,11 +128,6 @@ test.skipIf(!HAS_PTY)(
       loaded.filter((url) => readFileSync(new URL(url), "utf8").includes(text));
     expect(holding("Remote control is off.")).not.toEqual([]);
     expect(holding("m.room.")).toEqual([]);
-    console.log(
-      terminal.text(),
-      resumed.text(),
-      posts.map(({ body }) => body),
-    );
   },
 );
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ANN, startRig } from "./rig.ts";
 import { order } from "./script.ts";
-import { openTerminal } from "./terminal.ts";
+import { openTerminal, roomIn } from "./terminal.ts";
 
 const write = (path: string): string => order(["write_file", { path, content: "x" }]);
 const delegate = (task: string, more: object = {}): string => order(["delegate", { task, ...more }]);
@@ -27,6 +27,18 @@ test("a room with delegated work in flight refuses a terminal, and an attached r
   await terminal.type("/rc Busy", /has delegated work in flight/);
   await terminal.connect(site.id);
   expect(await busy.ask(ANN, delegate("x", { room: "Site" }))).toContain("belongs to a terminal's session");
+});
+
+test("among several running bots one has to be named", async () => {
+  await using rig = await startRig();
+  await using second = await startRig();
+  Object.assign(second.homeserver.client, { userId: "@second:test" });
+  await second.restart();
+  await using terminal = openTerminal(rig, { config: { remote_control: { bot_homes: [second.scratch.cambiumHome] } } });
+  await terminal.type("/rc", /Several bots are running: @bot:test, @second:test\. Choose with --bot/);
+  const room = roomIn(second, await terminal.type("/rc --bot @second:test", /through @second:test[\s\S]*matrix\.to/));
+  await room.say(ANN, "hello");
+  await terminal.sees(/Heard: hello/);
 });
 
 test("a turn that is attached midway is shown from its start, and /auto reports to both ends once", async () => {
