@@ -17,6 +17,8 @@ export interface Login {
   client_id: string;
   token_url: string;
   revocation_url?: string | undefined;
+  /** The issuer takes a client secret only in the Authorization header. */
+  basic_auth?: boolean | undefined;
 }
 
 /** An API key, or a sign-in. */
@@ -108,6 +110,7 @@ function parseLogin(text: string, path: string, slot: Slot): Login {
     client_id: z.string().min(1),
     token_url: z.url(),
     revocation_url: z.url().optional(),
+    basic_auth: z.boolean().optional(),
   });
   try {
     return login.parse(JSON.parse(text));

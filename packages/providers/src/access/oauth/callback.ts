@@ -16,6 +16,9 @@ export async function listenForCallback(state: string, redirectUri = "http://127
   if (address.protocol !== "http:" || !isLoopback(redirectUri)) {
     throw new CambiumError("config", "oauth.redirect_uri must be on loopback, such as http://127.0.0.1:8123/callback.");
   }
+  // The token request must repeat the address exactly (RFC 6749, section 4.1.3), and is sent without these.
+  if (address.search || address.hash)
+    throw new CambiumError("config", "oauth.redirect_uri must have no query or fragment. Remove it.");
   const { promise: answer, resolve } = Promise.withResolvers<string>();
   const server = createServer((request, response) => {
     const url = URL.parse(request.url ?? "", address.href);

@@ -15,18 +15,30 @@ export interface Client {
 
 export type Endpoints = Pick<
   oidc.ServerMetadata,
-  "authorization_endpoint" | "token_endpoint" | "device_authorization_endpoint" | "revocation_endpoint"
+  | "authorization_endpoint"
+  | "token_endpoint"
+  | "device_authorization_endpoint"
+  | "revocation_endpoint"
+  | "token_endpoint_auth_methods_supported"
 > & { issuer?: string };
 
 const RENEW_EARLY_MS = 60_000;
+/** An error status, or the page that a site gives for every unknown path. */
+const NO_METADATA = ["OAUTH_RESPONSE_IS_NOT_CONFORM", "OAUTH_RESPONSE_IS_NOT_JSON"];
 
 export function configure(client: Client, endpoints: Endpoints): oidc.Configuration {
   const issuer = endpoints.issuer ?? new URL(endpoints.token_endpoint ?? "").origin;
-  const configuration = new oidc.Configuration({ ...endpoints, issuer }, client.id, client.secret);
+  const basic = client.secret && wantsBasic(endpoints) ? oidc.ClientSecretBasic(client.secret) : undefined;
+  const configuration = new oidc.Configuration({ ...endpoints, issuer }, client.id, client.secret, basic);
   // `guarded` makes the finer check: plain HTTP for loopback alone.
   oidc.allowInsecureRequests(configuration);
   configuration[oidc.customFetch] = guarded(client.env);
   return configuration;
+}
+
+/** A secret goes in the body, which most servers take, unless the metadata does not offer that. */
+function wantsBasic({ token_endpoint_auth_methods_supported: methods }: Endpoints): boolean {
+  return methods !== undefined && !methods.includes("client_secret_post");
 }
 
 /** Reads an issuer's endpoints from its OpenID metadata, or else from its OAuth metadata. */
@@ -38,11 +50,12 @@ export async function discover(client: Client, issuer: string): Promise<Endpoint
       [oidc.customFetch]: guarded(client.env),
     });
   const configuration = await ask("oidc").catch((error: unknown) => {
-    if (error instanceof oidc.ClientError && error.code === "OAUTH_RESPONSE_IS_NOT_CONFORM") return ask("oauth2");
+    if (error instanceof oidc.ClientError && NO_METADATA.includes(error.code ?? "")) return ask("oauth2");
     throw error;
   });
   const { supportsPKCE: _, ...metadata } = configuration.serverMetadata();
-  return metadata;
+  // The default of RFC 8414, section 2.
+  return { token_endpoint_auth_methods_supported: ["client_secret_basic"], ...metadata };
 }
 
 export function requireSecure(url: string): void {
@@ -58,7 +71,8 @@ function guarded(env: Environment): oidc.CustomFetch {
     requireSecure(url);
     const response = await send(env, url, init);
     if (response.status !== 200 || !response.headers.get("content-type")?.includes("json")) return response;
-    const body: unknown = await response.json();
+    // A revocation's answer may be empty (RFC 7009), and the parser's own error would quote a cut-off token.
+    const body: unknown = await response.json().catch(() => null);
     if (!isJsonObject(body)) return Response.json(body);
     // Only access is wanted, not identity. Checking an unused ID token could fail a grant that is already spent.
     const { id_token: _, ...rest } = body;
@@ -68,7 +82,8 @@ function guarded(env: Environment): oidc.CustomFetch {
 }
 
 export function loginFrom(tokens: oidc.TokenEndpointResponse, configuration: oidc.Configuration): Login {
-  const { token_endpoint = "", revocation_endpoint } = configuration.serverMetadata();
+  const metadata = configuration.serverMetadata();
+  const { token_endpoint = "", revocation_endpoint } = metadata;
   const life = tokens.expires_in === undefined ? undefined : tokens.expires_in * 1000;
   return {
     access_token: tokens.access_token,
@@ -80,6 +95,7 @@ export function loginFrom(tokens: oidc.TokenEndpointResponse, configuration: oid
     client_id: configuration.clientMetadata().client_id,
     token_url: token_endpoint,
     revocation_url: revocation_endpoint,
+    ...(wantsBasic(metadata) && { basic_auth: true }),
   };
 }
 

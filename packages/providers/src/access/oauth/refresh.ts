@@ -6,7 +6,11 @@ import { type Client, configure, isRefusal, loginFrom, reasonOf } from "./client
 const REVOKE_TIMEOUT_SECONDS = 5;
 
 function issuerOf(login: Login, client: Client): oidc.Configuration {
-  return configure(client, { token_endpoint: login.token_url, revocation_endpoint: login.revocation_url });
+  return configure(client, {
+    token_endpoint: login.token_url,
+    revocation_endpoint: login.revocation_url,
+    ...(login.basic_auth && { token_endpoint_auth_methods_supported: ["client_secret_basic"] }),
+  });
 }
 
 /**

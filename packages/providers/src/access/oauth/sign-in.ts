@@ -4,7 +4,16 @@ import { unlessAborted } from "../abort.ts";
 import type { OAuthConfig } from "../providers-file.ts";
 import type { Login } from "../secret-store.ts";
 import { listenForCallback } from "./callback.ts";
-import { type Client, configure, discover, type Endpoints, loginFrom, reasonOf, requireSecure } from "./client.ts";
+import {
+  type Client,
+  configure,
+  discover,
+  type Endpoints,
+  isRefusal,
+  loginFrom,
+  reasonOf,
+  requireSecure,
+} from "./client.ts";
 
 /** What a sign-in needs from the person. */
 export interface SignInDialog {
@@ -24,6 +33,7 @@ export interface SignIn {
 }
 
 const MAX_WAIT_MS = 15 * 60_000;
+const POLL_RETRIES = 3;
 
 export async function signIn(request: SignIn): Promise<Login> {
   const { provider, flow, client, signal } = request;
@@ -69,13 +79,25 @@ async function byDevice(
   configuration: oidc.Configuration,
 ): Promise<oidc.TokenEndpointResponse> {
   const device = await unlessAborted(oidc.initiateDeviceAuthorization(configuration, scopeOf(config)), signal);
-  dialog.visit(
-    new URL(config.verification_url ?? device.verification_uri).href,
-    device.user_code.replace(/\p{Cc}/gu, ""),
-  );
+  const page = new URL(config.verification_url ?? device.verification_uri).href;
+  requireSecure(page);
+  dialog.visit(page, device.user_code.replace(/\p{Cc}/gu, ""));
   return within(Math.min(device.expires_in * 1000, MAX_WAIT_MS), provider, signal, (waiting) =>
-    oidc.pollDeviceAuthorizationGrant(configuration, device, undefined, { signal: waiting }),
+    poll(configuration, device, waiting, POLL_RETRIES),
   );
+}
+
+/** A poll that gets no answer is repeated, less often (RFC 8628, section 3.5): the person may be halfway through. */
+function poll(
+  configuration: oidc.Configuration,
+  device: oidc.DeviceAuthorizationResponse,
+  signal: AbortSignal,
+  retries: number,
+): Promise<oidc.TokenEndpointResponse> {
+  return oidc.pollDeviceAuthorizationGrant(configuration, device, undefined, { signal }).catch((error: unknown) => {
+    if (retries === 0 || signal.aborted || isRefusal(error)) throw error;
+    return poll(configuration, { ...device, interval: (device.interval ?? 5) * 2 }, signal, retries - 1);
+  });
 }
 
 async function byBrowser(
