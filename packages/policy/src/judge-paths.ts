@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
 import { isCredentialAnywhere } from "./credentials.ts";
 import type { Flag, Part, Touch } from "./part.ts";
-import { isWithin, type PathPattern } from "./paths.ts";
+import { isWithin } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Places } from "./places.ts";
 import { DEFAULT_DENIED_PATHS } from "./settings.ts";
-import { entriesIn, findBelow, matchesBelow } from "./tree.ts";
+import { entriesIn, findBelow, heldBy } from "./tree.ts";
 
 export function refusePath(touch: Touch, part: Part, { places, side, tool }: Court): Ruling | undefined {
   const { how, real, recursive } = touch;
@@ -39,10 +39,6 @@ export function refusePath(touch: Touch, part: Part, { places, side, tool }: Cou
     return refuse(`denied_paths ${held.text}`, `holds ${held.text} from denied_paths. Name narrower paths${instead}`);
   const rule = heldBy(touch, places.deniedByRule[how === "write" ? "write" : "read"]);
   return rule && refuse(`rule ${rule.text}`, `holds what the rule ${rule.text} denies. Name narrower paths${instead}`);
-}
-
-function heldBy({ real }: Touch, patterns: readonly PathPattern[]): PathPattern | undefined {
-  return patterns.find((pattern) => !matchesBelow(real, pattern).next().done);
 }
 
 /** The first personal path that a call would read. */

@@ -1,6 +1,7 @@
-import type { Part } from "./part.ts";
+import type { Part, Touch } from "./part.ts";
 import { covering, isProtected, type Places } from "./places.ts";
 import { literalsOf, matchesCommand, matchesWildcard, mayMatchCommand, type Rule, VERDICTS } from "./rules.ts";
+import { heldBy } from "./tree.ts";
 
 /** A pattern on one of these tools governs that kind of effect, whichever tool has it. */
 export const GOVERNING_TOOL: Partial<Record<Part["kind"], string>> = {
@@ -95,5 +96,10 @@ function reachesPath(rule: Rule, pattern: string, { part, places }: Subject): bo
   if (rule.tool !== GOVERNING_TOOL.read && rule.tool !== GOVERNING_TOOL.write) return false;
   const patterns = places.restriction(pattern);
   const writes = rule.tool === GOVERNING_TOOL.write;
-  return part.touches.some((touch) => (touch.how === "write") === writes && covering(patterns, touch));
+  // Descending into what is denied is refused with the path rules, which know that the sandbox hides it.
+  const descends = (touch: Touch): unknown =>
+    rule.verdict === "ask" && (touch.how === "search" || touch.recursive) && heldBy(touch, patterns);
+  return part.touches.some(
+    (touch) => (touch.how === "write") === writes && (covering(patterns, touch) || descends(touch)),
+  );
 }

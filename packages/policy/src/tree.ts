@@ -39,3 +39,8 @@ export function* matchesBelow(root: string, { base, glob, covers }: PathPattern)
     yield* findBelow(isWithin(root, base) ? base : root, covers);
   }
 }
+
+/** The first of the patterns of which something lies below a path. */
+export function heldBy({ real }: { real: string }, patterns: readonly PathPattern[]): PathPattern | undefined {
+  return patterns.find((pattern) => !matchesBelow(real, pattern).next().done);
+}

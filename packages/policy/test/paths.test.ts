@@ -163,3 +163,18 @@ test("what a read_file rule denies is withheld from the prompt", () => {
   expect(withholds(scratch.path("private/plan.txt"), scratch.project)).toBe(true);
   expect(withholds(scratch.path("src/a.ts"), scratch.project)).toBe(false);
 });
+
+test("a command that would descend into a path that a rule asks about asks too", () =>
+  expectVerdicts(
+    { approval_mode: "allow", permissions: { ask: ["read_file(private/**)", "write_file(src/deep/**)"] } },
+    {
+      "grep -r text .": "ask",
+      "rg text": "ask",
+      "cp -r . /tmp/copy": "ask",
+      "chmod -R u+w src": "ask",
+      "grep_files private": "ask",
+      "grep -r text src": "allow",
+      "grep_files .": "allow",
+      ls: "allow",
+    },
+  ));
