@@ -6,7 +6,7 @@ import { nearest } from "./nearest.ts";
 
 export interface Commands {
   resolve: CommandResolver;
-  /** Every command by name, `/help` among them. */
+  /** Every command by name, `/help` among them, and then the extra ones. */
   readonly list: readonly Command[];
   /** The Markdown files that did not become commands. */
   skipped(): Discovery["skipped"];
@@ -16,13 +16,13 @@ export interface Commands {
 const FRESH_MS = 1000;
 
 /**
- * Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed, and
- * `unlisted` is asked for a name that nothing else has.
+ * Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed, as are
+ * the `extra` commands, which yield a name to any other and may be too many for `/help` to list.
  */
 export function createCommands(
   commands: readonly Command[],
   folders: () => readonly CommandFolder[] = () => [],
-  unlisted: (name: string) => Command | undefined = () => undefined,
+  extra: () => readonly Command[] = () => [],
 ): Commands {
   const help: Command = {
     name: "help",
@@ -35,7 +35,7 @@ export function createCommands(
   const sorted = (all: Command[]): Command[] => all.sort((a, b) => (a.name < b.name ? -1 : 1));
   const builtIn = sorted([help, ...commands]);
   const byName = indexByName(builtIn);
-  let found: (Discovery & { list: Command[]; at: number }) | undefined;
+  let found: (Discovery & { list: Command[]; extras?: readonly Command[]; at: number }) | undefined;
 
   function everything(): NonNullable<typeof found> {
     if (found && performance.now() - found.at < FRESH_MS) return found;
@@ -44,20 +44,31 @@ export function createCommands(
     return found;
   }
 
+  function extras(): readonly Command[] {
+    const current = everything();
+    current.extras ??= extra();
+    return current.extras;
+  }
+
   function find(name: string): Command {
-    const command = byName.get(name) ?? everything().commands.find((each) => each.name === name) ?? unlisted(name);
+    const command =
+      byName.get(name) ??
+      everything().commands.find((each) => each.name === name) ??
+      extra().find((each) => each.name === name || each.aliases?.includes(name));
     if (command) return command;
     const { commands: written, skipped } = everything();
     const broken = skipped.find((each) => each.name === name);
     if (broken) throw new CambiumError("config", `${broken.file} cannot be a command: ${broken.problem}.`);
-    const meant = nearest(name, [...byName.keys(), ...written.map((each) => each.name)]);
+    const meant = nearest(name, [...byName.keys(), ...[...written, ...extras()].map((each) => each.name)]);
     const advice = meant ? `Did you mean /${meant}?` : "/help lists the commands.";
     throw new CambiumError("not_found", `There is no command /${name.slice(0, 60)}. ${advice}`);
   }
 
   return {
     get list() {
-      return everything().list;
+      const { list } = everything();
+      const taken = new Set([...byName.keys(), ...list.map(({ name }) => name)]);
+      return [...list, ...extras().filter(({ name }) => isCommandName(name) && !taken.has(name))];
     },
     skipped: () => everything().skipped,
     resolve(line) {

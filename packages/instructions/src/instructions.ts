@@ -15,7 +15,7 @@ import { announceFolders, dropOutdatedNotes, foldersInContext, pathsOf } from ".
 import { type Draft, draftPrompt, entriesOf, type Frame, type Prompt, renderPrompt, standingRecord } from "./prompt.ts";
 import { inContext, isDryRun, type Site, type SiteOptions, siteOf } from "./site.ts";
 import { skillCommand } from "./skills/command.ts";
-import { skillInvocation } from "./skills/invoke.ts";
+import { skillInvocations } from "./skills/invoke.ts";
 import { announceSkills } from "./skills/news.ts";
 import { type ChatSkill, chatSkills } from "./skills/switches.ts";
 import { canLoadSkills, skillTools } from "./skills/tools.ts";
@@ -33,8 +33,8 @@ export interface Instructions {
   system(session: SessionContext): Promise<string>;
   /** Flushes to the daily log. A flush that fails is only a warning. */
   beforeCompaction(session: SessionContext, signal: AbortSignal): Promise<void>;
-  /** The command that runs the skill of this name, if there is one. */
-  skillNamed(name: string, cwd: string): Command | undefined;
+  /** The commands that run the skills. */
+  skillCommands(cwd: string): Command[];
 }
 
 /** What a session has to be told before its next request. The journal holds what it has been told. */
@@ -186,5 +186,5 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     }
   }
 
-  return { feature, system, beforeCompaction, skillNamed: (name, cwd) => skillInvocation(options, cwd, name) };
+  return { feature, system, beforeCompaction, skillCommands: (cwd) => skillInvocations(options, cwd) };
 }

@@ -3,12 +3,19 @@ import { type SiteOptions, siteOf } from "../site.ts";
 import { renderBody } from "./catalog.ts";
 import { type ChatSkill, chatSkills } from "./switches.ts";
 
-/** `/NAME ARGUMENTS` for the skill of that name, if `cwd` has one. It sends the skill's text as the person's message. */
-export function skillInvocation(options: SiteOptions, cwd: string, name: string): Command | undefined {
-  const found = named(chatSkills(siteOf(options, cwd)), name);
-  if (!found) return undefined;
+/** `/NAME ARGUMENTS` for each skill that `cwd` has. One whose name leads to another skill goes by its id. */
+export function skillInvocations(options: SiteOptions, cwd: string): Command[] {
+  const namesakes = Map.groupBy(chatSkills(siteOf(options, cwd)), ({ name }) => name.toLowerCase());
+  return [...namesakes].flatMap(([name, skills]) =>
+    skills.map((skill) => invocation(options, skill, named(skills, name) === skill ? name : skill.id.toLowerCase())),
+  );
+}
+
+/** It sends the skill's text as the person's message. */
+function invocation(options: SiteOptions, found: ChatSkill, name: string): Command {
   return {
     name,
+    aliases: [found.id.toLowerCase()].filter((id) => id !== name),
     description: `${found.description}\nFrom ${found.path}`,
     takesText: true,
     async run(args, context) {

@@ -43,7 +43,7 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
   const commands = createCommands(
     [...own, ...features.flatMap((feature) => feature.commands ?? [])],
     () => foldersOf(services),
-    (name) => services.instructions.skillNamed(name, cwd),
+    () => services.instructions.skillCommands(cwd),
   );
   return commands;
 }
