@@ -86,3 +86,11 @@ test("a mistyped argument is explained and changes nothing", async () => {
   }
   expect(context.state.settings).toEqual(before);
 });
+
+test("/model warns of a name that the provider's catalogue lacks, and of no other", async () => {
+  const { session, context } = await start([], { models: ["private"] });
+  expect((await session.command("/model othr")).text).toMatch(/^Now using anthropic.othr\. Warning: .*does not list/);
+  expect(context.state.settings.model.model).toBe("othr");
+  for (const name of ["other", "home", "private"])
+    expect((await session.command(`/model ${name}`)).text).not.toContain("Warning");
+});

@@ -1,10 +1,20 @@
-import { CambiumError, type Command, type CommandContext, type CommandResult, modelKey } from "@cambium/protocol";
+import {
+  CambiumError,
+  type Command,
+  type CommandContext,
+  type CommandResult,
+  type ModelRef,
+  modelKey,
+} from "@cambium/protocol";
 import { formatListing } from "../models/listing-text.ts";
 import { type ModelSelector, sameModel } from "../models/name.ts";
 import type { ModelProvider } from "../provider.ts";
 
 /** The list last shown, kept in the journal so that a number means the same in the next process. */
 const MODEL_MENU = "model_menu";
+const CATALOGUE_PATIENCE_MS = 3000;
+/** What a catalogue adds to a name that also works without it. */
+const VERSION = /(:latest|-\d{8})$/;
 
 export function modelCommands(
   provider: ModelProvider,
@@ -26,7 +36,20 @@ export function modelCommands(
     // A missing key is found now, while the session still has a model that works.
     await provider.describe(model);
     await session.append([{ type: "settings", change: { model } }]);
-    return { text: `Now using ${modelKey(model)}.`, data: { provider: model.provider, model: model.model } };
+    const doubt =
+      name !== undefined && (await isUnlisted(model, signal))
+        ? ` Warning: ${model.provider} does not list that model. If the name is mistyped, /model shows those it has.`
+        : "";
+    return { text: `Now using ${modelKey(model)}.${doubt}`, data: { provider: model.provider, model: model.model } };
+  }
+
+  /** Only worth a warning: a catalogue may leave out aliases and private models. */
+  async function isUnlisted(model: ModelRef, signal: AbortSignal): Promise<boolean> {
+    const patience = AbortSignal.any([signal, AbortSignal.timeout(CATALOGUE_PATIENCE_MS)]);
+    const listing = await provider.list({ ...model, model: "" }, patience).catch(() => undefined);
+    const rows = listing?.models.filter((row) => row.provider === model.provider) ?? [];
+    const known = rows.some((row) => [row.model, row.model.replace(VERSION, "")].includes(model.model));
+    return !known && rows.some(({ source }) => source !== "configured");
   }
 
   async function showMenu({ session, signal }: CommandContext): Promise<CommandResult> {
