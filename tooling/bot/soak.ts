@@ -2,6 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createScratch, type Fault, type Responder, startModelServer, waitFor } from "@cambium/testkit";
+import { randomFrom } from "./random.ts";
 import { freePort, type Reply, startBot, webhookAt } from "./webhook.ts";
 
 export interface SoakPlan {
@@ -34,14 +35,6 @@ const FAULTS: readonly Fault[] = [
   { type: "stream_error" },
   { type: "eof", after: 1 },
 ];
-
-function randomFrom(seed: number): () => number {
-  let state = seed >>> 0;
-  return () => {
-    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
-    return state / 2 ** 32;
-  };
-}
 
 /** Posts to the built bot while killing it and failing its model, and then checks what it promised. */
 export async function soak({ seed, messages, chats, kills }: SoakPlan): Promise<SoakReport> {

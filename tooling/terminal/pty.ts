@@ -1,5 +1,5 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import headless, { type Terminal } from "@xterm/headless";
@@ -18,6 +18,8 @@ export interface Pty {
   readonly emulator: Terminal;
   /** Every byte that the program has written. */
   readonly bytes: string;
+  /** Whether the program has a `pid` yet. */
+  readonly started: boolean;
   readonly pid: number;
   /** `restored` tells whether the terminal's line settings are as they were before the program ran. */
   readonly exited: Promise<{ code: number; restored: boolean }>;
@@ -90,6 +92,9 @@ export function startPty(argv: readonly string[], { cwd, env, columns = 80, rows
     exited,
     get bytes() {
       return bytes;
+    },
+    get started() {
+      return existsSync(join(notes, "pid")) && note("pid") !== "";
     },
     get pid() {
       return Number(note("pid"));
