@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline/promises";
 
-/** Asks a yes-or-no question in the terminal. Anything but a yes, Ctrl-C and Ctrl-D included, is a no. */
-export async function confirm(question: string): Promise<boolean> {
+/** Asks a yes-or-no question in the terminal. Anything but a yes is a no; Ctrl-C and Ctrl-D give no answer. */
+export async function confirm(question: string): Promise<boolean | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ""), closed]);
+  const closed = new Promise<undefined>((resolve) => terminal.once("close", () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => undefined), closed]);
   terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
 }

@@ -137,3 +137,37 @@ test("a stricter mode and a dry run each reach a job between its request and its
   expect(seen.mark[2].lastText).toContain("mode is deny");
   expect(scratch.exists("a")).toBe(false);
 });
+
+test("a job that a person starts during /auto has the person's tools, not the run's", async () => {
+  const { session, seen, start, ended, server } = await embedded(
+    { auto: [HANG], look: ["Looked."] },
+    { config: { tools: ["read_file", "bash"], approval_mode: "allow" } },
+  );
+  const run = session.command("/auto tidy up");
+  await server.waitForRequest(1);
+  await ended(await start("/job start look"));
+  expect(seen.look[0].tools.map(({ name }) => name)).toContain("bash");
+  await session.close();
+  await run.catch(() => undefined);
+});
+
+inTerminal("cambium jobs review in a terminal", () => {
+  test("y allows a call, Enter refuses one, and Ctrl-C leaves the request waiting", async () => {
+    const { script, seen } = cast({ mark: [touch("one"), touch("two"), "Marked one."] });
+    const { open, launch, run, scratch } = await terminalStage(script, NO_GIT);
+    const pty = await open();
+    await pty.enter("/job start mark");
+    async function review(file, keys) {
+      await waitFor(async () => (await run(["jobs", "review"])).stdout.includes(`touch ${file}`));
+      const reviewer = launch(["jobs", "review"]);
+      await reviewer.sees(new RegExp(`touch ${file}[^]*Allow it once\\? \\[y/N\\]`));
+      reviewer.write(keys);
+      return (await reviewer.exited).code;
+    }
+    expect(await review("one", KEYS.ctrlC)).toBe(130);
+    expect(await review("one", "y\r")).toBe(0);
+    expect(await review("two", KEYS.enter)).toBe(0);
+    await waitFor(() => seen.mark.length === 3);
+    expect(["one", "two"].filter(scratch.exists)).toEqual(["one"]);
+  });
+});

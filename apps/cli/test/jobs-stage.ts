@@ -13,6 +13,7 @@ export function cast(parts) {
   const roleOf = ({ tools, text }) => {
     const names = tools.map((tool) => tool.name ?? tool);
     if (names.includes("delegate")) return "talker";
+    if (parts.auto && text.includes("Goal: ")) return "auto";
     if (names.includes("verdict")) return "reviewer";
     return Object.keys(parts).find((name) => text.includes(`The task:\n${name}`));
   };

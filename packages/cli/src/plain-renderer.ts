@@ -38,7 +38,7 @@ export function createPlainRenderer(
     const answer = stdout.isTTY ? printable(text) : text;
     if (status === "done" && text !== "") stdout.write(answer.endsWith("\n") ? answer : `${answer}\n`);
     if (status === "done") return;
-    if (status !== "incomplete") say(`cambium: ${reason ?? text}`);
+    if (status !== "incomplete" || reason === undefined) say(`cambium: ${reason ?? text}`);
     else say(`cambium: ${reason}${text ? `\nLast progress: ${text}` : ""}`);
     if (status !== "failed" && session) say(`To go on: ${program} --session ${quoted(session)} -p "Continue."`);
   }

@@ -105,18 +105,18 @@ function childPort(session: OwnedSession, parent: SessionContext, origin: Origin
 }
 
 function narrow(runtime: Runtime, parent: SessionContext, options: ChildOptions): Runtime {
-  const tools = [
-    ...(options.tools?.map((name) => inheritedTool(parent, name)) ?? parent.tools),
-    ...(options.ownTools ?? []),
-  ];
-  const { system } = options;
+  // A detached child is no part of the turn, and so not under its director.
+  const held = options.detached ? parent.standingTools : parent.tools;
+  const tools = [...(options.tools?.map((name) => inheritedTool(held, name)) ?? held), ...(options.ownTools ?? [])];
+  const { system, maxTurns } = options;
   return {
     ...runtime,
     system: system === undefined ? runtime.system : () => system,
     tools: () => tools,
     features: options.features ?? runtime.features,
     gate: options.gate ? tighten(runtime.gate, options.gate) : runtime.gate,
-    settings: { ...runtime.settings, max_turns: options.maxTurns ?? runtime.settings.max_turns },
+    settings: { ...runtime.settings, max_turns: maxTurns ?? runtime.settings.max_turns },
+    fixedMaxTurns: maxTurns !== undefined || runtime.fixedMaxTurns,
     commands: undefined,
     director: options.director,
     canAsk: false,
@@ -124,8 +124,8 @@ function narrow(runtime: Runtime, parent: SessionContext, options: ChildOptions)
   };
 }
 
-function inheritedTool(parent: SessionContext, name: string): Tool {
-  const tool = parent.tools.find((candidate) => candidate.name === name);
+function inheritedTool(held: readonly Tool[], name: string): Tool {
+  const tool = held.find((candidate) => candidate.name === name);
   if (!tool)
     throw new CambiumError("config", `A child cannot have the tool "${name}", since its parent does not have it.`);
   return tool;

@@ -49,7 +49,7 @@ async function directed(work: Work, ending: Ending | undefined): Promise<Ending 
 
 function endingOf(
   { stop, steps, cutOffs, empties, origin }: TurnState,
-  { runtime: { settings, defaultMaxTurns }, budget, stage, session }: Work,
+  { runtime: { settings, defaultMaxTurns, fixedMaxTurns }, budget, stage, session }: Work,
 ): Ending | undefined {
   if (stop === "end") return { status: "done" };
   // A child has its parent's origin, and its parent does wait.
@@ -63,6 +63,8 @@ function endingOf(
   }
   const maxTurns = settings.max_turns ?? (stage.director?.capped ? undefined : defaultMaxTurns);
   if (maxTurns !== undefined && steps >= maxTurns) {
+    if (fixedMaxTurns)
+      return incomplete("The model did not finish in the turns it is given. Try again, or another model.");
     return incomplete(`Stopped at the limit of ${maxTurns} model turns (--max-turns).`);
   }
   const exhausted = budget.exhausted();

@@ -33,6 +33,8 @@ export interface Runtime {
   view?: FileView | undefined;
   features?: readonly Feature[];
   commands?: CommandResolver;
+  /** `max_turns` was set by the code that started this child, so no flag would raise it. */
+  fixedMaxTurns?: boolean | undefined;
   /** Directs every turn that no command has brought a director for. */
   director?: Director | undefined;
   /** Whether anyone can answer a question. Otherwise a call that would ask is refused. */

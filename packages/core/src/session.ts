@@ -126,9 +126,12 @@ function createContext(
       return log.state;
     },
     get tools() {
+      return this.standingTools.filter((tool) => stage.director?.offers?.(tool) ?? true);
+    },
+    get standingTools() {
       return runtime
         .tools()
-        .filter((tool) => (tool.offered?.(this) ?? true) && (stage.director?.offers?.(tool) ?? true))
+        .filter((tool) => tool.offered?.(this) ?? true)
         .filter((tool) => runtime.features?.every((feature) => feature.offers?.(tool, this) ?? true) ?? true);
     },
     describeModel: (model) => provider.describe(model ?? log.state.settings.model),

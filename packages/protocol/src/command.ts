@@ -9,6 +9,8 @@ export interface CommandResult {
   /** Plain text that is complete by itself. */
   text: string;
   ok?: boolean;
+  /** It is not `ok` because it stopped at a limit. */
+  incomplete?: boolean;
   display?: Display;
   /** The same facts for a program or a richer door. */
   data?: Json;

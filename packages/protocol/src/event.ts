@@ -75,7 +75,7 @@ export function resultEventOf(end: Entry<"turn_end" | "command_end">, session: s
     const { type: _type, keys: _keys, status, text, ...rest } = withoutMeta(end);
     return { type: "result", status, text, session, ...rest };
   }
-  const status = end.ok === false ? "failed" : "done";
+  const status = end.ok !== false ? "done" : end.incomplete ? "incomplete" : "failed";
   const { text, usage = UNKNOWN_USAGE, data, choices, switchTo } = end;
   return { type: "result", status, text, session, usage, refused: 0, data, choices, switchTo };
 }

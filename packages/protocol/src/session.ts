@@ -62,6 +62,8 @@ export interface SessionContext {
   readonly journal: Journal;
   /** The tools that may be called now. */
   readonly tools: readonly Tool[];
+  /** The same, with those that a director withholds from the running turn. A person's command may hand these on. */
+  readonly standingTools: readonly Tool[];
   /** Describes the session's model, or another. */
   describeModel(model?: ModelRef): Promise<ModelInfo>;
   /** Validates any edit, commits, and extends the state. */

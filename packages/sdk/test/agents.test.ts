@@ -189,3 +189,14 @@ test("/auto continues the approved plan, and holds its subagents' calls to the m
   expect(toolsOf(server.requests[4])).not.toContain("bash");
   expect(scratch.exists("b")).toBe(false);
 });
+
+test("a subagent that a person starts during /auto has the person's tools, not the run's", async () => {
+  const config = { approval_mode: "allow", tools: ["read_file", "bash"] } as const;
+  const { server, session, say } = await open([held("Working."), "Ran."], config);
+  const run = session.command("/auto tidy up");
+  expect(toolsOf(await server.waitForRequest(1))).not.toContain("bash");
+  expect(await say("/spawn --tools bash Run the tests.")).toContain("has started, with bash");
+  expect(toolsOf(await server.waitForRequest(2))).toEqual(["bash"]);
+  await session.close();
+  await run.catch(() => undefined);
+});

@@ -151,3 +151,11 @@ test("/context shows the parts, the largest entries, instruction files and the w
   expect((await session.command("/context drop r9")).text).toContain("r9 is not in the context");
   expect((await session.command("/context pin")).text).toContain("Usage");
 });
+
+test("a /compact whose model never writes a summary says so, and blames no flag", async () => {
+  const { turn, session } = await rig({ summarise: () => calls(work("stray", 10)) });
+  await turn("Go.", ...steps(8));
+  const { status, text } = await session.command("/compact");
+  expect([status, text]).toEqual(["failed", expect.stringMatching(/is unchanged\. The model did not finish/)]);
+  expect(text).not.toContain("--max-turns");
+});

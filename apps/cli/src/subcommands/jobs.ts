@@ -102,8 +102,12 @@ async function review(journal: Journal, requests: readonly Request[]): Promise<n
     }
     say([ledger.describeQuestion(id, question, who), question.preview?.diff ?? ""].join("\n").trimEnd());
     if (!person) continue;
-    const decision = (await confirm("Allow it once?")) ? "once" : "deny";
-    await submitAnswer(journal, id, { question: question.question, decision });
+    const allowed = await confirm("Allow it once?");
+    if (allowed === undefined) {
+      say("\nThe request still waits.");
+      return EXIT_CODES.cancelled;
+    }
+    await submitAnswer(journal, id, { question: question.question, decision: allowed ? "once" : "deny" });
   }
   return 0;
 }

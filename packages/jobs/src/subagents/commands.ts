@@ -2,6 +2,7 @@ import {
   CambiumError,
   type CommandContext,
   type CommandResult,
+  type JsonObject,
   messageOf,
   outranks,
   type SessionContext,
@@ -32,12 +33,17 @@ export async function spawn(args: string, context: CommandContext, team: Team): 
     if (signal.aborted) end();
     const reported = await report.finally(() => signal.removeEventListener("abort", end));
     await tellModel(session, agent, reported);
-    return { ok: reported.ok, text: reported.text, data: { ...data, outcome: reported.outcome } };
+    return resultOf(reported, data);
   }
   const warn = (error: unknown): void =>
     session.emit({ type: "notice", level: "warning", text: `Subagent ${agent.id}: ${messageOf(error)}` });
   report.then((reported) => announce(session, agent, reported)).catch(warn);
   return { text: `Subagent ${agent.id} has started, with ${agent.tools.join(", ") || "no tools"}.`, data };
+}
+
+function resultOf({ ok, outcome, text }: Report, data: JsonObject): CommandResult {
+  const atLimit = outcome === "incomplete" || outcome === "timed out";
+  return { ok, text, ...(atLimit && { incomplete: true }), data: { ...data, outcome } };
 }
 
 async function announce(session: SessionContext, agent: Subagent, report: Report): Promise<void> {
@@ -71,8 +77,7 @@ export async function ask(args: string, context: CommandContext, team: Team): Pr
   if (!id || !prompt) throw new CambiumError("failed", "Usage: /ask ID PROMPT");
   const agent = find(id, context, team);
   if (agent.call) throw new CambiumError("failed", `Subagent ${agent.id} serves the model's call, and ends with it.`);
-  const { ok, outcome, text } = await team.ask(agent, prompt, context.signal);
-  return { ok, text, data: { id: agent.id, outcome } };
+  return resultOf(await team.ask(agent, prompt, context.signal), { id: agent.id });
 }
 
 export async function kill(args: string, context: CommandContext, team: Team): Promise<CommandResult> {

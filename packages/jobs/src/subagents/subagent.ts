@@ -42,7 +42,7 @@ const BRIEF =
 export async function startSubagent(id: string, order: Order, starter: Starter, limits: Limits): Promise<Subagent> {
   const { session, origin, call } = starter;
   if (order.task.trim() === "") throw new CambiumError("failed", "A subagent needs a task.");
-  const tools = toolsFor(order, session, limits);
+  const tools = toolsFor(order, starter, limits);
   const child = await session.spawn({ kind: "subagent", call, tools, origin, detached: call === undefined });
   const progress: Subagent["progress"] = { state: "working", calls: 0, latest: "" };
   const killed = new AbortController();
@@ -106,11 +106,12 @@ export async function startSubagent(id: string, order: Order, starter: Starter, 
 }
 
 /** A preset gives what the parent has of it. A list is taken literally, so a name that the parent lacks is an error. */
-function toolsFor({ preset, tools }: Order, parent: SessionContext, limits: Limits): string[] {
+function toolsFor({ preset, tools }: Order, { session: parent, call }: Starter, limits: Limits): string[] {
+  const held = call ? parent.tools : parent.standingTools;
   const nests = limits.allow_nested && depthOf(parent) + 1 < MAX_DEPTH;
   // Some tools, such as `delegate`, are offered only to a conversation.
   const asChild: SessionContext = { ...parent, parent, info: { ...parent.info, kind: "subagent" } };
-  const available = parent.tools
+  const available = held
     .filter(({ name, offered }) => (name === SUBAGENT_TOOL ? nests : (offered?.(asChild) ?? true)))
     .map(({ name }) => name);
   // Some models fill an optional list with nothing.
@@ -120,7 +121,7 @@ function toolsFor({ preset, tools }: Order, parent: SessionContext, limits: Limi
   }
   const missing = tools.find((name) => !available.includes(name));
   if (missing === undefined) return [...new Set(tools)];
-  const lack = parent.tools.some(({ name }) => name === missing) ? "only a conversation can" : "its parent lacks it";
+  const lack = held.some(({ name }) => name === missing) ? "only a conversation can" : "its parent lacks it";
   const why = missing === SUBAGENT_TOOL ? "it may not start others (subagents.allow_nested)" : lack;
   throw new CambiumError(
     "failed",

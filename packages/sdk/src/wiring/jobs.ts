@@ -29,7 +29,7 @@ export function features(services: Services, all: () => readonly Feature[]): Fea
     // A talker lacks the very tools that it delegates for.
     const tools = options.jobs
       ? selectTools(all(), config.values.tools).filter((tool) => tool.offered?.(session) ?? true)
-      : session.tools;
+      : session.standingTools;
     // A tool without a group is there by a setting, which the worker has too.
     return tools.flatMap(({ name, groups }) => (groups?.length && !left.includes(name) ? [name] : []));
   }
