@@ -50,7 +50,7 @@ server.enqueue(call("bash", { command: "echo isolated" }), "Done.");
 const host = await started.promise;
 await host.accept({ ...host.parse("Echo."), chat: "chat", id: "1", sender: "me", role: "admin" });
 assert.equal((await replied.promise).text, "Done.");
-assert.match(lastResult(), /^isolated$/m);
+assert.match(lastResult(), /\] isolated$/);
 await bot.stop();
 
 console.log("The workers work."); // The workers work.

@@ -1,4 +1,4 @@
-import { flushCompileCache } from "node:module";
+import Module from "node:module";
 
 /** By then the code is loaded. A changed flag makes V8 turn down the cached code of whatever loads after it. */
 const AT_REQUEST = 4;
@@ -12,7 +12,7 @@ let requests = 0;
 export function keepHeapSmall(): void {
   if (++requests !== AT_REQUEST) return;
   // Written later, the cache would be of no use to the next start, which has the default flags.
-  flushCompileCache();
+  Module.flushCompileCache();
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
