@@ -9,6 +9,7 @@ export function answerInstruction(schema: z.ZodType): string {
 export async function parseAnswer<T>(text: string, schema: z.ZodType<T>): Promise<{ value: T } | { problem: string }> {
   const fenced = [...text.matchAll(/```(?:json)?\s*([\s\S]*?)```/g)].at(-1)?.[1];
   const bracketed = text.slice(text.search(/[[{]/), Math.max(text.lastIndexOf("}"), text.lastIndexOf("]")) + 1);
+  let problem: string | undefined;
   for (const candidate of [text, fenced ?? "", bracketed]) {
     let json: unknown;
     try {
@@ -17,7 +18,9 @@ export async function parseAnswer<T>(text: string, schema: z.ZodType<T>): Promis
       continue;
     }
     const parsed = await schema.safeParseAsync(json);
-    return parsed.success ? { value: parsed.data } : { problem: z.prettifyError(parsed.error) };
+    if (parsed.success) return { value: parsed.data };
+    // What looked like a fence may lie within one of the answer's strings.
+    problem ??= z.prettifyError(parsed.error);
   }
-  return { problem: "It is not valid JSON." };
+  return { problem: problem ?? "It is not valid JSON." };
 }
