@@ -5,6 +5,8 @@ import { type Key, keysOf, setValueAt, unknownKeys, valueAt } from "./keys.ts";
 import { absolutePaths, badValue, fileNamedBy, isInside, type Layer, parseValue, textOrFile } from "./layer.ts";
 import type { Environment } from "./locations.ts";
 
+const MAX_UNKNOWN_NAMED = 20;
+
 export interface Cascade<Shape extends z.ZodRawShape> {
   values: SettingsOf<Shape>;
   warnings: string[];
@@ -58,10 +60,13 @@ export function cascade<Shape extends z.ZodRawShape>(
 }
 
 function unknownKeyWarnings(schema: z.ZodObject, layer: Layer): string[] {
-  return unknownKeys(schema, layer.values).map(({ path, nearest }) => {
-    const name = path.join(".");
-    return `Unknown key ${layer.spell?.(name) ?? name} in ${layer.source} is ignored.${nearest ? ` Did you mean ${nearest}?` : ""}`;
+  const unknown = unknownKeys(schema, layer.values);
+  const named = unknown.slice(0, MAX_UNKNOWN_NAMED).map(({ path, nearest }) => {
+    const [name, meant] = [path.join("."), nearest()];
+    return `Unknown key ${layer.spell?.(name) ?? name} in ${layer.source} is ignored.${meant ? ` Did you mean ${meant}?` : ""}`;
   });
+  const more = unknown.length - named.length;
+  return more > 0 ? [...named, `Unknown keys in ${layer.source} that are ignored too: ${more}.`] : named;
 }
 
 function valueFrom(layer: Layer, key: Key, current: unknown, env: Environment, outcome: Outcome): unknown {

@@ -1,7 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
-import { CambiumError, decodeTextFile, isJsonObject, type JsonObject, messageOf } from "@cambium/protocol";
+import {
+  CambiumError,
+  decodeTextFile,
+  isJsonObject,
+  isShallow,
+  type JsonObject,
+  MAX_JSON_DEPTH,
+  messageOf,
+} from "@cambium/protocol";
 
 const MAX_BYTES = 1024 * 1024;
+/** The YAML parser's time grows with the square of the keys. This is some 5,000 of them. */
+const MAX_YAML_TOKENS = 30_000;
 
 export function readText(file: string): string {
   try {
@@ -27,6 +37,7 @@ export async function parseConfig(file: string, text: string): Promise<JsonObjec
   const value = (isJsonFile(file) ? await parseJson(file, text) : await parseYaml(file, text)) ?? {};
   if (!isJsonObject(value))
     throw new CambiumError("config", `${file} must hold keys and their values, such as {"model": "…"}.`);
+  if (!isShallow(value)) throw tooDeep(file);
   return value;
 }
 
@@ -42,7 +53,7 @@ async function parseJson(file: string, text: string): Promise<unknown> {
   try {
     value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch {
-    throw syntaxError(file, 1, "it is nested too deeply");
+    throw tooDeep(file);
   }
   const [first] = errors;
   if (!first) return value;
@@ -54,9 +65,14 @@ async function parseJson(file: string, text: string): Promise<unknown> {
 
 async function parseYaml(file: string, text: string): Promise<unknown> {
   const { default: yaml } = await import("yaml");
+  if (!Iterator.from(new yaml.Lexer().lex(text)).drop(MAX_YAML_TOKENS).next().done)
+    throw new CambiumError("config", `${file} has too many keys and values for YAML. Shorten it, or write it as JSON.`);
   try {
     return yaml.parse(text, { prettyErrors: false, merge: true, logLevel: "error" });
   } catch (error) {
+    if (messageOf(error).includes("call stack")) throw tooDeep(file);
+    if (messageOf(error).includes("alias count"))
+      throw new CambiumError("config", `${file} expands its aliases more than 100 times. Write the values out.`);
     const offset = error instanceof yaml.YAMLError ? error.pos[0] : 0;
     throw syntaxError(file, text.slice(0, offset).split("\n").length, messageOf(error));
   }
@@ -64,4 +80,8 @@ async function parseYaml(file: string, text: string): Promise<unknown> {
 
 function syntaxError(file: string, line: number, problem: string): CambiumError {
   return new CambiumError("config", `${file}, line ${line}: ${problem}. Correct the file's syntax there.`);
+}
+
+function tooDeep(file: string): CambiumError {
+  return new CambiumError("config", `${file} is nested too deeply: the limit is ${MAX_JSON_DEPTH} levels. Flatten it.`);
 }

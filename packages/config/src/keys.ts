@@ -56,7 +56,8 @@ export function setValueAt(
 
 export interface UnknownKey {
   path: string[];
-  nearest?: string;
+  /** The key that was probably meant. */
+  nearest(): string | undefined;
 }
 
 /** Keys that the schema would silently drop, at any depth. */
@@ -70,7 +71,7 @@ export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: strin
     if (inner instanceof z.ZodRecord) return unknownKeys(inner.valueType, child, [...path, name]);
     if (!(inner instanceof z.ZodObject) || inner.def.catchall || name === "$schema") return [];
     if (Object.hasOwn(inner.shape, name)) return unknownKeys(inner.shape[name], child, [...path, name]);
-    return [{ path: [...path, name], nearest: nearest(name, Object.keys(inner.shape)) }];
+    return [{ path: [...path, name], nearest: () => nearest(name, Object.keys(inner.shape)) }];
   });
 }
 

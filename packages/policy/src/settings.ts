@@ -1,11 +1,22 @@
-import { type SettingsOf, setting, settingGroup } from "@cambium/protocol";
+import { globFault, type SettingsOf, setting, settingGroup } from "@cambium/protocol";
 import * as z from "zod";
 import { APPROVAL_MODES, isNoLooser } from "./mode.ts";
-import { entriesOf, isRule, mergePermissions, type Permissions, VERDICTS } from "./rules.ts";
+import { entriesOf, isRule, mergePermissions, type Permissions, parseRule, VERDICTS } from "./rules.ts";
 
 export const DEFAULT_DENIED_PATHS = ["~/.ssh", "~/.gnupg", "~/.aws", "~/.config/gcloud", "~/.kube", "~/.docker"];
 
 const strings = z.array(z.string().min(1));
+
+const MAX_PATHS = 1000;
+/** Their patterns are commands, which are matched without backtracking. */
+const COMMAND_RULES = ["bash", "unsandboxed"];
+
+function checkGlob(glob: string, context: z.RefinementCtx): void {
+  const fault = globFault(glob);
+  if (fault) context.addIssue({ code: "custom", message: `"${glob.slice(0, 40)}…" ${fault}` });
+}
+
+const paths = z.array(z.string().min(1).superRefine(checkGlob)).max(MAX_PATHS);
 
 const permissions = z
   .record(z.string(), z.union([z.enum(VERDICTS), strings], { error: 'expected "allow", "ask" or "deny"' }))
@@ -16,6 +27,9 @@ const permissions = z
       } else if (!isRule(rule)) {
         const message = `"${rule}" is not a rule: expected a tool's name, or a pattern such as "bash(npm test*)"`;
         context.addIssue({ code: "custom", message });
+      } else {
+        const { tool, pattern } = parseRule(rule, verdict, "permissions");
+        if (pattern && !COMMAND_RULES.includes(tool)) checkGlob(pattern, context);
       }
     }
   });
@@ -49,16 +63,16 @@ export const policySettings = {
     project: "free",
     merge: "add",
   }),
-  denied_paths: setting(strings.default(DEFAULT_DENIED_PATHS), {
+  denied_paths: setting(paths.default(DEFAULT_DENIED_PATHS), {
     description: "Paths and globs that no tool may read or write. Relative ones start at the project.",
     project: "free",
     merge: "add",
   }),
-  allowed_paths: setting(strings.nullable().default(null), {
+  allowed_paths: setting(paths.nullable().default(null), {
     description: "If set, the only paths that tools may read or write. Relative ones start at the project.",
     project: narrowed,
   }),
-  personal_paths: setting(strings.default([]), {
+  personal_paths: setting(paths.default([]), {
     description: "Paths that may be read but never written or run. Reading one moves a session to the local model.",
     project: "free",
     merge: "add",

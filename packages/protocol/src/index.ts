@@ -14,6 +14,7 @@ export * from "./feature.ts";
 export * from "./file-view.ts";
 export * from "./files.ts";
 export * from "./gate.ts";
+export * from "./glob.ts";
 export * from "./id.ts";
 export * from "./job-update.ts";
 export * from "./journal.ts";

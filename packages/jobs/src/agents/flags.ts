@@ -8,6 +8,12 @@ export interface Grammar {
   usage: string;
 }
 
+interface Parsed {
+  flags: Map<string, string>;
+  text: string;
+}
+
+const MAX_LATE_FLAGS = 20;
 const FLAG = /^--([a-z][\w-]*)(?=[\s=]|$)/;
 const LATE_FLAG = /\s--([a-z]+)(?:[= ]+("(?:[^"\\]|\\.)*"|'[^']*'|\S+))?$/;
 const VALUE = /^(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”|(?!--)([^\s"'“]\S*))(?=\s|$)/s;
@@ -16,7 +22,11 @@ const VALUE = /^(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”|(?!--)
  * Takes the flags off both ends of a command's arguments. The rest is prose and stays as it was typed, so that a flag
  * which it merely mentions grants nothing.
  */
-export function parseFlags(args: string, grammar: Grammar): { flags: Map<string, string>; text: string } {
+export function parseFlags(args: string, grammar: Grammar): Parsed {
+  return parse(args, grammar, MAX_LATE_FLAGS);
+}
+
+function parse(args: string, grammar: Grammar, lateFlags: number): Parsed {
   const flags = new Map<string, string>();
   let rest = args.trim();
   for (let match = FLAG.exec(rest); match; match = FLAG.exec(rest)) {
@@ -44,7 +54,8 @@ export function parseFlags(args: string, grammar: Grammar): { flags: Map<string,
   )
     throw misuse(`Put --${name} before the text, or begin with "-- " if it is part of the text.`, grammar);
   if (!late || !grammar.valued.includes(name) || value === undefined) return { flags, text: rest };
-  const before = parseFlags(rest.slice(0, late.index), grammar);
+  if (lateFlags === 0) throw misuse(`More than ${MAX_LATE_FLAGS} options follow the text.`, grammar);
+  const before = parse(rest.slice(0, late.index), grammar, lateFlags - 1);
   return { flags: new Map([...flags, ...before.flags, ...parseFlags(late[0], grammar).flags]), text: before.text };
 }
 

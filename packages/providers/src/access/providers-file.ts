@@ -65,7 +65,12 @@ export function parseSharedKeys(text: string, path: string): { name: string; api
 
 function parseList<Item extends z.ZodType>(item: Item, text: string, path: string): z.output<Item>[] {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new CambiumError("config", `${path} is nested too deeply to be read. Flatten it.`);
+  }
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split("\n").length;

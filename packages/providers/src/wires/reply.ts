@@ -1,4 +1,4 @@
-import { type Call, isJsonObject, type Json, type JsonObject } from "@cambium/protocol";
+import { type Call, isJsonObject, isShallow, type Json, type JsonObject, MAX_JSON_DEPTH } from "@cambium/protocol";
 import { Failure } from "../failure.ts";
 import { isBlank } from "./body.ts";
 
@@ -11,16 +11,18 @@ export interface RawCall {
 
 const CUT_OFF = "Its arguments were cut off by the output limit. Make the call again, in smaller parts if it is long.";
 const UNPARSEABLE = "Its arguments were cut off or are not a valid JSON object. Make the call again.";
+const TOO_DEEP = `Its arguments are nested more than ${MAX_JSON_DEPTH} levels deep. Pass such data in a file.`;
 
 /** Broken arguments are never repaired: half of a file's content would parse just as well as all of it. */
 export function finishCall({ id, name, json, data }: RawCall, cutOff: boolean): Call {
-  const parsed = isBlank(json) ? (cutOff ? undefined : {}) : parseArguments(json);
+  const given = isBlank(json) ? (cutOff ? undefined : {}) : parseArguments(json);
+  const parsed = isShallow(given) ? given : undefined;
   return {
     type: "call",
     id: id || `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`,
     name,
     arguments: parsed ?? {},
-    ...(!parsed && { invalid: cutOff ? CUT_OFF : UNPARSEABLE }),
+    ...(!parsed && { invalid: given ? TOO_DEEP : cutOff ? CUT_OFF : UNPARSEABLE }),
     ...(data !== undefined && { data }),
   };
 }

@@ -1,11 +1,17 @@
 import { relative, sep } from "node:path";
+import { globFault } from "@cambium/protocol";
+import { failure } from "./failure.ts";
 
 /** As in `.gitignore`, a glob without a slash fits at any depth. One with a slash starts from any of `bases`. */
 export async function globMatcher(glob: string, bases: readonly string[]): Promise<(file: string) => boolean> {
   const { default: picomatch } = await import("picomatch");
   const negated = glob.startsWith("!");
   const body = negated ? glob.slice(1) : glob;
-  const alternatives = new Set([body, ...body.split(/,\s*(?![^{]*\})/).filter(Boolean)]);
+  const listed = body.split(/,\s*(?![^{]*\})/).filter(Boolean);
+  const fault = listed.map(globFault).find(Boolean);
+  if (fault) throw failure(`The glob ${fault}. Use a simpler one.`);
+  // A comma may also be part of a name.
+  const alternatives = new Set(globFault(body) ? listed : [body, ...listed]);
   const matches = picomatch([...alternatives].flatMap(patternsOf), { dot: true });
   const names = (file: string): string[] => [
     ...bases.map((base) => relative(base, file)),

@@ -1,3 +1,4 @@
+import { globFault } from "@cambium/protocol";
 import picomatch from "picomatch/posix.js";
 import type { Use } from "../touches.ts";
 import { literal } from "../word.ts";
@@ -54,7 +55,8 @@ const GREP_VALUED = "e regexp f file m max-count A after-context B before-contex
 
 function opensOnly(globs: readonly { text: string }[]): Use["opens"] {
   const patterns = globs.map(({ text }) => text);
-  if (patterns.length === 0 || patterns.some((text) => !/^[\w*.{},-]{1,60}$/.test(text))) return undefined;
+  if (patterns.length === 0 || patterns.some((text) => !/^[\w*.{},-]{1,60}$/.test(text) || globFault(text)))
+    return undefined;
   return picomatch(patterns, { dot: true });
 }
 
