@@ -6,7 +6,7 @@ import { configSchema } from "../docs/schema.ts";
 import { ROOT } from "../pack/packages.ts";
 
 const schema = JSON.parse(configSchema());
-const accepts = new Ajv({ allowUnionTypes: true, validateFormats: false }).compile(schema);
+const accepts = new Ajv({ allowUnionTypes: true, validateFormats: false, strictTuples: false }).compile(schema);
 
 function parsed(text) {
   try {

@@ -42,6 +42,7 @@ interface Connection {
   objectStoreNames: Iterable<string>;
   createObjectStore(name: string, options: StoreLayout): Store;
   transaction(stores: string[]): Transaction;
+  addEventListener(type: "versionchange", listener: (event: { newVersion: number | null }) => void): void;
   close(): void;
 }
 
@@ -141,6 +142,14 @@ function install(): void {
   const { default: _, forceCloseDatabase: __, ...globals } = fake;
   Object.assign(globalThis, globals);
 
+  // The SDK leaves a connection to the garbage collector, and a deletion would spin until that had closed it.
+  after<unknown, Request<Connection>>(fake.IDBFactory, "open", (_factory, opening) =>
+    opening.addEventListener("success", () =>
+      opening.result.addEventListener("versionchange", ({ newVersion }) => {
+        if (newVersion === null) opening.result.close();
+      }),
+    ),
+  );
   after<Connection, Transaction>(fake.IDBDatabase, "transaction", (connection, transaction) => {
     if (transaction.mode !== "readwrite") return;
     const changes: Change[] = [];
