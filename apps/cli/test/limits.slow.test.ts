@@ -16,8 +16,8 @@ test.each([
   ["YAML that holds itself", YAML_FILE, "a: &a\n  b: *a", "the limit is 64 levels"],
   ["YAML whose aliases multiply", YAML_FILE, LAUGHS, "expands its aliases more than 100 times"],
   ["YAML of 90,000 keys", YAML_FILE, lines(90_000, (at) => `k${at}: 1`), "too many keys"],
-  ["a path pattern that would backtrack", JSON_FILE, `{"denied_paths": ["${STARRY}"]}`, "more than 5 wildcards"],
-  ["such a rule", JSON_FILE, `{"permissions": {"read_file(${STARRY})": "ask"}}`, "more than 5 wildcards"],
+  ["a path pattern that would backtrack", JSON_FILE, `{"denied_paths": ["${STARRY}"]}`, "too many wildcards"],
+  ["such a rule", JSON_FILE, `{"permissions": {"read_file(${STARRY})": "ask"}}`, "too many wildcards"],
   ["1,001 denied paths", JSON_FILE, JSON.stringify({ denied_paths: Array(1001).fill("a") }), "1000 items"],
   ["a providers file 100,000 levels deep", "../home/cambium/providers.json", nested(100_000), "nested too deeply"],
 ])("%s is refused in one line that names the file", async (_, file, content, reason) => {
@@ -38,7 +38,7 @@ test("of 80,000 unknown keys, twenty are named", async () => {
 test("a call past a limit is answered with the reason, and the turn goes on", async () => {
   const cases = [
     [{ name: "read_file", arguments: nested(20_000) }, "nested more than 64 levels"],
-    [{ name: "list_files", arguments: { glob: STARRY } }, "more than 5 wildcards"],
+    [{ name: "list_files", arguments: { glob: STARRY } }, "too many wildcards"],
     [bash(`echo ${"$(".repeat(5000)}ls${")".repeat(5000)}`), "cannot be parsed"],
     [bash(`${"ls&&".repeat(2000)}ls`), "cannot be parsed"],
     [bash(`echo ${"x".repeat(20_000)}`), "over 20,000 characters"],

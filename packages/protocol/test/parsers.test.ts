@@ -32,14 +32,21 @@ test("a value is shallow exactly up to its depth", async () => {
   );
 });
 
-test("a glob is refused exactly when some choice of its groups has over five wildcards in a name", async () => {
+test("a glob is refused exactly when some choice of its groups has over three wildcards in a name", async () => {
   const stars = fc.nat(3);
   await fc.assert(
     fc.property(fc.array(fc.tuple(stars, stars), { maxLength: 4 }), (groups) => {
       const glob = `**/${groups.map((choices) => `{${choices.map((count) => "*a".repeat(count))}}`).join("")}`;
       const worst = groups.reduce((sum, choices) => sum + Math.max(...choices), 0);
-      return (globFault(glob) !== undefined) === worst > 5;
+      return (globFault(glob) !== undefined) === worst > 3;
     }),
     SEEDED,
   );
+});
+
+test("usual globs are taken, and those whose wildcards multiply across names or in a group are not", () => {
+  const usual = ["**/*test*/**/*.spec.*", "{*.a,*.b,*.c,*.d,*.e}", "*/*/*/*/*/*.ts", "*a*b*", "*.+(js|ts)"];
+  expect(usual.filter(globFault)).toEqual([]);
+  const costly = ["*a*/*a*/*a*/b", "*(*a)b", "**/a/**/a/**/a/**/a/**/b", "{a,a}".repeat(9)];
+  expect(costly.filter(globFault)).toEqual(costly);
 });
