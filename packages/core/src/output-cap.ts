@@ -3,10 +3,13 @@ import type { CoreSettings } from "./settings.ts";
 
 const DEFAULT_CAP: OutputCap = { max_lines: 50, max_chars: 5000 };
 
-export function capOf(tool: Tool, { tool_output_caps }: CoreSettings): OutputCap {
+export function capOf(tool: Tool, { tool_output_caps, max_tool_output_chars = Infinity }: CoreSettings): OutputCap {
   const own = tool.cap ?? DEFAULT_CAP;
   const configured = tool_output_caps[tool.name];
-  return { max_lines: configured?.max_lines ?? own.max_lines, max_chars: configured?.max_chars ?? own.max_chars };
+  return {
+    max_lines: configured?.max_lines ?? own.max_lines,
+    max_chars: configured?.max_chars ?? Math.min(own.max_chars, max_tool_output_chars),
+  };
 }
 
 /**

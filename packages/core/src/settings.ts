@@ -32,6 +32,10 @@ export const coreSettings = {
       project: "free",
     },
   ),
+  max_tool_output_chars: setting(count.optional(), {
+    description: "The most characters that the model sees of any result, unless tool_output_caps names the tool.",
+    project: "free",
+  }),
   approval_timeout_sec: setting(z.number().min(0).max(604_800).default(600), {
     description: "How long a question waits before it counts as a no. 0 waits for ever.",
   }),

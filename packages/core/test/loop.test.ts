@@ -89,6 +89,19 @@ describe("calls", () => {
     expect(raised.text).toBe(text);
   });
 
+  test("max_tool_output_chars lowers every cap but those that tool_output_caps sets", async () => {
+    const text = "x".repeat(3000);
+    const tools = [tool("lowered", () => text), tool("named", () => text)];
+    const settings = { max_tool_output_chars: 1000, tool_output_caps: { named: { max_chars: 4000 } } };
+    const { ask, results } = await rig([[call("lowered"), call("named")], "Done."], { tools, settings });
+    await ask("Go.");
+    const [lowered, named] = await results();
+
+    expect(lowered.text).toContain("are not shown");
+    expect(lowered.text.match(/x{2,}/g).join("").length).toBeLessThanOrEqual(1000);
+    expect(named.text).toBe(text);
+  });
+
   test("a dry run previews calls and runs none, and a denied call is still refused", async () => {
     const write = { ...tool("write", () => expect.unreachable()), preview: async () => ({ diff: "+new" }) };
     const gate = { decide: async ({ arguments: args }) => verdict(args.tag ?? "ask") };
