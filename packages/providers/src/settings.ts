@@ -70,6 +70,9 @@ export const providerSettings = {
   retry_delay_ms: setting(z.int().min(0).default(500), {
     description: "The wait before the first retry. It doubles each time, unless the provider names its own.",
   }),
+  max_retry_delay_ms: setting(z.int().min(0).max(120_000).default(30_000), {
+    description: "The longest that the doubling makes that wait.",
+  }),
   cache_ttl: setting(z.enum(["5m", "1h"]).default("5m"), {
     description: "How long Anthropic keeps the prompt cache. An hour costs more to write.",
   }),

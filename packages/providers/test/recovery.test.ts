@@ -75,6 +75,13 @@ describe("retries", () => {
     expect(chat.server.requests).toHaveLength(tries);
   });
 
+  test("the wait doubles no further than max_retry_delay_ms", async () => {
+    const settings = { retry_delay_ms: 60_000, max_retry_delay_ms: 1 };
+    const chat = await rig("anthropic", { script: [status(503), status(503), "Done."], settings });
+    await chat.ask();
+    expect(chat.events.filter(({ type }) => type === "retry")).toMatchObject([{ waitMs: 1 }, { waitMs: 1 }]);
+  });
+
   test("the wait is the provider's own, is shown, and can be interrupted", async () => {
     const script = [
       status(429, { headers: { "retry-after-ms": "3" } }),

@@ -9,7 +9,6 @@ import { replyOf, truncationWarning } from "./outcome.ts";
 import { planRequest } from "./plan.ts";
 import type { Use } from "./rate-limit.ts";
 
-const LONGEST_BACKOFF_MS = 30_000;
 /** A longer wait is a limit to report or to fall back from, not a hiccup to sit through. */
 const LONGEST_RETRY_AFTER_MS = 120_000;
 
@@ -66,7 +65,7 @@ export async function askModel(
       if (maxTokens) continue;
     }
 
-    const waitMs = outcome.waitMs ?? backoff(settings.retry_delay_ms, retries);
+    const waitMs = outcome.waitMs ?? backoff(settings, retries);
     const spent = retries >= Math.min(outcome.retries, settings.max_retries);
     if (spent || waitMs > LONGEST_RETRY_AFTER_MS || (outcome.kind === "rate_limit" && hasFallback)) {
       throw explain(outcome, model, connection, true);
@@ -89,8 +88,8 @@ async function awaitTurn(endpoints: Endpoints, id: string, tokens: number, journ
 }
 
 /** Jitter keeps sessions that failed together from coming back together. */
-function backoff(firstMs: number, retries: number): number {
-  return Math.round(Math.min(firstMs * 2 ** retries, LONGEST_BACKOFF_MS) * (1 - Math.random() / 4));
+function backoff({ retry_delay_ms, max_retry_delay_ms }: Endpoints["settings"], retries: number): number {
+  return Math.round(Math.min(retry_delay_ms * 2 ** retries, max_retry_delay_ms) * (1 - Math.random() / 4));
 }
 
 async function pause(ms: number, signal: AbortSignal): Promise<void> {

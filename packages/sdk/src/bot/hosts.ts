@@ -59,7 +59,11 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
   async function build(own: HostOptions["features"] = [], wanted?: Profile["host"]): Promise<Host> {
     const { cwd, env, dirs, config, journal } = bot;
     const { bus } = config.values;
-    const retries = { max_retries: bus.max_attempts - 1, retry_delay_ms: bus.retry_backoff_ms };
+    const retries = {
+      max_retries: bus.max_attempts - 1,
+      retry_delay_ms: bus.retry_backoff_ms,
+      max_retry_delay_ms: bus.max_retry_backoff_ms,
+    };
     const values = { ...config.values, ...retries, ...wanted?.config };
     const self = (): Host => host;
     const features = parts.flatMap(({ features: added = [] }) => (typeof added === "function" ? added(self) : added));
