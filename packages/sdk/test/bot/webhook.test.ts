@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
@@ -87,6 +88,17 @@ test("bad JSON gets 400, too much 413 whether or not its length is declared, and
   expect((await fetch(hook.url(), { headers: BEARER })).headers.get("allow")).toBe("POST");
   expect(hook.bot.services.queue.chats()).toEqual([]);
   expect((await hook.raw(new Blob(['{"chatId":"a",', '"content":"x"}']).stream())).status).toBe(202);
+});
+
+test("a client that reads nothing until it has sent 20 MB still gets its 413", async () => {
+  await using hook = await serve();
+  const { hostname, port, pathname } = new URL(hook.url());
+  const body = Buffer.alloc(20e6, "x");
+  const head = `POST ${pathname} HTTP/1.1\r\nhost: ${hostname}\r\nauthorization: Bearer ${TOKEN}\r\n`;
+  const socket = connect(Number(port), hostname);
+  socket.write(`${head}connection: close\r\ncontent-length: ${body.length}\r\n\r\n`);
+  await new Promise((resolve, reject) => socket.on("error", reject).write(body, (error) => error || resolve()));
+  expect(Buffer.concat(await socket.toArray()).toString()).toMatch(/^HTTP\/1.1 413 .*max_body_bytes/s);
 });
 
 test.each([
