@@ -66,7 +66,10 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
       reading = true;
       lines = createInterface({ input, ...(interactive && { output }), terminal: interactive, crlfDelay: Infinity });
       lines.on("SIGINT", () => onExit("interrupt"));
-      if (interactive) show("Type a message. /help lists the commands, and /exit stops the bot.");
+      if (interactive)
+        show(
+          "Type a message. /help lists the commands, /register admin gives this chat every tool, and /exit stops the bot.",
+        );
       read(host, lines).catch((error: unknown) => host.log.error({ error: messageOf(error) }, "The console failed."));
     },
     drain: stop,
