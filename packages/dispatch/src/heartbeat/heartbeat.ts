@@ -1,12 +1,10 @@
 import { CambiumError, type Chat, chatKey, type Database, type Log, messageOf, randomId } from "@cambium/protocol";
 import type { Queue } from "../queue/dispatcher.ts";
 import { isActive, parseActiveHours } from "./active-hours.ts";
-import { heartbeatMessage, isAck, readPrompt } from "./prompt.ts";
+import { HEARTBEAT_DOOR, heartbeatMessage, isAck, readPrompt } from "./prompt.ts";
 import type { HeartbeatSettings } from "./settings.ts";
 import { type Beat, openHeartbeatStore } from "./store.ts";
 import { count, emptyCounts, type HeartbeatCounts, type Skip } from "./tally.ts";
-
-export const HEARTBEAT_DOOR = "heartbeat";
 
 export interface HeartbeatOptions {
   db: Database;

@@ -27,9 +27,6 @@ export const heartbeatPart: BotPart = (bot) => {
 
 /** A failure counts as a reply, so that a chat hears of an outage or a spent budget once and not at every interval. */
 function replyOf({ end, outbound }: Verdict): { text: string; failed: boolean } {
-  if (end?.type !== "turn_end") {
-    // The last line of a dead letter's notice names its row, and so differs every time.
-    return { text: outbound.text.replace(/\n.*$/, ""), failed: true };
-  }
-  return end.status === "done" ? { text: end.text, failed: false } : { text: outbound.text, failed: true };
+  const done = end?.type === "turn_end" && end.status === "done";
+  return { text: done ? end.text : outbound.text, failed: !done };
 }

@@ -46,12 +46,13 @@ test("an empty reply, an ack and a repeat are not posted, also after a restart",
   expect(rig.server.refusals).toEqual([]);
 });
 
-test("a chat hears once of heartbeats that keep failing", async () => {
+test("a chat hears once of heartbeats that keep failing, and they leave no dead letters", async () => {
   await using rig = await beating([{ fault: { type: "status", status: 400, message: "Broken." } }], {
     heartbeat: OFTEN,
   });
   await rig.ask("Hello.");
   await waitFor(() => statusOf(rig).scopes.delivery.failed > 2);
+  expect(await rig.ask("/dlq list", ADMIN)).not.toContain("Broken.");
   await rig.bot.stop();
   expect(postedBy(rig)).toMatchObject([{ kind: "notice", text: expect.stringContaining("Broken.") }]);
 });
