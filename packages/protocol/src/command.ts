@@ -37,6 +37,8 @@ export interface Command {
   immediate?: boolean | ((args: string) => boolean);
   /** Its arguments are free text for the model, so a door adds piped input to them. */
   takesText?: boolean;
+  /** It only sends a skill's text as the person's message, so whoever may send a message may use it. */
+  skill?: boolean;
   /** Leave it out for a command that touches only the session. */
   effects?(args: string, session: SessionContext): readonly Effect[];
   /** `args` is the rest of the line, trimmed. A thrown error becomes a failed result. */

@@ -18,6 +18,7 @@ function invocation(options: SiteOptions, found: ChatSkill, name: string): Comma
     aliases: [found.id.toLowerCase()].filter((id) => id !== name),
     description: `${found.description}\nFrom ${found.path}`,
     takesText: true,
+    skill: true,
     async run(args, context) {
       const skill = named(chatSkills(siteOf(options, context.cwd), context.session), name);
       if (!skill) throw new CambiumError("not_found", `There is no skill "${name}" in ${context.cwd}.`);

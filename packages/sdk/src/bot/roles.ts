@@ -81,7 +81,7 @@ export const rolesPart: BotPart = (bot) => {
   };
 };
 
-/** Only skills answer to a name that is not listed. */
+/** The list can lack a skill that is new or oddly named, but no other command. */
 function isSkill({ commands }: Host, name: string): boolean {
-  return !commands.some((command) => command.name === name);
+  return !commands.some((command) => command.name === name && !command.skill);
 }
