@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { JsonObject } from "@cambium/protocol";
 import { waitFor } from "@cambium/testkit";
-import { createClient, type MatrixClient, type MatrixEvent, Preset } from "matrix-js-sdk";
+import { createClient, Filter, type MatrixClient, type MatrixEvent, Preset } from "matrix-js-sdk";
 import { logger } from "matrix-js-sdk/lib/logger.js";
 
 export interface Registered {
@@ -63,7 +63,10 @@ export async function startPerson(server: string, name: string): Promise<Person>
   const { id: userId, deviceId, token: accessToken } = account;
   const sdk = createClient({ baseUrl: server, userId, deviceId, accessToken, logger: SILENT });
   await sdk.initRustCrypto({ useIndexedDB: false });
-  await sdk.startClient({ initialSyncLimit: 1000 });
+  // The SDK never fetches what a sync left out, so after an outage the default of ten events would hide messages.
+  const filter = new Filter(userId);
+  filter.setTimelineLimit(1000);
+  await sdk.startClient({ filter, initialSyncLimit: 1000 });
   // Nobody can encrypt for a device until its keys are on the server.
   await waitFor(
     async () => sdk.isInitialSyncComplete() && (await sdk.uploadKeysRequest({})).one_time_key_counts.signed_curve25519,

@@ -71,6 +71,7 @@ function configuration(port: number): JsonObject {
     enable_registration_without_verification: true,
     enable_authenticated_media: true,
     bcrypt_rounds: 4,
+    filter_timeline_limit: 1000,
     caches: { sync_response_cache_duration: 0 },
     rc_message: UNLIMITED,
     rc_registration: UNLIMITED,
