@@ -57,6 +57,17 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
   const media = async (): Promise<MediaServer> => ({ url: server, fetch: (await device()).fetch });
   const unimportant = (error: unknown): void => log.debug({ error: messageOf(error) }, "A Matrix hint was not sent.");
 
+  async function identity(): ReturnType<MatrixClient["identity"]> {
+    const { id, sdk } = await device();
+    try {
+      return { deviceId: id, masterKey: await masterKeyOf(sdk, userId) };
+    } catch (error) {
+      // A device that is replaced meanwhile has its keys closed under it.
+      if (id !== login.current.deviceId) return identity();
+      throw error;
+    }
+  }
+
   async function drain(): Promise<void> {
     await Promise.all([sync.stop(), arrivals.stop()]);
   }
@@ -91,10 +102,7 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
     drain,
     close: () => release().finally(db.close),
     unready: sync.problem,
-    async identity() {
-      const { id, sdk } = await device();
-      return { deviceId: id, masterKey: await masterKeyOf(sdk, userId) };
-    },
+    identity,
 
     room(roomId) {
       const state = rooms.get(roomId);
