@@ -72,6 +72,8 @@ function configuration(port: number): JsonObject {
     enable_authenticated_media: true,
     bcrypt_rounds: 4,
     filter_timeline_limit: 1000,
+    // Without it the stock clients can be left with stale members after two events race. The bot does not ask for it.
+    experimental_features: { msc4222_enabled: true },
     caches: { sync_response_cache_duration: 0 },
     rc_message: UNLIMITED,
     rc_registration: UNLIMITED,

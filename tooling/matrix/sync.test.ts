@@ -156,3 +156,29 @@ test("it makes private encrypted rooms and spaces, and reads their state and rec
   await bot.client.leave(room);
   expect(await bot.client.fetchRoom(room)).toBeUndefined();
 });
+
+test("stale state in a sync does not bring back someone who has left", async () => {
+  await using proxy = await startProxy(server);
+  await using bot = await startListener(proxy.url, NO_KEYS);
+  await using carol = await startPerson(server, "carol");
+  const room = await bot.meet(alice, PLAIN);
+  const members = () => bot.client.room(room)?.members.map(({ id }) => id);
+  await alice.sdk.invite(room, carol.id);
+  await carol.join(await carol.waitForInvite(alice.id));
+  const joined = carol.sdk.getRoom(room)?.getMember(carol.id)?.events.member?.event;
+  await waitFor(() => members()?.includes(carol.id));
+  proxy.intercept = async ({ url }, pass) => {
+    const response = await pass();
+    if (!url.pathname.endsWith("/sync")) return response;
+    const body = await response.json();
+    const news = body.rooms?.join?.[room];
+    if (JSON.stringify(news ?? {}).includes("raced")) news.state = { events: [joined] };
+    return Response.json(body);
+  };
+  await carol.sdk.leave(room);
+  await waitFor(() => !members()?.includes(carol.id));
+
+  await alice.say(room, "raced");
+  await bot.waitToHear("raced");
+  expect(members()?.sort()).toEqual([alice.id, bot.id]);
+});

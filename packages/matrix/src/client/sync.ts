@@ -7,7 +7,7 @@ import type { Device } from "./device.ts";
 import { failedAs, MatrixFailure } from "./failure.ts";
 import { eventsBack } from "./history.ts";
 import type { RoomStates } from "./room-state.ts";
-import { type JoinedRoom, SyncResponse, type WireEvent } from "./wire.ts";
+import { type JoinedRoom, path, SyncResponse, type WireEvent, WireEvents } from "./wire.ts";
 
 export interface Sync {
   /** Fetches what has happened since the last sync, without waiting for more. */
@@ -27,6 +27,8 @@ export interface SyncOptions {
   arrivals: Arrivals;
   device(): Promise<Device>;
 }
+
+type News = { events: WireEvent[]; settled: WireEvent[] };
 
 const LONG_POLL_MS = 30_000;
 const NONE = { not_types: ["*"] };
@@ -72,15 +74,30 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     return type === "m.room.member" && state_key === userId && joins;
   }
 
-  function record({ rooms: { join, invite, leave } }: SyncResponse, news: Map<string, WireEvent[]>): void {
+  /**
+   * After two events have raced, a sync reports the state of one branch only, which can bring back someone who has
+   * left. Only then, or after a gap, does it give state outside the timeline of a known room, so that is looked up.
+   */
+  async function settledState(own: Device, roomId: string, { state }: JoinedRoom): Promise<WireEvent[]> {
+    if (state.events.length === 0 || !rooms.get(roomId)?.joined) return [];
+    try {
+      return WireEvents.parse(await own.request("GET", path`/rooms/${roomId}/state`, { signal }));
+    } catch (error) {
+      if (failedAs(error, "forbidden", "not_found")) return [];
+      throw error;
+    }
+  }
+
+  function record({ rooms: { join, invite, leave } }: SyncResponse, news: Map<string, News>): void {
     for (const roomId of [...Object.keys(leave), ...Object.keys(invite)]) {
       if (!rooms.get(roomId)?.joined || roomId in join) continue;
       rooms.leave(roomId);
       arrivals.add(roomId, { kind: "left" });
     }
     for (const [roomId, { state, timeline }] of Object.entries(join)) {
-      rooms.update(roomId, [...state.events, ...timeline.events]);
-      for (const event of news.get(roomId) ?? []) {
+      const { events = [], settled = [] } = news.get(roomId) ?? {};
+      rooms.update(roomId, [...state.events, ...timeline.events, ...settled]);
+      for (const event of events) {
         arrivals.add(roomId, { kind: "event", event });
         if (event.type === "m.room.tombstone" && event.state_key === "") {
           arrivals.add(roomId, { kind: "tombstone", sender: event.sender });
@@ -104,10 +121,11 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     const response = SyncResponse.parse(await own.request("GET", "/sync", { query, signal }));
     // Keys come first, and even in the very first sync: the homeserver deletes them once the token moves on.
     await own.encryption?.receive(response);
-    const news = new Map<string, WireEvent[]>();
+    const news = new Map<string, News>();
     if (since) {
       for (const [roomId, room] of Object.entries(response.rooms.join)) {
-        news.set(roomId, await newEvents(own, roomId, room, since));
+        const events = await newEvents(own, roomId, room, since);
+        news.set(roomId, { events, settled: await settledState(own, roomId, room) });
       }
     }
     db.transaction(() => {
