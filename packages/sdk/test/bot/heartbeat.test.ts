@@ -52,7 +52,7 @@ test("a chat hears once of heartbeats that keep failing, and they leave no dead 
   });
   await rig.ask("Hello.");
   await waitFor(() => statusOf(rig).scopes.delivery.failed > 2);
-  expect(await rig.ask("/dlq list", ADMIN)).not.toContain("Broken.");
+  expect(await rig.ask("/dlq list", { role: "admin" })).toMatch(/no dead letters/i);
   await rig.bot.stop();
   expect(postedBy(rig)).toMatchObject([{ kind: "notice", text: expect.stringContaining("Broken.") }]);
 });
