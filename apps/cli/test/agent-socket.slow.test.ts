@@ -229,9 +229,11 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     expect(scratch.read("where")).toBe("/workspace\n");
     await chat.enter("take your time");
     await server.waitForRequest(3);
-    chat.write("\x03");
-    await chat.sees(/cambium: .*\n>/);
-    chat.write("\x04");
+    chat.write("typed\x03");
+    await chat.sees(/cambium: .*\n> typed/);
+    chat.write(" ahead");
+    await chat.sees("> typed ahead");
+    chat.write("\x15\x04");
     expect((await chat.exited).restored).toBe(true);
 
     const terminal = open("attach");

@@ -45,7 +45,7 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
       if (/^\/(exit|quit)$/i.test(text)) how = "command";
       if (how === "command" || !reading) break;
       if (text !== "") await send(host, text);
-      if (interactive && reading) from.prompt();
+      if (interactive && reading) from.prompt(true);
     }
     if (!reading) return;
     await stop();

@@ -74,7 +74,7 @@ async function ask(question: string, { hidden = false } = {}): Promise<string> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const lines = createInterface({ input: process.stdin, output, terminal, prompt: question, historySize: 0 });
   lines.on("SIGINT", () => process.exit(130));
-  if (!hidden) lines.prompt();
+  if (!hidden) lines.prompt(true);
   else if (terminal) process.stderr.write(question);
   const { value = "" } = await lines[Symbol.asyncIterator]().next();
   lines.close();

@@ -20,7 +20,7 @@ export async function chat(args: string[]): Promise<number> {
   async function read(prompt: string): Promise<string | undefined> {
     if (!ended) {
       terminal.setPrompt(prompt);
-      terminal.prompt();
+      terminal.prompt(true);
     }
     return (await typed.next()).value;
   }

@@ -27,7 +27,7 @@ export async function attach(args: string[]): Promise<number> {
     if (!typing) return;
     // The terminal shows the line again, to everyone who is there.
     stdout.write("\x1b[A\r\x1b[K");
-    terminal.prompt();
+    terminal.prompt(true);
   });
   terminal.on("close", () => {
     typing = false;
