@@ -2,7 +2,7 @@ import type { Device, RequestOptions } from "./device.ts";
 import { type Decryption, isCiphertext } from "./encryption.ts";
 import { failedAs } from "./failure.ts";
 import type { RoomEvent } from "./port.ts";
-import { ENCRYPTED, Page, path, plainEvent, WireEvent } from "./wire.ts";
+import { ENCRYPTED, Page, path, plainEvent, WireEvent, WireEvents } from "./wire.ts";
 
 /** A room's events from the newest back, fetched as they are needed. */
 export function eventsBack(device: Device, roomId: string, options: RequestOptions): AsyncGenerator<WireEvent> {
@@ -32,6 +32,16 @@ export async function fetchEvent(device: Device, roomId: string, eventId: string
     return event && (await readEvent(device, roomId, event)).event;
   } catch (error) {
     if (failedAs(error, "not_found", "forbidden", "invalid")) return undefined;
+    throw error;
+  }
+}
+
+/** A room's state as the homeserver has it now, or nothing if the account may not read it. */
+export async function fetchState(device: Device, roomId: string, signal?: AbortSignal): Promise<WireEvent[]> {
+  try {
+    return WireEvents.parse(await device.request("GET", path`/rooms/${roomId}/state`, { signal }));
+  } catch (error) {
+    if (failedAs(error, "forbidden", "not_found")) return [];
     throw error;
   }
 }

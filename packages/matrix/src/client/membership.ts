@@ -1,9 +1,10 @@
 import type { JsonObject } from "@cambium/protocol";
 import type { Device } from "./device.ts";
 import { failedAs, MatrixFailure } from "./failure.ts";
+import { fetchState } from "./history.ts";
 import type { MatrixClient, NewRoom, RoomInfo } from "./port.ts";
 import { emptyRoom, infoOf, type RoomStates, stateAfter } from "./room-state.ts";
-import { path, WireEvents } from "./wire.ts";
+import { path } from "./wire.ts";
 
 export interface Membership
   extends Pick<MatrixClient, "fetchRoom" | "resolveRoom" | "createRoom" | "leave" | "invite" | "kick" | "setState"> {
@@ -17,17 +18,12 @@ export function createMembership(userId: string, rooms: RoomStates, device: () =
   const request: Device["request"] = async (...args) => (await device()).request(...args);
 
   async function fetchRoom(roomId: string): Promise<RoomInfo | undefined> {
-    try {
-      const events = WireEvents.parse(await request("GET", path`/rooms/${roomId}/state`));
-      const state = stateAfter(emptyRoom(roomId, rooms.get(roomId)), events);
-      if (!state.members.some(({ id, membership }) => id === userId && membership === "join")) return undefined;
-      // Once the sync reports the room, what it says may be newer than this.
-      if (!rooms.get(roomId)?.joined) rooms.update(roomId, events);
-      return infoOf(state);
-    } catch (error) {
-      if (failedAs(error, "forbidden", "not_found")) return undefined;
-      throw error;
-    }
+    const events = await fetchState(await device(), roomId);
+    const state = stateAfter(emptyRoom(roomId, rooms.get(roomId)), events);
+    if (!state.members.some(({ id, membership }) => id === userId && membership === "join")) return undefined;
+    // Once the sync reports the room, what it says may be newer than this.
+    if (!rooms.get(roomId)?.joined) rooms.update(roomId, events);
+    return infoOf(state);
   }
 
   async function isEncrypted(roomId: string): Promise<boolean> {

@@ -5,9 +5,9 @@ import type { Arrivals } from "./arrivals.ts";
 import type { Database } from "./database.ts";
 import type { Device } from "./device.ts";
 import { failedAs, MatrixFailure } from "./failure.ts";
-import { eventsBack } from "./history.ts";
+import { eventsBack, fetchState } from "./history.ts";
 import type { RoomStates } from "./room-state.ts";
-import { type JoinedRoom, path, SyncResponse, type WireEvent, WireEvents } from "./wire.ts";
+import { type JoinedRoom, SyncResponse, type WireEvent } from "./wire.ts";
 
 export interface Sync {
   /** Fetches what has happened since the last sync, without waiting for more. */
@@ -79,13 +79,7 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
    * left. Only then, or after a gap, does it give state outside the timeline of a known room, so that is looked up.
    */
   async function settledState(own: Device, roomId: string, { state }: JoinedRoom): Promise<WireEvent[]> {
-    if (state.events.length === 0 || !rooms.get(roomId)?.joined) return [];
-    try {
-      return WireEvents.parse(await own.request("GET", path`/rooms/${roomId}/state`, { signal }));
-    } catch (error) {
-      if (failedAs(error, "forbidden", "not_found")) return [];
-      throw error;
-    }
+    return state.events.length > 0 && rooms.get(roomId)?.joined ? fetchState(own, roomId, signal) : [];
   }
 
   function record({ rooms: { join, invite, leave } }: SyncResponse, news: Map<string, News>): void {
