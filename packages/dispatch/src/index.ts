@@ -1,6 +1,5 @@
 export { type ConsoleOptions, consoleChannel } from "./console.ts";
-export { createHeartbeat, type HeartbeatStatus } from "./heartbeat/heartbeat.ts";
-export { HEARTBEAT_DOOR } from "./heartbeat/prompt.ts";
+export { createHeartbeat, HEARTBEAT_DOOR, type HeartbeatStatus } from "./heartbeat/heartbeat.ts";
 export { HEARTBEAT_TABLES } from "./heartbeat/store.ts";
 export { heartbeatTools } from "./heartbeat/tools.ts";
 export { type DeadLetter, type DeadLetters, deadLettersOf } from "./queue/dead-letters.ts";

@@ -37,6 +37,8 @@ export type Inbound = InputBody & {
   isolated?: boolean;
   /** Becomes its origin's `quiet`: the model may answer with nothing. */
   quiet?: boolean;
+  /** Its door will ask the same again, so a failed turn leaves no dead letter. An outage would only pile up copies. */
+  disposable?: boolean;
 };
 
 /** What is refused is kept as a dead letter, and is taken if it is offered again once there is room. */

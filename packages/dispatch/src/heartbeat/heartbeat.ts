@@ -1,10 +1,12 @@
 import { CambiumError, type Chat, chatKey, type Database, type Log, messageOf, randomId } from "@cambium/protocol";
 import type { Queue } from "../queue/dispatcher.ts";
 import { isActive, parseActiveHours } from "./active-hours.ts";
-import { HEARTBEAT_DOOR, heartbeatMessage, isAck, readPrompt } from "./prompt.ts";
+import { heartbeatMessage, isAck, readPrompt } from "./prompt.ts";
 import type { HeartbeatSettings } from "./settings.ts";
 import { type Beat, openHeartbeatStore } from "./store.ts";
 import { count, emptyCounts, type HeartbeatCounts, type Skip } from "./tally.ts";
+
+export const HEARTBEAT_DOOR = "heartbeat";
 
 export interface HeartbeatOptions {
   db: Database;
@@ -68,7 +70,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
     }
     const id = `heartbeat:${randomId()}`;
     store.save({ ...next, lastMessage: id });
-    const from = { door: HEARTBEAT_DOOR, sender: HEARTBEAT_DOOR, quiet: true };
+    const from = { door: HEARTBEAT_DOOR, sender: HEARTBEAT_DOOR, quiet: true, disposable: true };
     const content = [{ type: "text" as const, text }];
     const acceptance = queue.enqueue(beat.chat.channel, { type: "message", content, chat: beat.chat.id, id, ...from });
     if (acceptance.status === "refused") throw new CambiumError("failed", acceptance.reason);

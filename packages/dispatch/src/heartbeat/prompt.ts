@@ -1,8 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { CambiumError, decodeTextFile } from "@cambium/protocol";
 
-export const HEARTBEAT_DOOR = "heartbeat";
-
 /** It is sent to every chat at every interval, so a large one is a mistake. */
 const MAX_BYTES = 64 * 1024;
 

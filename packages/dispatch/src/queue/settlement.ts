@@ -1,5 +1,4 @@
 import { chatOfKey, type Outbound, type ProviderFailure } from "@cambium/protocol";
-import { HEARTBEAT_DOOR } from "../heartbeat/prompt.ts";
 import { backoff } from "./backoff.ts";
 import type { Courier } from "./courier.ts";
 import type { DispatchOptions, End, Verdict } from "./ports.ts";
@@ -42,12 +41,11 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
     const dead = !setback.passing || attempts >= bus.max_attempts;
     const round = row.round + (setback.ended ? 1 : 0);
     const facts = { chat: row.chat, id: row.id, attempts, reason };
-    // The next heartbeat asks the same again, so an outage would only fill the dead letters with copies.
-    const kept = row.inbound.door !== HEARTBEAT_DOOR;
+    const { disposable, door = "message" } = row.inbound;
     if (dead && options.channel(chatOfKey(row.chat).channel)) {
-      const text = kept
-        ? `This message could not be answered. ${reason}\nAn admin can try it again with /dlq replay in-${row.position}.`
-        : `The heartbeat failed. ${reason}`;
+      const text = disposable
+        ? `The ${door} failed. ${reason}`
+        : `This message could not be answered. ${reason}\nAn admin can try it again with /dlq replay in-${row.position}.`;
       const about = { chat: chatOfKey(row.chat), replyTo: row.id, session: row.session ?? undefined };
       await announce({
         inbound: row.inbound,
@@ -56,12 +54,12 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
     }
     await db.write(() => {
       const change = "state = ?, attempts = ?, starts = 1, round = ?, available_at = ?, reason = ?";
-      if (dead && !kept) finishRow(db, row);
+      if (dead && disposable) finishRow(db, row);
       else if (dead) updateRow(db, row, change, "dead", attempts, round, Date.now(), reason);
       else updateRow(db, row, change, "processing", attempts, round, Date.now() + backoff(bus, attempts), null);
       also?.();
     });
-    if (dead) log.error(facts, kept ? "A message became a dead letter." : "A heartbeat failed.");
+    if (dead) log.error(facts, disposable ? `A ${door} failed.` : "A message became a dead letter.");
     else log.warn(facts, "A message failed, and will be tried again.");
     tell(row, dead ? "dead" : "retry");
   }
