@@ -47,7 +47,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     if (!placeOf(id)) setPlace(id, asked);
     const about = { key: id, session: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
     live.set(id, { job, activity: startActivity(rooms, about), mask: rooms.createMask() });
-    const home = spec.room === spec.askedIn ? undefined : placeOfKey(spec.room);
+    const home = spec.room === spec.askedIn || spec.external ? undefined : placeOfKey(spec.room);
     const text = `Job ${id}, which was asked for in another conversation, will work in this room's project.`;
     if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
   }
@@ -81,13 +81,14 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     if (job.finished) await conclude(job, entry.cursor);
   }
 
-  /** A queued job is started, and one that was running is reported as it stands and never run again. */
+  /** A queued job is started, and one that was running is reported as it stands and never run again, unless it is external. */
   async function recover(id: string): Promise<void> {
     const job = await jobs.settle(id);
     const asked = placeOfKey(job?.spec.askedIn);
     if (!job || !asked) return setPlace(id, undefined);
     if (job.finished) return conclude(job, 0);
-    if (job.state === "queued") await host.withSession(chatOf(asked), (session) => jobs.takeUp(job, session));
+    if (job.state === "queued" || job.spec.external)
+      await host.withSession(chatOf(asked), (session) => jobs.takeUp(job, session));
     if (!live.has(id)) later(id, ORPHAN_POLL_MS);
   }
 

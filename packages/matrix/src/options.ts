@@ -24,6 +24,8 @@ export interface RoomJob {
     /** The keys of the conversation that asked, and of the one whose project it works in if that is another. */
     askedIn?: string | undefined;
     room?: string | undefined;
+    /** Set if no worker of this bot runs it. */
+    external?: { kind: string } | undefined;
   };
 }
 
@@ -33,7 +35,7 @@ export interface JobLedger {
   listen(listener: (job: RoomJob, entry?: Entry) => Promise<void>): void;
   /** The truth about a job: one whose process is gone becomes indeterminate. */
   settle(id: string): Promise<RoomJob | undefined>;
-  /** Starts a job that an earlier run left queued. */
+  /** Starts a job that an earlier run left queued, or goes on with an external one. */
   takeUp(job: RoomJob, session: SessionContext): Promise<void>;
   /** Its outcome, report and review, as Markdown. */
   account(id: string): Promise<string>;

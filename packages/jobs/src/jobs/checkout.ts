@@ -41,7 +41,7 @@ export async function takeCheckout(
   signal: AbortSignal,
 ): Promise<ReturnType<Lock>> {
   const isAhead = ({ state, createdAt, spec }: Job): boolean =>
-    state === "queued" && createdAt < job.createdAt && spec.cwd === job.spec.cwd;
+    state === "queued" && !spec.external && createdAt < job.createdAt && spec.cwd === job.spec.cwd;
   for (const earlier of (await readJobs(journal, { parent: job.parent, limit: 30 })).filter(isAhead)) {
     while (!signal.aborted && (await hasWorker(journal, earlier))) await delay(RETRY_MS);
   }

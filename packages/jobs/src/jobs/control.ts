@@ -1,7 +1,18 @@
 import { type Answer, CambiumError, type Journal, type JsonObject, type Origin, randomId } from "@cambium/protocol";
+import { amend } from "./amend.ts";
 import { describeJob, jobData } from "./describe.ts";
 import type { Job } from "./job.ts";
-import { chainOf, continuationKey, endUnstarted, readJob, requireJob, settle, unlessOwned } from "./ledger.ts";
+import {
+  chainOf,
+  continuationKey,
+  endUnstarted,
+  ledgerFact,
+  outcomeFact,
+  readJob,
+  requireJob,
+  settle,
+  unlessOwned,
+} from "./ledger.ts";
 
 export { checkoutOf, lockFileOf } from "./checkout.ts";
 export { describeQuestion, jobData, jobLine } from "./describe.ts";
@@ -27,10 +38,18 @@ export async function accountOf(journal: Journal, job: Job): Promise<{ text: str
   return { text: describeJob(job, chain, next?.id), data: { ...jobData(job, chain), continued_by: next?.id ?? null } };
 }
 
-/** Resolves once the job has ended. An outcome that was recorded first stands. */
+/** Resolves once the job has ended, or an external one that runs has been marked. The first outcome stands. */
 export async function cancelJob(journal: Journal, job: Job, origin: Origin, signal?: AbortSignal): Promise<Job> {
   requireRight(job, origin, "cancel");
   if (job.finished) return job;
+  if (job.spec.external) {
+    const reason = `Cancelled by ${origin.sender}.`;
+    return amend(journal, job.id, (now) =>
+      now.state === "queued"
+        ? outcomeFact(now, { state: "cancelled", text: "", reason, usage: now.usage })
+        : ledgerFact("job_mark", "cancelling"),
+    );
+  }
   await journal.submit(job.id, { type: "command", key: randomId(), origin, line: `/${HALT}` });
   for (let last = job; ; ) {
     last = await nextLook(journal, last, signal);
@@ -50,7 +69,8 @@ export async function awaitJob(journal: Journal, job: Job, signal?: AbortSignal)
     const due = Date.now() - checkedAt >= LOCK_CHECK_MS;
     if (due) checkedAt = Date.now();
     last = due ? await nextLook(journal, last, signal) : await requireJob(journal, job.id);
-    if (last.finished || (due && last.state === "queued" && !(await hasWorker(journal, last)))) return last;
+    const waits = due && last.state === "queued" && !last.spec.external;
+    if (last.finished || (waits && !(await hasWorker(journal, last)))) return last;
   }
 }
 

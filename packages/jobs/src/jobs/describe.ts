@@ -26,8 +26,9 @@ export function asJobLimit(
   return reason?.replace(flag, (name) => `jobs.${block}.${name.slice(2).replaceAll("-", "_")}`);
 }
 
-function stateOf({ state, question, review, outcome, finished }: Job): string {
+function stateOf({ state, question, review, outcome, finished, marks }: Job): string {
   if (question) return "running, and waits for approval";
+  if (marks.cancelling && !outcome) return "running, and has been told to stop";
   if (review) return `${state}, review: ${VERDICTS[review.verdict]}`;
   return outcome && !finished ? `${state}, in review` : state;
 }
@@ -56,13 +57,14 @@ export function describeJob(job: Job, chain: readonly Job[] = [job], next?: stri
   const { id, spec, outcome, review, calls, refused } = job;
   const counts = `${calls} ${calls === 1 ? "call" : "calls"}${refused > 0 ? ` (${refused} refused)` : ""}`;
   const resumable = next ? `It was continued as job ${next}.` : `To continue it: /job resume ${id}`;
+  const waiting = `If the program that queued it has ended, /job resume ${id} starts it.`;
   return [
     `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
     `Task: ${firstLine(spec.task, 200)}`,
     ...(spec.branch ? [`Worktree: ${spec.cwd} (branch ${spec.branch})`] : []),
-    ...(job.state === "queued"
-      ? [`If the program that queued it has ended, /job resume ${id} starts it.`]
-      : [`Used: ${counts}, ${usageText(job.usage)}`]),
+    ...(spec.external && !outcome
+      ? []
+      : [job.state === "queued" ? waiting : `Used: ${counts}, ${usageText(job.usage)}`]),
     ...(chain.length > 1 ? [`Over ${chain.length} attempts: ${usageText(chainUsage(chain))}`] : []),
     ...quoted(job.state === "done" ? "Report:" : "Last progress:", outcome?.text ?? job.progress),
     ...quoted("Review:", review?.text ?? ""),
@@ -87,7 +89,16 @@ export function describeQuestion(id: string, asked: Question, who = `Job ${id}`)
 export function jobData(job: Job, chain: readonly Job[] = [job]): JsonObject {
   const { id, parent, state, finished, spec, outcome, review, usage, question } = job;
   const data = {
-    ...{ id, session: parent, state, finished, task: spec.task, cwd: spec.cwd, branch: spec.branch },
+    ...{
+      id,
+      session: parent,
+      state,
+      finished,
+      kind: spec.external?.kind,
+      task: spec.task,
+      cwd: spec.cwd,
+      branch: spec.branch,
+    },
     ...{ text: outcome?.text ?? job.progress, reason: outcome?.reason, resumable: outcome?.resume !== undefined },
     ...{ continues: spec.continues, review, request: question?.question, usage, chain_usage: chainUsage(chain) },
   };

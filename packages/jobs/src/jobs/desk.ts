@@ -173,6 +173,8 @@ export function openDesk(options: JobsOptions): Desk {
     const { session, origin } = asker;
     const stopped = await find(id, asker);
     requireRight(stopped, origin, "resume");
+    if (stopped.spec.external)
+      throw new CambiumError("failed", `Job ${id} has no worker here, so it cannot be resumed. Ask for a new one.`);
     if (stopped.state !== "incomplete" && stopped.state !== "queued")
       throw new CambiumError("failed", `Job ${id} is ${stopped.state}. Only an incomplete job can be resumed.`);
     const { project, room } = stopped.spec;
@@ -204,10 +206,12 @@ export function openDesk(options: JobsOptions): Desk {
     resume: (id, asker) => inOrder(() => resume(id, asker)),
     async list({ session, origin }) {
       const own = await readJobs(journal, { parent: session.info.id, limit: LISTED });
-      const others = workers.jobs.filter((id) => !own.some((job) => job.id === id));
-      const active = await Promise.all(others.map((id) => requireJob(journal, id)));
+      const latest = rooms ? await journal.list({ kind: "job", limit: LISTED }) : [];
+      const ids = new Set([...latest.map(({ id }) => id).reverse(), ...workers.jobs, ...(rooms?.external() ?? [])]);
+      for (const { id } of own) ids.delete(id);
+      const others = (await Promise.all([...ids].map((id) => readJob(journal, id)))).filter((job) => job !== undefined);
       // A terminal keeps sight of the jobs that it started before `/clear`.
-      const left = active.filter((job) => inTerminal(origin.door) || belongs(job, session));
+      const left = others.filter((job) => inTerminal(origin.door) || belongs(job, session));
       return Promise.all([...left, ...own].map(current));
     },
   };

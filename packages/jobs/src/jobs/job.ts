@@ -3,6 +3,7 @@ import type {
   Cursor,
   EntryId,
   JobUpdate,
+  Json,
   ModelRef,
   Origin,
   Question,
@@ -39,7 +40,18 @@ export interface JobSpec {
   agent?: { name: string; session: string; under: string };
   /** The incomplete attempt that this one goes on from. */
   continues?: string;
+  /** Set if no worker of this program runs it. Its tools and limits then mean nothing. */
+  external?: External;
 }
+
+/** Another bot's work, or a question to another conversation, with whatever that kind needs to keep. */
+export interface External {
+  kind: "remote" | "consultation";
+  data: Json;
+}
+
+/** What happens to an external job before its end. With `dispatched` it is running. */
+export type Mark = "dispatched" | "acknowledged" | "probed" | "cancelling";
 
 /** Where an incomplete attempt stopped. */
 export interface ResumePoint {
@@ -85,6 +97,8 @@ export interface Job {
   /** The doer's latest prose. */
   progress: string;
   question?: Question;
+  /** When each last happened. */
+  marks: Partial<Record<Mark, number>>;
   /** It has read personal files, so its text may go only to a local model. */
   personal: boolean;
   cursor: Cursor;
@@ -96,6 +110,11 @@ export interface LedgerFacts {
   /** Committed before the first request. From here on the job is never run again. */
   job_start: true;
   /** With the counts, so that the facts alone describe a finished job. */
-  job_outcome: Outcome & Pick<Job, "calls" | "refused">;
+  job_outcome: Outcome &
+    Pick<Job, "calls" | "refused"> & {
+      /** Whether a review follows, where whoever did the job decides that. */
+      reviewDue?: boolean;
+    };
+  job_mark: Mark;
   job_review: Review;
 }

@@ -13,7 +13,7 @@ import {
   UNKNOWN_USAGE,
 } from "@cambium/protocol";
 import { describeJob } from "./describe.ts";
-import type { Job, JobSpec, LedgerFacts, Outcome, Review } from "./job.ts";
+import type { Job, JobSpec, LedgerFacts, Mark, Outcome, Review } from "./job.ts";
 
 export const RUNTIME: Origin = { door: "runtime", sender: "cambium", role: "agent" };
 
@@ -24,6 +24,7 @@ const NOTHING_YET = {
   calls: 0,
   refused: 0,
   progress: "",
+  marks: {},
   personal: false,
 } as const;
 
@@ -72,6 +73,10 @@ export function advanceJob(job: Job, entry: Entry): Job {
 
 function changesOf(job: Job, entry: Entry): Partial<Job> {
   if (entry.type === "fact" && entry.kind === "personal_data") return { personal: true };
+  if (entry.type === "fact" && entry.kind === "job_mark") {
+    const marks = { ...job.marks, [entry.data as Mark]: entry.at };
+    return { marks, state: job.state === "queued" && marks.dispatched ? "running" : job.state };
+  }
   if (job.outcome) {
     if (job.finished || entry.type !== "fact" || entry.kind !== "job_review") return {};
     const review = entry.data as unknown as Review;
@@ -97,8 +102,8 @@ function changesOf(job: Job, entry: Entry): Partial<Job> {
     case "fact": {
       if (entry.kind === "job_start") return { state: "running" };
       if (entry.kind !== "job_outcome") return {};
-      const { calls, refused, ...outcome } = entry.data as unknown as LedgerFacts["job_outcome"];
-      const finished = !(job.spec.review && outcome.state === "done");
+      const { calls, refused, reviewDue, ...outcome } = entry.data as unknown as LedgerFacts["job_outcome"];
+      const finished = !((reviewDue ?? job.spec.review) && outcome.state === "done");
       return { outcome, state: outcome.state, finished, calls, refused, usage: outcome.usage, question: undefined };
     }
     default:
@@ -123,9 +128,12 @@ export async function unlessOwned<T>(
   }
 }
 
-/** Records the truth about a job whose worker is gone. A live one is left as it is, and a queued one stays queued. */
+/**
+ * Records the truth about a job whose worker is gone. A live one is left as it is, a queued one stays queued, and an
+ * external one is for its kind to settle.
+ */
 export async function settle(journal: Journal, job: Job): Promise<Job> {
-  if (job.finished || job.state === "queued") return job;
+  if (job.finished || job.state === "queued" || job.spec.external) return job;
   const settled = await unlessOwned(journal, job.id, async (owner) => {
     const last = await requireJob(journal, job.id);
     if (last.finished) return last;

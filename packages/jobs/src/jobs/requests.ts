@@ -21,6 +21,7 @@ export async function cancel(desk: Desk, id: string, asker: Asker): Promise<Tool
   const { session, origin, signal } = asker;
   const found = await desk.find(id, asker);
   const job = await cancelJob(session.journal, found, origin, signal);
+  if (!job.finished) return { text: `Job ${job.id} has been told to stop. Its report will say how it ended.` };
   if (job.state === "cancelled") return { text: `Job ${job.id} is cancelled. What it had changed stays.` };
   const reviewing = found.outcome && !found.finished;
   return { text: `Job ${job.id} was already ${job.state}.${reviewing ? " Its review was stopped." : ""}` };

@@ -1,5 +1,7 @@
+import type { Job } from "@cambium/jobs";
+import { createExternalJobs, type ExternalJobs } from "@cambium/jobs/external";
 import { chatOf, findRoom, isAttached, type JobLedger, type MatrixChannel } from "@cambium/matrix";
-import { CambiumError, messageOf } from "@cambium/protocol";
+import { CambiumError, type Entry, messageOf } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { HostOptions } from "../../services.ts";
 import { jobsOf, loadLedger } from "../../wiring/jobs.ts";
@@ -11,10 +13,20 @@ export function roomJobs(
   { journal, queue, config, log }: BotServices,
   host: () => Host,
   channel: () => MatrixChannel,
-): { ledger: JobLedger; rooms: HostOptions["jobs"] } {
+): { ledger: JobLedger; rooms: HostOptions["jobs"]; external: ExternalJobs } {
   const { matrix, reasoning_effort } = config.values;
   const listeners: Parameters<JobLedger["listen"]>[0][] = [];
+
+  async function observe(job: Job, entry?: Entry): Promise<void> {
+    const failed = (error: unknown): void =>
+      log.warn({ job: job.id, error: messageOf(error) }, "A job's news was not posted.");
+    for (const listener of listeners) await listener(job, entry).catch(failed);
+  }
+
+  const warn = (job: string, error: string): void => log.warn({ job, error }, "A job could not be tended.");
+  const external = createExternalJobs({ journal, observe, warn });
   return {
+    external,
     ledger: {
       listen: (listener) => void listeners.push(listener),
       async settle(id) {
@@ -23,7 +35,9 @@ export function roomJobs(
         return job && settle(journal, job);
       },
       takeUp: async ({ id, spec }, session) =>
-        jobsOf(host())?.takeUp(id, { session, origin: spec.origin, signal: new AbortController().signal }),
+        spec.external
+          ? external.takeUp(id)
+          : jobsOf(host())?.takeUp(id, { session, origin: spec.origin, signal: new AbortController().signal }),
       async account(id) {
         const { accountOf, requireJob } = await loadLedger();
         const { text } = await accountOf(journal, await requireJob(journal, id));
@@ -40,11 +54,8 @@ export function roomJobs(
           throw new CambiumError("failed", `"${room}" belongs to a terminal's session, so it takes no jobs.`);
         return queue.withSession(chatOf(place), async (found) => found);
       },
-      async observe(job, entry) {
-        const failed = (error: unknown): void =>
-          log.warn({ job: job.id, error: messageOf(error) }, "A job's news was not posted.");
-        for (const listener of listeners) await listener(job, entry).catch(failed);
-      },
+      external: () => external.active.map(({ id }) => id),
+      observe,
     },
   };
 }

@@ -54,6 +54,7 @@ export function roomsPart(
 
   return {
     channels: [channel],
+    drain: jobs.external.close,
     profile: ({ chat }, profile) => (chat.channel === MATRIX ? { ...profile, host: own } : profile),
     guard: (gate) => confineGuests(bot, confineMoves(bot, gate)),
     async opened({ chat, isolated }, session, on) {
