@@ -23,10 +23,12 @@ import { threadOf } from "./message.ts";
 import type { MatrixOptions } from "./options.ts";
 import type { RoomPart } from "./part.ts";
 import { MATRIX, placeOf } from "./place.ts";
-import { deliver, partsOf } from "./posts/delivery.ts";
+import { deliver, destinationOf, partsOf } from "./posts/delivery.ts";
 import { remoteControl } from "./remote/remote-control.ts";
 import { openRooms, type Rooms } from "./rooms.ts";
 import { sendRoomFile } from "./send-file.ts";
+import { sidebar } from "./sidebar/sidebar.ts";
+import { withholding } from "./sidebar/withholding.ts";
 
 /** At most one notice about undecryptable messages for each room and sender in this time. */
 const UNREADABLE_MS = 600_000;
@@ -48,6 +50,8 @@ function partsFor(rooms: Rooms): RoomPart[] {
     reports,
     approvals,
     approveAll(rooms, grants, reports.activeIn),
+    sidebar(rooms, reports),
+    withholding(rooms),
     commands(rooms, () => parts),
     conversation(rooms),
   ];
@@ -98,7 +102,10 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
     },
     unready: () => (started ? started.client.unready() : "It has not logged in yet."),
     parts: (outbound) => partsOf(rooms(), outbound),
-    deliver: (chat, post, signal) => deliver(rooms(), chat, post, signal),
+    async deliver(chat, post, signal) {
+      for (const part of parts) await part.beforeDelivery?.(destinationOf(chat, post), post.id);
+      return deliver(rooms(), chat, post, signal);
+    },
     async opened(chat, session) {
       for (const part of parts) await part.opened?.(placeOf(chat), session);
     },

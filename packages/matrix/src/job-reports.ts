@@ -4,24 +4,31 @@ import type { Approvals, Request } from "./approvals/approvals.ts";
 import type { Grants } from "./approvals/grants.ts";
 import type { RoomJob } from "./options.ts";
 import type { RoomPart } from "./part.ts";
-import { chatOf, type Place, placeOfKey } from "./place.ts";
+import { addressOf, chatOf, keyOf, type Place, placeOfKey } from "./place.ts";
 import type { Rooms } from "./rooms.ts";
+import { flawOf } from "./sidebar/privacy.ts";
+import { tellConversation } from "./tell.ts";
 
 /** The jobs whose results have yet to be posted, each with where it reports. */
 const UNREPORTED = "jobs";
 
-type Unreported = Record<string, { room: string; thread?: string }>;
+type Unreported = Record<string, { room: string; thread?: string; privateTo?: string }>;
 
 /** How often a worker that outlived the last run is looked at until it has ended. */
 const ORPHAN_POLL_MS = 500;
 
 /** Carries each job's activity, requests and result to a room. */
 export interface JobReports extends RoomPart {
-  /** The one place that says where a job reports: where it was asked for, until it is redirected. */
-  placeOf(job: string): Place | undefined;
+  /** A job reports where it was asked for, until it is redirected. */
+  reportingTo(place: Place): string[];
   /** From now on, also after a restart. A request that waits is asked again there. */
   redirect(job: string, place: Place): Promise<void>;
   activeIn(room: string): { id: string; request: Request | undefined }[];
+}
+
+/** The key of the conversation that a job was redirected to, also once the job has ended. */
+export function sidebarOf({ client }: Rooms, job: string): string | undefined {
+  return client.note(`sidebar:${job}`) as string | undefined;
 }
 
 export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Grants): JobReports {
@@ -33,7 +40,8 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
 
   function setPlace(id: string, place: Place | undefined): void {
     const { [id]: _, ...others } = unreported();
-    const own = place && { [id]: { room: place.room, ...(place.thread && { thread: place.thread }) } };
+    const { room, thread, privateTo } = place ?? {};
+    const own = room && { [id]: { room, ...(thread && { thread }), ...(privateTo && { privateTo }) } };
     client.setNote(UNREPORTED, { ...others, ...own });
   }
 
@@ -52,13 +60,22 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
   }
 
-  async function conclude({ id, state }: RoomJob, cursor: number): Promise<void> {
+  /** The ledger tells only the conversation that asked. In a room that is no longer private, anyone could ask the model. */
+  async function tellSidebar({ id, state, personal }: RoomJob, place: Place, operator: string): Promise<void> {
+    const held = personal || flawOf(rooms, client.room(client.latestRoom(place.room)), operator);
+    const text = held ? `Job ${id} is ${state}. Read its report with job_status.` : await jobs.account(id);
+    await tellConversation(rooms, place, { key: `job:${id}:sidebar`, text, personal: false });
+  }
+
+  async function conclude(job: RoomJob, cursor: number): Promise<void> {
+    const { id, state } = job;
     const place = placeOf(id);
     await live.get(id)?.activity.finish(`Job ${id} is ${state}`, cursor);
     live.delete(id);
+    if (place?.privateTo) await tellSidebar(job, place, place.privateTo);
     if (place)
       await host.post({
-        chat: chatOf(place),
+        ...addressOf(place),
         key: `job:${id}`,
         kind: "answer",
         session: id,
@@ -105,9 +122,12 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
   }
 
   return {
-    placeOf,
+    reportingTo: (place) =>
+      Object.entries(unreported()).flatMap(([id, each]) => (keyOf(each) === keyOf(place) ? [id] : [])),
     async redirect(id, place) {
+      await jobs.forestall(id, `Job ${id} now reports to an operator in private. Its result will not come here.`);
       if (!placeOf(id)) return;
+      client.setNote(`sidebar:${id}`, keyOf(place));
       setPlace(id, place);
       const request = requestOf(id);
       if (request) await approvals.ask(request);

@@ -19,6 +19,8 @@ export interface RoomJob {
   /** It has its outcome, and any review that is due. */
   finished: boolean;
   question?: Question | undefined;
+  /** It has read personal files. */
+  personal: boolean;
   spec: {
     origin: Origin;
     /** The keys of the conversation that asked, and of the one whose project it works in if that is another. */
@@ -37,6 +39,8 @@ export interface JobLedger {
   settle(id: string): Promise<RoomJob | undefined>;
   /** Starts a job that an earlier run left queued, or goes on with an external one. */
   takeUp(job: RoomJob, session: SessionContext): Promise<void>;
+  /** Tells the conversation that asked this, in place of how the job ends. */
+  forestall(id: string, text: string): Promise<void>;
   /** Its outcome, report and review, as Markdown. */
   account(id: string): Promise<string>;
 }

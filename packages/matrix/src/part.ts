@@ -15,6 +15,8 @@ export interface RoomPart {
   observe?(place: Place, item: Followed, session: SessionContext): Promise<void>;
   beforeRequest?(session: SessionContext): Promise<void>;
   closed?(session: SessionContext): void;
+  /** Before each try at delivering a post, which is named by its id in the outbox. Rejecting keeps it back. */
+  beforeDelivery?(place: Place, post: string): Promise<void>;
   /** Whether it has delegated work in flight for a room, which then refuses a terminal. */
   working?(room: string): boolean;
   stop?(): void;

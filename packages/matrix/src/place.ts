@@ -1,4 +1,4 @@
-import { type Chat, chatKey } from "@cambium/protocol";
+import { type Chat, chatKey, type JsonObject, type Outbound } from "@cambium/protocol";
 
 export const MATRIX = "matrix";
 
@@ -8,10 +8,17 @@ export interface Place {
   room: string;
   /** The id of the thread's root. */
   thread?: string | undefined;
+  /** For a sidebar: what is posted there is delivered only while the room is private to this operator. */
+  privateTo?: string | undefined;
 }
 
 export function chatOf({ room, thread }: Place): Chat {
   return { channel: MATRIX, id: thread ? `${room}#${thread}` : room };
+}
+
+/** The fields of an outbound that take it to a place, along with any other `data` for the channel. */
+export function addressOf(place: Place, data: JsonObject = {}): Pick<Outbound, "chat" | "data"> {
+  return { chat: chatOf(place), data: { ...data, ...(place.privateTo && { privateTo: place.privateTo }) } };
 }
 
 /** The key of the place's session. */

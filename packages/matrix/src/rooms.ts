@@ -2,7 +2,7 @@ import type { ChannelHost, Role } from "@cambium/protocol";
 import { failedAs } from "./client/failure.ts";
 import type { MatrixClient, Member, RoomEvent } from "./client/port.ts";
 import type { MatrixOptions } from "./options.ts";
-import { chatOf, type Place } from "./place.ts";
+import { addressOf, type Place } from "./place.ts";
 import type { Style } from "./posts/content.ts";
 
 export interface RoomPost extends Style {
@@ -78,6 +78,6 @@ export function openRooms(options: MatrixOptions, client: MatrixClient, host: Ch
       }
     },
     post: (place, { key, revision, text, replyTo, session, turn, ...style }) =>
-      host.post({ chat: chatOf(place), key, revision, kind: "notice", text, replyTo, session, turn, data: style }),
+      host.post({ ...addressOf(place, style), key, revision, kind: "notice", text, replyTo, session, turn }),
   };
 }

@@ -50,6 +50,8 @@ export const matrixSettings = {
     operators: own(z.array(userId).default([]), "The people who may invite the bot, give it work and approve calls."),
     bots: own(z.array(userId).default([]), "Accounts that are bots. They need a mention, and are never operators."),
     room_id: own(text.optional(), "The operators' room, by id or alias. Alerts go there."),
+    private_rooms: own(z.record(userId, text).optional(), "Operators, each with the room that takes their sidebars."),
+    sidebar_room: own(text.optional(), "The room for the sidebars of other operators, in place of room_id."),
     project_roots: setting(z.array(text).default([]), {
       description: "The directories within which /cd may put a room's project, besides workspace_dir.",
       project: "never",

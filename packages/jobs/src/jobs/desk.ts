@@ -50,6 +50,8 @@ export interface Desk {
   resume(id: string, asker: Asker): Promise<{ job: Job; started: boolean }>;
   find(id: string, asker: Asker): Promise<Job>;
   list(asker: Asker): Promise<Job[]>;
+  /** Whether its reports were moved to a private conversation other than the asker's. */
+  isWithheld(job: Job, asker: Asker): boolean;
 }
 
 export function openDesk(options: JobsOptions): Desk {
@@ -166,7 +168,8 @@ export function openDesk(options: JobsOptions): Desk {
     const info = await journal.create({ kind: "job", key: continuationKey(id), from: entry, cwd: spec.cwd, parent });
     const lesser = outranks(spec.origin.role, origin.role) ? origin : spec.origin;
     const askedIn = session.info.key ?? undefined;
-    return enter(info, { ...spec, id: info.id, continues: id, origin: lesser, askedIn }, asker, stopped.personal);
+    const room = home.info.id === session.info.id ? spec.room : (home.info.key ?? undefined);
+    return enter(info, { ...spec, id: info.id, continues: id, origin: lesser, askedIn, room }, asker, stopped.personal);
   }
 
   async function resume(id: string, asker: Asker): Promise<{ job: Job; started: boolean }> {
@@ -177,7 +180,7 @@ export function openDesk(options: JobsOptions): Desk {
       throw new CambiumError("failed", `Job ${id} has no worker here, so it cannot be resumed. Ask for a new one.`);
     if (stopped.state !== "incomplete" && stopped.state !== "queued")
       throw new CambiumError("failed", `Job ${id} is ${stopped.state}. Only an incomplete job can be resumed.`);
-    const { project, room } = stopped.spec;
+    const { project, askedIn, room = rooms?.sidebarOf(stopped.id) && askedIn } = stopped.spec;
     const home = await homeOf(belongs(stopped, session) ? room : undefined, asker);
     if (project !== home.state.settings.cwd)
       throw new CambiumError("failed", `Job ${id} belongs to ${project}. Resume it from there.`);
@@ -194,14 +197,17 @@ export function openDesk(options: JobsOptions): Desk {
     return { job, started: true };
   }
 
-  /** A room keeps its jobs through `/clear`, along with those that other rooms have given to it. */
-  function belongs({ spec }: Job, { info }: SessionContext): boolean {
-    return rooms !== undefined && info.key !== null && [spec.askedIn, spec.room].includes(info.key);
+  /** A room keeps its jobs through `/clear`, along with those that other rooms have given or moved to it. */
+  function belongs({ id, spec }: Job, { info }: SessionContext): boolean {
+    return (
+      rooms !== undefined && info.key !== null && [spec.askedIn, spec.room, rooms.sidebarOf(id)].includes(info.key)
+    );
   }
 
   return {
     workers,
     find,
+    isWithheld: ({ id }, { session }) => ![undefined, session.info.key].includes(rooms?.sidebarOf(id)),
     delegate: (request, asker) => inOrder(() => delegate(request, asker)),
     resume: (id, asker) => inOrder(() => resume(id, asker)),
     async list({ session, origin }) {

@@ -178,6 +178,13 @@ export async function report(journal: Journal, id: string): Promise<Job> {
   return job;
 }
 
+/** Takes the report's key, so that the conversation reads this and never how the job ended. */
+export async function forestallReport(journal: Journal, id: string, text: string): Promise<void> {
+  const { parent } = await requireJob(journal, id);
+  if (await journal.find(parent))
+    await journal.submit(parent, { type: "note", key: reportKey(id), origin: RUNTIME, text });
+}
+
 export async function requireJob(journal: Journal, id: string): Promise<Job> {
   const job = await readJob(journal, id);
   if (!job) throw new CambiumError("not_found", `There is no job "${id}". /jobs or "cambium jobs" lists them.`);

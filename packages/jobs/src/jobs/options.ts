@@ -15,6 +15,8 @@ export interface Rooms {
   doerOf(session: SessionContext): Promise<{ model: ModelRef; effort?: string } | undefined>;
   /** Finds another conversation by what a person calls it, or by its key. */
   find(room: string): Promise<SessionContext>;
+  /** The key of the private conversation that a job's reports were moved to, if they were. */
+  sidebarOf(id: string): string | undefined;
   /** The ids of the external jobs that are under way. */
   external(): string[];
   /** Sees a job as it starts, and after each of its entries. It takes the place of the notices. */

@@ -43,6 +43,11 @@ export async function status(
   const texts: string[] = [];
   for (const job of jobs) {
     const whole = id !== undefined || awaited.some((one) => one.id === job.id);
+    // A turn that was waiting for the job when it was moved would otherwise post its result.
+    if (desk.isWithheld(job, asker)) {
+      texts.push(`${jobLine(job)}\nIt reports to an operator in private.`);
+      continue;
+    }
     texts.push(whole ? (await accountOf(journal, job)).text : jobLine(job));
     // The note would say the same again.
     if (whole && job.finished) await journal.withdraw(session.info.id, reportKey(job.id));

@@ -12,7 +12,8 @@ const REACTIONS: readonly [RegExp, Answer["decision"]][] = [
 ];
 
 /** Words alone never answer: the request has to be named. */
-const TYPED = /^(?:[!/](?:job\s+)?(approve|deny)(?:\s+(\S+))?|(approve|deny)\s+([0-9a-f]{8}))(?:\s+(.*))?$/is;
+export const TYPED_ANSWER =
+  /^(?:[!/](?:job\s+)?(approve|deny)(?:\s+(\S+))?|(approve|deny)\s+([0-9a-f]{8}))(?:\s+(.*))?$/is;
 
 /** A question that waits for a person. */
 export interface Request {
@@ -134,7 +135,7 @@ export function createApprovals(rooms: Rooms): Approvals {
       const { event, message, mention, said } = arrival;
       if (event.type === "m.reaction") return claimReaction(arrival);
       const typed = message && !message.notice && !message.edits && !message.attachment && mention !== "others";
-      const match = typed ? TYPED.exec(said) : null;
+      const match = typed ? TYPED_ANSWER.exec(said) : null;
       if (!match) return false;
       const [verb = "", id] = [match[1] ?? match[3], match[2] ?? match[4]];
       const denies = verb.toLowerCase() === "deny";

@@ -8,6 +8,8 @@ export interface Utterance {
   /** `operator`, `guest`, `bot`, or `you`. */
   standing: string;
   text: string;
+  /** Where it can be read, if that is in another room. */
+  link?: string | undefined;
   /** An attachment's receipt. */
   receipt?: Record<string, string> | undefined;
 }
@@ -21,8 +23,14 @@ export function tagOf(eventId: string): string {
 
 /** Neither a text nor a name can close its element, so nobody can put words in an operator's mouth. */
 export function elementOf(kind: "message" | "quote", said: Utterance): string {
-  const { eventId, sender, name, standing, text, receipt } = said;
-  const head = attributes({ id: tagOf(eventId), from: sender, ...(name !== sender && { name }), as: standing });
+  const { eventId, sender, name, standing, text, link, receipt } = said;
+  const head = attributes({
+    id: tagOf(eventId),
+    from: sender,
+    ...(name !== sender && { name }),
+    as: standing,
+    ...(link && { link }),
+  });
   const body = text.replace(/<(?=\s*\/?\s*(message|quote|attachment|note)\b)/gi, "&lt;");
   const lines = [body, receipt ? `<attachment ${attributes(receipt)}/>` : ""].filter(Boolean);
   return `<${kind} ${head}>\n${lines.join("\n")}\n</${kind}>`;

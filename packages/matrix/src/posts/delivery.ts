@@ -8,7 +8,7 @@ import {
   type QueuedPost,
 } from "@cambium/protocol";
 import { failedAs } from "../client/failure.ts";
-import { placeOf } from "../place.ts";
+import { type Place, placeOf } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
 import { BOT_MARK, contentsOf, editOf, plainContentsOf, type Style } from "./content.ts";
 
@@ -17,27 +17,33 @@ type Part = JsonObject & {
   /** The key of the post that it replaces, if that has been sent by then. */
   edits?: string;
   replyTo?: string;
+  privateTo?: string;
 };
 
 export function partsOf(rooms: Rooms, outbound: Outbound): Json[] {
   const { chat, key, revision, kind, text, plain, replyTo, data } = outbound;
-  const given = (isJsonObject(data) ? data : {}) as Style;
+  const given = (isJsonObject(data) ? data : {}) as Style & Pick<Place, "privateTo">;
   // Alone with a person, an answer should reach their phone. Anywhere else a bot may be listening.
   const loud = given.loud ?? (kind === "answer" && rooms.isTwosome(placeOf(chat).room));
   const style = { ...given, loud, editable: given.editable || Boolean(revision) };
   return (plain ? plainContentsOf(text, style) : contentsOf(style.exact ?? text, style)).map(
     (content, at): Part => ({
       ...content,
+      ...(given.privateTo && { privateTo: given.privateTo }),
       ...(at === 0 && Boolean(revision) && { edits: key }),
       ...(at === 0 && replyTo?.startsWith("$") && { replyTo }),
     }),
   );
 }
 
+export function destinationOf(chat: Chat, post: QueuedPost): Place {
+  return { ...placeOf(chat), privateTo: (post.content as Part).privateTo };
+}
+
 export async function deliver(rooms: Rooms, chat: Chat, post: QueuedPost, signal: AbortSignal): Promise<string> {
   const { client, host } = rooms;
   const { room, thread } = placeOf(chat);
-  const { edits, replyTo, ...content } = post.content as Part;
+  const { edits, replyTo, privateTo: _, ...content } = post.content as Part;
   const options = { transactionId: post.id, attemptedAt: post.attemptedAt, signal };
   const send = (whole: JsonObject): Promise<string> =>
     client.send(client.latestRoom(room), "m.room.message", { ...whole, [BOT_MARK]: client.userId }, options);

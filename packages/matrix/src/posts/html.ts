@@ -61,3 +61,8 @@ export function fenced(text: string): string {
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
 }
+
+/** Markdown that sets someone's words off, so that no line of them can pass for the bot's own. */
+export function blockQuote(text: string): string {
+  return `> ${text.trim().replace(/\r\n?|\n/g, "\n> ")}`;
+}

@@ -82,6 +82,11 @@ export function createHomeserver(): Homeserver {
       return id;
     },
     event: async (_room, id) => events.find((event) => event.id === id),
+    recent: async (id, { limit, threadId }) =>
+      events
+        .filter(({ roomId, type }) => roomId === id && type.match(/^m\.room\.(message|encrypted)$/))
+        .filter((event) => !threadId || [event.id, Object(event.content["m.relates_to"]).event_id].includes(threadId))
+        .slice(-limit),
     async upload(_room, bytes) {
       const url = `mxc://test/${media.size}`;
       media.set(url, bytes);

@@ -1,6 +1,6 @@
 import type { Job } from "@cambium/jobs";
 import { createExternalJobs, type ExternalJobs } from "@cambium/jobs/external";
-import { chatOf, findRoom, isAttached, type JobLedger, type MatrixChannel } from "@cambium/matrix";
+import { chatOf, findRoom, isAttached, type JobLedger, type MatrixChannel, sidebarOf } from "@cambium/matrix";
 import { CambiumError, type Entry, messageOf } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { HostOptions } from "../../services.ts";
@@ -38,6 +38,7 @@ export function roomJobs(
         spec.external
           ? external.takeUp(id)
           : jobsOf(host())?.takeUp(id, { session, origin: spec.origin, signal: new AbortController().signal }),
+      forestall: async (id, text) => (await loadLedger()).forestallReport(journal, id, text),
       async account(id) {
         const { accountOf, requireJob } = await loadLedger();
         const { text } = await accountOf(journal, await requireJob(journal, id));
@@ -54,6 +55,7 @@ export function roomJobs(
           throw new CambiumError("failed", `"${room}" belongs to a terminal's session, so it takes no jobs.`);
         return queue.withSession(chatOf(place), async (found) => found);
       },
+      sidebarOf: (id) => sidebarOf(channel().rooms(), id),
       external: () => external.active.map(({ id }) => id),
       observe,
     },
