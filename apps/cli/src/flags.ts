@@ -35,7 +35,7 @@ export const FLAGS = {
   "max-turns": { value: "N", key: "max_turns", help: "Stop after this many model replies (120 with --prompt)." },
   "max-cost": { value: "USD", key: "max_cost", help: "Stop before the next request once this much is spent." },
   "max-total-tokens": { value: "N", key: "max_total_tokens", help: "The same, in tokens." },
-  trace: { help: "Print each tool call, decision and result to stderr as a line of JSON." },
+  trace: { key: "trace", help: "Print each tool call, decision and result to stderr as a line of JSON." },
   config: { value: "FILE", help: "Read this file in place of the user's and the project's." },
   version: { short: "v", help: "Print the version." },
   help: { short: "h", help: "Print this help." },

@@ -31,14 +31,11 @@ export function printWarnings({ config }: Surroundings): void {
     process.stderr.write(`cambium: ${asTyped(printable(warning))}\n`);
 }
 
-export function hostOptionsOf({ provider, model, plan, trace, ...flags }: Flags): HostOptions {
-  // Through the console, which the terminal interface keeps apart from what it draws.
-  const onTrace = trace ? (line: string) => console.error(line) : undefined;
+export function hostOptionsOf({ provider, model, plan, ...flags }: Flags): HostOptions {
   return {
     model: { provider, model, baseUrl: flags["base-url"] },
     addDirs: flags["add-dir"],
     plan,
-    onTrace,
     onAttempt: keepHeapSmall,
     importServers: true,
   };

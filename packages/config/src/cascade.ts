@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasCode, isJsonObject, type SettingsOf } from "@cambium/protocol";
 import * as z from "zod";
-import { type Key, keysOf, setValueAt, unknownKeys, valueAt } from "./keys.ts";
+import { type Key, keysOf, setValueAt, snakeCase, unknownKeys, valueAt } from "./keys.ts";
 import { absolutePaths, badValue, fileNamedBy, isInside, type Layer, parseValue, textOrFile } from "./layer.ts";
 import type { Environment } from "./locations.ts";
 
@@ -19,6 +19,9 @@ export interface Cascade<Shape extends z.ZodRawShape> {
   secretVariables: string[];
 }
 
+/** By the dotted name of a key that the schema lacks, what to do instead. */
+export type Advice = ReadonlyMap<string, string>;
+
 type Outcome = Omit<Cascade<z.ZodRawShape>, "values">;
 
 /** Later layers override earlier ones key by key, as far as each key's rules let them. */
@@ -26,6 +29,7 @@ export function cascade<Shape extends z.ZodRawShape>(
   shape: Shape,
   layers: readonly Layer[],
   env: Environment,
+  advice: Advice = new Map(),
 ): Cascade<Shape> {
   const keys = keysOf(shape);
   const schema = z.object(shape);
@@ -38,7 +42,7 @@ export function cascade<Shape extends z.ZodRawShape>(
   keys.forEach(reset);
 
   for (const layer of layers) {
-    outcome.warnings.push(...unknownKeyWarnings(schema, layer));
+    outcome.warnings.push(...unknownKeyWarnings(schema, layer, advice));
     const changes = new Map<Key, unknown>();
     for (const key of keys) {
       try {
@@ -59,11 +63,12 @@ export function cascade<Shape extends z.ZodRawShape>(
   return { ...outcome, values: values as SettingsOf<Shape> };
 }
 
-function unknownKeyWarnings(schema: z.ZodObject, layer: Layer): string[] {
+function unknownKeyWarnings(schema: z.ZodObject, layer: Layer, advice: Advice): string[] {
   const unknown = unknownKeys(schema, layer.values);
   const named = unknown.slice(0, MAX_UNKNOWN_NAMED).map(({ path, nearest }) => {
     const [name, meant] = [path.join("."), nearest()];
-    return `Unknown key ${layer.spell?.(name) ?? name} in ${layer.source} is ignored.${meant ? ` Did you mean ${meant}?` : ""}`;
+    const hint = advice.get(snakeCase(name)) ?? (meant && `Did you mean ${meant}?`);
+    return `Unknown key ${layer.spell?.(name) ?? name} in ${layer.source} is ignored.${hint ? ` ${hint}` : ""}`;
   });
   const more = unknown.length - named.length;
   return more > 0 ? [...named, `Unknown keys in ${layer.source} that are ignored too: ${more}.`] : named;

@@ -75,9 +75,13 @@ export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: strin
   });
 }
 
+export function snakeCase(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+}
+
 function nearest(name: string, known: string[]): string | undefined {
   if (known.length === 0 || name.length > 100) return undefined;
-  const typed = name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+  const typed = snakeCase(name);
   // Swapped letters are the commonest slip, and edit distance counts them as two.
   const letters = (word: string): string => [...word].sort().join("");
   const best = known.find((word) => letters(word) === letters(typed)) ?? closest(typed, known);

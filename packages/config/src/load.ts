@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type JsonObject, messageOf, resolvePath } from "@cambium/protocol";
 import type * as z from "zod";
-import { type Cascade, cascade } from "./cascade.ts";
+import { type Advice, type Cascade, cascade } from "./cascade.ts";
 import { parseConfig, readText } from "./file.ts";
 import { environmentLayer, type Layer } from "./layer.ts";
 import { configFilesIn, type Dirs, type Environment, projectFolders, projectRoot } from "./locations.ts";
@@ -17,6 +17,7 @@ export interface LoadOptions {
   file?: string;
   /** The last layer: a program's options, or flags. */
   overrides?: Pick<Layer, "source" | "values" | "textual" | "spell">;
+  advice?: Advice;
 }
 
 export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape> {
@@ -91,7 +92,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
 
   layers.push(environmentLayer(shape, env, cwd));
   if (overrides) layers.push({ ...overrides, base: cwd });
-  const result = cascade(shape, layers, env);
+  const result = cascade(shape, layers, env, options.advice);
   return {
     ...result,
     warnings: [...warnings, ...result.warnings],

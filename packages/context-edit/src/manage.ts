@@ -48,12 +48,10 @@ export async function manageContext(moment: RequestMoment, options: ContextOptio
   else await session.append([{ type: "fact", kind: PRESSURE_FACT, data: false }]);
 }
 
-function warnOnce(session: SessionContext, { problem, pruner }: Policy): void {
-  if ((!problem && !pruner.models) || session.parent || warned.has(session)) return;
+function warnOnce(session: SessionContext, { problem }: Policy): void {
+  if (!problem || session.parent || warned.has(session)) return;
   warned.add(session);
-  const warn = (text: string): void => session.emit({ type: "notice", level: "warning", text });
-  if (problem) warn(`Context editing is off. ${problem}`);
-  if (pruner.models) warn("pruner.models is retired and ignored. Use pruner.model.");
+  session.emit({ type: "notice", level: "warning", text: `Context editing is off. ${problem}` });
 }
 
 function unsettledBatch({ messages, facts }: SessionState): Step | undefined {

@@ -27,10 +27,6 @@ export const contextSettings = {
     }),
     provider: setting(z.string().optional(), { description: "The provider of pruner.model, if not the session's." }),
     model: setting(z.string().optional(), { description: "A model that decides in place of the session's own." }),
-    models: setting(z.array(z.unknown()).optional(), {
-      description: "Retired. It is ignored with a warning; use pruner.model.",
-      project: "free",
-    }),
   }),
   context_edit: setting(contextEditSchema.prefault({}), {
     description: "Lets the model edit its own context: enabled, cadence, strategy and retain_turns.",

@@ -1,11 +1,13 @@
-import type { Label, OutputCap, Tool } from "@cambium/protocol";
+import { type Label, type OutputCap, type Tool, unaliased } from "@cambium/protocol";
 import type { CoreSettings } from "./settings.ts";
 
 const DEFAULT_CAP: OutputCap = { max_lines: 50, max_chars: 5000 };
 
 export function capOf(tool: Tool, { tool_output_caps, max_tool_output_chars = Infinity }: CoreSettings): OutputCap {
   const own = tool.cap ?? DEFAULT_CAP;
-  const configured = tool_output_caps[tool.name];
+  const configured =
+    tool_output_caps[tool.name] ??
+    Object.entries(tool_output_caps).find(([name]) => unaliased(name) === tool.name)?.[1];
   return {
     max_lines: configured?.max_lines ?? own.max_lines,
     max_chars: configured?.max_chars ?? Math.min(own.max_chars, max_tool_output_chars),

@@ -15,7 +15,6 @@ import { requirePrice } from "./budget.ts";
 import type { Work } from "./runtime.ts";
 import { noteOf } from "./turn.ts";
 
-const OVERFLOW_RETRIES = 3;
 const DEFAULT_RETRY_CEILING = 32_768;
 const AFTER_EMPTY = "Your reply was empty. Go on with the task, or give your final answer.";
 
@@ -37,7 +36,7 @@ export async function requestReply(work: Work): Promise<void> {
       if (error.kind === "stale_thinking" && !thinkingDropped) {
         thinkingDropped = true;
         await work.log.append([{ type: "edit", reason: "stale_thinking", changes: [], dropThinking: true }]);
-      } else if (error.kind === "overflow" && overflows++ < OVERFLOW_RETRIES) {
+      } else if (error.kind === "overflow" && overflows++ < work.runtime.settings.context_request_buffer_retries) {
         await prepare(work, error);
       }
       if (work.log.state.messages === refused) throw error;

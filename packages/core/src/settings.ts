@@ -25,6 +25,10 @@ export const coreSettings = {
     description:
       "The largest output budget that those tries may use. By default max_tokens if that is set, or else 32,768.",
   }),
+  context_request_buffer_retries: setting(z.int().min(0).max(10).default(3), {
+    description: "How often a request that the provider refuses as too large is compacted and sent again.",
+    project: onlyLower,
+  }),
   tool_output_caps: setting(
     z.record(z.string(), z.object({ max_lines: count.optional(), max_chars: count.optional() })).default({}),
     {

@@ -1,3 +1,5 @@
+import { unaliased } from "@cambium/protocol";
+
 export type Verdict = "allow" | "ask" | "deny";
 
 /** Rules by their text, or listed under their verdict: `{"bash": "ask"}` and `{"ask": ["bash"]}` say the same. */
@@ -19,32 +21,8 @@ export const VERDICTS: readonly Verdict[] = ["allow", "ask", "deny"];
 
 const SYNTAX = /^([^\s()]+)(?:\((.+)\))?$/s;
 
-const TOOL_ALIASES = new Map([
-  ["fs.read", "read_file"],
-  ["fs.write", "write_file"],
-  ["fs.list", "list_files"],
-  ["shell.exec", "bash"],
-  ["web.fetch", "fetch_url"],
-  ["web.search", "web_search"],
-  ["message.send", "message_send"],
-  ["chat.register", "chat_register"],
-  ["chat.set_role", "chat_set_role"],
-  ["tasks.schedule", "tasks_schedule"],
-  ["tasks.list", "tasks_list"],
-  ["tasks.update", "tasks_update"],
-  ["heartbeat.status", "heartbeat_status"],
-  ["heartbeat.trigger", "heartbeat_trigger"],
-  ["heartbeat.enable", "heartbeat_enable"],
-  ["mcp.reload", "mcp_reload"],
-  ["bus.dead_letter.list", "list_dead_letters"],
-  ["bus.dead_letter.replay", "replay_dead_letters"],
-  ["run_r", "run_js"],
-  ["run_r_script", "run_js"],
-]);
-
 export function toolNamed(name: string): string {
-  const lower = name.toLowerCase();
-  return TOOL_ALIASES.get(lower) ?? lower;
+  return unaliased(name.toLowerCase());
 }
 
 export function isRule(text: string): boolean {

@@ -32,6 +32,7 @@ export * from "./state.ts";
 export * from "./text-file.ts";
 export * from "./tokens.ts";
 export * from "./tool.ts";
+export * from "./tool-alias.ts";
 export * from "./transient.ts";
 export * from "./usage.ts";
 export * from "./view.ts";

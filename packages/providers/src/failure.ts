@@ -34,7 +34,7 @@ const QUOTA =
   /insufficient_quota|credit_balance_exhausted|spend_limit_reached|usage_limit_reached|exceeded_current_quota|credit balance is too low|billing_error|insufficient (balance|credits)/i;
 const RATE = /rate.?limit|too many requests|tokens per min|resource_exhausted/i;
 const OVERFLOW =
-  /prompt is too long|exceeds? (the )?context (window|limit|length)|context_length_exceeded|input token count.{0,80}exceeds the maximum|maximum (context|prompt) length is|reduce the length of the messages|exceeds the available context size|exceed_context_size|(greater|longer) than the context length|exceeded model token limit|too large for model with|input is too long|request_too_large/i;
+  /prompt is too long|exceeds? (the )?context (window|limit|length)|context_length_exceeded|input token count.{0,80}exceeds the maximum|maximum (context|prompt) length is|reduce the length of the messages|exceeds the available context size|exceed_context_size|(greater|longer) than the context length|exceeded model token limit|too large for model with|input is too long|request_too_large|exceeded request buffer limit/i;
 const STALE_THINKING =
   /bound to a different conversation|invalid_encrypted_content|encrypted content(?! is not supported)|invalid `?signature|thought.signature|`(redacted_)?thinking`.{0,60}cannot be modified|of type 'reasoning' was provided without|without its required 'reasoning' item|item with id 'rs_/i;
 const PERMANENT = /invalid_request|invalid_prompt|not_found_error|content_policy|content_filter|invalid_image/i;

@@ -114,6 +114,7 @@ test.for([
 
 test.for([
   [413, "", "overflow"],
+  [507, "exceeded request buffer limit while retrying upstream", "overflow"],
   [429, "Request too large on tokens per min. Please reduce the length of the messages", "rate_limit"],
   [400, "The block is bound to a different conversation", "stale_thinking"],
   [400, "invalid_encrypted_content", "stale_thinking"],

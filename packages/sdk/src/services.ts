@@ -75,8 +75,6 @@ export interface HostOptions {
   js?: JsOptions;
   onAttempt?(attempt: Attempt): void;
   onChunk?(session: SessionContext): void;
-  /** Takes each tool call, decision and result as a line of JSON, with credentials masked. */
-  onTrace?: ((line: string) => void) | undefined;
 }
 
 /** The implementations behind the ports, shared by all sessions of a host. */

@@ -1,5 +1,5 @@
 import { coreSettings } from "@cambium/core";
-import { type SettingsOf, setting } from "@cambium/protocol";
+import { type SettingsOf, setting, unaliased } from "@cambium/protocol";
 import * as z from "zod";
 import * as access from "./wiring/access.ts";
 import * as agents from "./wiring/agents.ts";
@@ -21,13 +21,18 @@ import * as terminal from "./wiring/terminal.ts";
 import * as undo from "./wiring/undo.ts";
 import * as web from "./wiring/web.ts";
 
+/** `r` is corteza's group for its live workspace. */
+const toolFilter = z
+  .array(z.string())
+  .overwrite((names) => names.flatMap((name) => (name === "r" ? ["run_js", "js_help"] : unaliased(name))));
+
 const sessionSettings = {
   system_prompt: setting(z.string().optional(), {
     description: "Replaces the built-in prompt: prose, or the path of a file. It need not list the tools.",
     project: "free",
     textOrFile: true,
   }),
-  tools: setting(z.array(z.string()).optional(), {
+  tools: setting(toolFilter.optional(), {
     description: "The groups or names of the tools to offer. By default all.",
     project: (wanted, current) => (current ? wanted.filter((name) => current.includes(name)) : wanted),
   }),

@@ -8,6 +8,7 @@ import {
   loadConfig,
 } from "@cambium/config";
 import { CambiumError, resolvePath } from "@cambium/protocol";
+import { REPLACED_KEYS } from "./replaced-keys.ts";
 import { settings } from "./settings.ts";
 
 export interface SurroundingsOptions {
@@ -37,7 +38,8 @@ export async function readSurroundings(options: SurroundingsOptions): Promise<Su
   const { env = process.env, home, configFile: file, overrides } = options;
   const cwd = existingDirectory(process.cwd(), options.cwd ?? ".");
   const dirs = home ? homeDirs(home === true ? env : { CAMBIUM_HOME: home }) : undefined;
-  return { cwd, env, dirs, config: await loadConfig(settings, { cwd, env, dirs, file, overrides }) };
+  const config = await loadConfig(settings, { cwd, env, dirs, file, overrides, advice: REPLACED_KEYS });
+  return { cwd, env, dirs, config };
 }
 
 export function existingDirectory(from: string, path: string): string {

@@ -1,4 +1,4 @@
-import { onlyLower, type SettingsOf, setting, settingGroup } from "@cambium/protocol";
+import { onlyLower, type SettingsOf, setting, settingGroup, unaliased } from "@cambium/protocol";
 import * as z from "zod";
 import { PRESETS } from "../subagents/presets.ts";
 
@@ -25,7 +25,7 @@ export const agentSettings = {
       description: "Lets subagents start subagents, three levels deep at most.",
       project: onlyOff,
     }),
-    default_tools: setting(z.array(z.string().min(1)).default([...PRESETS.investigate]), {
+    default_tools: setting(z.array(z.string().min(1).overwrite(unaliased)).default([...PRESETS.investigate]), {
       description: "A subagent's tools when no preset or list is given.",
       project: (wanted, current) => wanted.filter((name) => current.includes(name)),
     }),

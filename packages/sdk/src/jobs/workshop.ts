@@ -189,7 +189,8 @@ function pathsOf(brief: Brief, spec: JobSpec, cwd: string): HostOptions["paths"]
 function surroundingsAt(brief: Brief, cwd: string, changes: Partial<Config>): Surroundings {
   const config: Surroundings["config"] = {
     ...brief.config,
-    values: { ...brief.config.values, ...changes },
+    // A worker's stderr is read as the reason that it failed.
+    values: { ...brief.config.values, ...changes, trace: false },
     watched: () => [],
     reload: async () => config,
   };

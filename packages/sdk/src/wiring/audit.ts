@@ -1,12 +1,19 @@
 import { join } from "node:path";
 import { type Audit, type AuditRecord, auditSettings, createAudit, traceCommand } from "@cambium/journal/audit";
-import type { Feature, Json } from "@cambium/protocol";
+import { type Feature, type Json, setting } from "@cambium/protocol";
+import * as z from "zod";
 import { maskOf } from "../masking.ts";
 import type { Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { version } from "../version.ts";
 
-export const settings = auditSettings;
+export const settings = {
+  ...auditSettings,
+  trace: setting(z.boolean().default(false), {
+    description: "Prints each tool call, decision and result to stderr as a line of JSON.",
+    project: "free",
+  }),
+};
 
 /** Where the audit is kept, whether or not it is being recorded. Without a home, only where `audit.dir` says. */
 export function auditDirOf({ config, dirs }: Pick<Surroundings, "config" | "dirs">): string | undefined {
@@ -15,12 +22,12 @@ export function auditDirOf({ config, dirs }: Pick<Surroundings, "config" | "dirs
 
 export function audit(services: Pick<Services, "config" | "dirs" | "env" | "secrets" | "options">): Audit {
   const { values } = services.config;
-  const { onTrace } = services.options;
   const mask = maskOf(services);
 
   function trace(record: AuditRecord): void {
     const shown = record.kind === "tool_call" ? { ...record, arguments: JSON.parse(String(record.arguments)) } : record;
-    onTrace?.(JSON.stringify(mask.json(shown as Json)));
+    // Through the console, which the terminal interface keeps apart from what it draws.
+    console.error(JSON.stringify(mask.json(shown as Json)));
   }
 
   return createAudit({
@@ -30,7 +37,7 @@ export function audit(services: Pick<Services, "config" | "dirs" | "env" | "secr
     models: roleModels(values),
     scrub: mask.text,
     warn: (text) => process.emitWarning(text),
-    onToolRecord: onTrace && trace,
+    onToolRecord: values.trace ? trace : undefined,
   });
 }
 

@@ -9,6 +9,7 @@ import {
   type ToolOutput,
   type TurnEnd,
   topOf,
+  unaliased,
 } from "@cambium/protocol";
 import { watchEdit } from "./adopt.ts";
 import type { HookOptions } from "./options.ts";
@@ -109,7 +110,8 @@ export function createHooks(options: HookOptions): Hooks {
 
 /** The schema admits no character that is special here but the star. */
 function matches(pattern: string, tool: string): boolean {
-  return new RegExp(`^${pattern.replace(/\*+/g, ".*")}$`, "i").test(tool);
+  const source = pattern.replaceAll(".", "\\.").replace(/\*+/g, ".*");
+  return unaliased(pattern) === tool || new RegExp(`^${source}$`, "i").test(tool);
 }
 
 function fileOf(effects: readonly Effect[] | undefined): string | undefined {

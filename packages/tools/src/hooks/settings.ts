@@ -1,7 +1,9 @@
 import { type SettingsOf, setting, settingGroup } from "@cambium/protocol";
 import * as z from "zod";
 
-const toolName = z.string().regex(/^[\w*-]+$/, 'expected a name such as "bash" or "mcp__*". Put several in a list');
+const toolName = z
+  .string()
+  .regex(/^[\w*-]+(\.\w+)*$/, 'expected a name such as "bash" or "mcp__*". Put several in a list');
 
 // Strict, because a misspelt `tools` would otherwise make a hook run for every tool.
 const hook = z.strictObject({
