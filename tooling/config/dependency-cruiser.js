@@ -26,7 +26,7 @@ export default {
       name: "protocol-does-no-io",
       severity: "error",
       from: { path: "^packages/protocol/src/" },
-      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path|os|stream)$" },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path|os|stream|util)$" },
     },
     {
       name: "dependency-is-declared",

@@ -1,6 +1,6 @@
 import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
 import type { Answer, Question } from "@cambium/protocol";
-import { describeCall, describeDiff, fenced, textContent } from "./tool-calls.ts";
+import { codeBlock, describeCall, describeDiff, textContent } from "./tool-calls.ts";
 
 type Choice = PermissionOption & { optionId: Answer["decision"] };
 
@@ -28,7 +28,7 @@ export function askedCall(question: Question, toolCallId: string, cwd: string): 
     ...where,
     toolCallId,
     status: "pending",
-    content: [textContent(fenced(reason)), ...content],
+    content: [textContent(codeBlock(reason)), ...content],
   };
 }
 
@@ -38,5 +38,5 @@ function argumentsOf({ name, arguments: input }: Question): string {
   const lines = Object.entries(input).map(
     ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
-  return fenced(lines.join("\n") || "No arguments");
+  return codeBlock(lines.join("\n") || "No arguments");
 }

@@ -1,5 +1,5 @@
 import type { ToolCall, ToolCallContent, ToolCallLocation, ToolKind } from "@agentclientprotocol/sdk";
-import { type CallBlock, resolvePath } from "@cambium/protocol";
+import { type CallBlock, fenced, oneLine, resolvePath } from "@cambium/protocol";
 
 export type Called = Pick<CallBlock, "name" | "arguments">;
 
@@ -33,8 +33,7 @@ export function describeCall(call: Called, cwd: string, whole = false): Omit<Too
   const [kind = "other", verb = call.name, argument = "name"] = KNOWN.get(call.name) ?? [];
   const subject = call.arguments[argument];
   const title = `${verb} ${typeof subject === "string" ? subject : ""}`.trim() || call.name;
-  const line = title.replace(/\s+/g, " ");
-  const short = line.length > LONGEST_TITLE ? `${line.slice(0, LONGEST_TITLE).toWellFormed()}…` : line;
+  const short = oneLine(title, LONGEST_TITLE);
   const path = pathOf(call, cwd);
   const { offset } = call.arguments;
   const from = typeof offset === "number" && Number.isInteger(offset) && offset > 0 ? { line: offset } : {};
@@ -50,7 +49,7 @@ export function describeDiff(
 ): { content: ToolCallContent[]; locations?: ToolCallLocation[] } {
   const path = call && KNOWN.get(call.name)?.[0] === "edit" ? pathOf(call, cwd) : undefined;
   const [header = "", ...hunks] = diff.split(/(?<=\n)(?=@@ )/);
-  if (path === undefined || hunks.length === 0) return { content: [textContent(fenced(diff, "diff"))] };
+  if (path === undefined || hunks.length === 0) return { content: [textContent(codeBlock(diff, "diff"))] };
   const created = header.startsWith("--- /dev/null");
   return {
     content: hunks.map((hunk) => ({
@@ -67,13 +66,6 @@ export function textContent(text: string): ToolCallContent {
   return { type: "content", content: { type: "text", text } };
 }
 
-/** Editors render text as Markdown, which would reflow output and fetch the images that it names. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
-}
-
 function pathOf({ name, arguments: { path } }: Called, cwd: string): string | undefined {
   return KNOWN.has(name) && typeof path === "string" ? resolvePath(cwd, path) : undefined;
 }
@@ -88,4 +80,9 @@ function sideOf(hunk: string, without: "+" | "-"): string {
       return lines[at + 1]?.startsWith("\\") ? text.slice(0, -1) : text;
     })
     .join("");
+}
+
+/** Editors render text as Markdown, which would reflow output and fetch the images that it names. */
+export function codeBlock(text: string, language?: string): string {
+  return fenced(text.replace(/\n$/, ""), language);
 }

@@ -13,7 +13,7 @@ import {
 } from "@cambium/protocol";
 import type { Conversation } from "./backend.ts";
 import { attachedPath } from "./prompt.ts";
-import { describeCall, describeDiff, fenced, textContent } from "./tool-calls.ts";
+import { codeBlock, describeCall, describeDiff, textContent } from "./tool-calls.ts";
 
 /** The keys of commands that stand for a click in the editor start with this. They are no part of the thread. */
 export const SILENT = "silent:";
@@ -87,7 +87,7 @@ export function createTranscript(conversation: Conversation, { showsNotices, isO
     const output = await Promise.all(
       content.map(
         async (part): Promise<ToolCallContent> =>
-          part.type === "text" ? textContent(fenced(part.text)) : { type: "content", content: await blockOf(part) },
+          part.type === "text" ? textContent(codeBlock(part.text)) : { type: "content", content: await blockOf(part) },
       ),
     );
     const update = { ...callUpdate(label), ...diff, content: [...(diff?.content ?? []), ...output] };
@@ -132,7 +132,7 @@ export function createTranscript(conversation: Conversation, { showsNotices, isO
         const running = calls.get(item.call);
         if (!running) return [];
         running.progress = (running.progress + item.text).slice(-PROGRESS_CHARS).toWellFormed();
-        const content = [textContent(fenced(running.progress))];
+        const content = [textContent(codeBlock(running.progress))];
         return [{ sessionUpdate: "tool_call_update", toolCallId: idOf(item.call), content }];
       }
       case "result":
@@ -168,10 +168,10 @@ function aside(text: string): SessionUpdate[] {
 }
 
 function literal(text: string): string {
-  return text.includes("\n") ? fenced(text) : text.replace(/[\\`*_[\]<]/g, "\\$&");
+  return text.includes("\n") ? codeBlock(text) : text.replace(/[\\`*_[\]<]/g, "\\$&");
 }
 
 function commandText({ text, display, choices = [] }: CommandResult): string {
   const offered = choices.map(({ label, line }) => `- ${literal(label)}: ${literal(line)}`).join("\n");
-  return [literal(text), display?.diff && fenced(display.diff, "diff"), offered].filter(Boolean).join("\n\n");
+  return [literal(text), display?.diff && codeBlock(display.diff, "diff"), offered].filter(Boolean).join("\n\n");
 }

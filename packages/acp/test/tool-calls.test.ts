@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeCall, describeDiff, fenced } from "../src/tool-calls.ts";
+import { codeBlock, describeCall, describeDiff } from "../src/tool-calls.ts";
 
 const EDIT = { name: "replace_in_file", arguments: { path: "a.txt" } };
 
@@ -31,10 +31,10 @@ test("arguments of the wrong type and unknown tools still get a title, and only 
   expect(odd).toMatchObject({ title: "Read", locations: [] });
   expect(describeCall({ name: "constructor", arguments: {} }, "/p")).toMatchObject({ kind: "other" });
   const long = { name: "bash", arguments: { command: `${"x".repeat(500)}\nrm y` } };
-  expect(describeCall(long, "/p").title).toHaveLength(201);
+  expect(describeCall(long, "/p").title).toHaveLength(200);
   expect(describeCall(long, "/p", true).title).toBe(long.arguments.command);
 });
 
 test("output cannot close its own fence", () => {
-  expect(fenced("a\n````\nb\n")).toBe("`````\na\n````\nb\n`````");
+  expect(codeBlock("a\n````\nb\n")).toBe("`````\na\n````\nb\n`````");
 });

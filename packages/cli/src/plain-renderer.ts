@@ -1,6 +1,6 @@
-import type { ResultEvent, SessionEvent } from "@cambium/protocol";
+import { printable, type ResultEvent, type SessionEvent, shellWord } from "@cambium/protocol";
 import { callTitle } from "./call-title.ts";
-import { oneLine, printable } from "./printable.ts";
+import { printableLine } from "./printable-line.ts";
 import type { Output, Renderer } from "./renderer.ts";
 
 export interface PlainOptions {
@@ -30,7 +30,7 @@ export function createPlainRenderer(
       say(`✗ ${title} was refused. ${refusalReason(text)}${hint ? ` To allow it: ${hint}` : ""}`);
     else if (previews || outcome === "skipped")
       report(indent(display?.diff ? `${ok ? "" : `${text}\n`}${display.diff}` : preview(text)));
-    else if (!ok) report(`✗ ${title}: ${oneLine(display?.summary ?? text, 200)}`);
+    else if (!ok) report(`✗ ${title}: ${printableLine(display?.summary ?? text, 200)}`);
   }
 
   function showEnd({ status, text, reason, session }: ResultEvent): void {
@@ -40,7 +40,7 @@ export function createPlainRenderer(
     if (status === "done") return;
     if (status !== "incomplete" || reason === undefined) say(`cambium: ${reason ?? text}`);
     else say(`cambium: ${reason}${text ? `\nLast progress: ${text}` : ""}`);
-    if (status !== "failed" && session) say(`To go on: ${program} --session ${quoted(session)} -p "Continue."`);
+    if (status !== "failed" && session) say(`To go on: ${program} --session ${shellWord(session)} -p "Continue."`);
   }
 
   return (event) => {
@@ -70,7 +70,7 @@ export function createPlainRenderer(
 
 /** The rest of a refusal's text is advice to the model. */
 function refusalReason(text: string): string {
-  return oneLine(text.replace(/^Refused[^:]*: /, "").replace(/ Nobody can be asked here\..*$/s, ""), 300);
+  return printableLine(text.replace(/^Refused[^:]*: /, "").replace(/ Nobody can be asked here\..*$/s, ""), 300);
 }
 
 function preview(text: string): string {
@@ -82,8 +82,4 @@ function preview(text: string): string {
 
 function indent(text: string): string {
   return text.trimEnd().replace(/^/gm, "    ");
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,21 +1,13 @@
-import type { SessionInfo } from "@cambium/protocol";
-import { oneLine } from "./printable.ts";
+import { type SessionInfo, table } from "@cambium/protocol";
+import { printableLine } from "./printable-line.ts";
 
 export function sessionTable(sessions: readonly SessionInfo[]): string {
   const rows = sessions.map(({ key, id, updatedAt, turns, cwd, title }) =>
-    [key ?? id, localTime(updatedAt), String(turns), cwd, oneLine(title, 60)].map((cell) => oneLine(cell, 300)),
+    [key ?? id, localTime(updatedAt), String(turns), cwd, printableLine(title, 60)].map((cell) =>
+      printableLine(cell, 300),
+    ),
   );
-  const table = [["SESSION", "UPDATED", "TURNS", "DIRECTORY", "FIRST MESSAGE"], ...rows];
-  const widths = table.reduce<number[]>((most, row) => row.map((cell, at) => Math.max(cell.length, most[at] ?? 0)), []);
-  return table
-    .map(
-      (row) =>
-        `${row
-          .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-          .join("  ")
-          .trimEnd()}\n`,
-    )
-    .join("");
+  return `${table([["SESSION", "UPDATED", "TURNS", "DIRECTORY", "FIRST MESSAGE"], ...rows])}\n`;
 }
 
 function localTime(time: number): string {

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import {
   CambiumError,
   decodeTextFile,
+  errnoOf,
   isJsonObject,
   isShallow,
   type JsonObject,
@@ -20,7 +21,7 @@ export function readText(file: string): string {
     if (stats.size > MAX_BYTES) throw new Error("it is larger than 1 MiB");
     return decodeTextFile(readFileSync(file));
   } catch (error) {
-    const missing = error instanceof Error && "code" in error && error.code === "ENOENT";
+    const missing = errnoOf(error) === "ENOENT";
     throw new CambiumError(
       "config",
       `Cannot read ${file}: ${missing ? "there is no such file" : messageOf(error)}. Check the path.`,

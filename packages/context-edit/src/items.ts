@@ -5,10 +5,10 @@ import {
   estimateBlocks,
   type Label,
   type Message,
+  oneLine,
   resultOf,
   textOf,
 } from "@cambium/protocol";
-import { oneLine } from "./wording.ts";
 
 /** The topics of the notes that this package writes. */
 export const TOPICS = {

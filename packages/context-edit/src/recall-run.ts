@@ -2,6 +2,7 @@ import {
   argumentsLabel,
   CambiumError,
   callsOf,
+  counted,
   type Label,
   type OutputCap,
   type SearchHit,
@@ -13,7 +14,6 @@ import { modelOf } from "./gauge.ts";
 import { bareLabel } from "./items.ts";
 import { originalOf } from "./originals.ts";
 import type { RecallInput } from "./recall.ts";
-import { counted } from "./wording.ts";
 
 /** Room for the line that says where to read on. */
 const FOOTER_CHARS = 100;

@@ -7,15 +7,16 @@ import {
   CambiumError,
   decodeTextFile,
   type Entry,
+  fenced,
   hasCode,
   messageOf,
+  oneLine,
   randomId,
   type SessionContext,
 } from "@cambium/protocol";
 import { type Item, isCall } from "./items.ts";
 import { originalOf } from "./originals.ts";
 import { inspect } from "./vault-check.ts";
-import { oneLine } from "./wording.ts";
 
 const SPEAKERS = { human: "User", prose: "Assistant", note: "Note" };
 
@@ -101,12 +102,6 @@ function markdown(title: string, session: string, entries: readonly Filed[], rem
   ]);
   const notes = remarks.flatMap((remark) => ["## The model's note", fenced(remark)]);
   return `${[`---\n${front.join("\n")}\ntags: [clm, conversation]\n---`, ...notes, ...sections].join("\n\n")}\n`;
-}
-
-/** In a fence that it cannot close, so that what was said stays text. */
-function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}\n${text}\n${fence}`;
 }
 
 /** The file is on disk, whole, before the journal says that the context no longer has it. */

@@ -11,8 +11,9 @@ import {
   randomId,
   resolvePath,
   type SessionContext,
+  unlessAborted,
 } from "@cambium/protocol";
-import { GRACE_MS, unlessAborted } from "./abort.ts";
+import { GRACE_MS } from "./abort.ts";
 import { plainResult } from "./results.ts";
 import type { Runtime, Work } from "./runtime.ts";
 

@@ -13,8 +13,9 @@ import {
   type Tool,
   type ToolContext,
   type ToolOutput,
+  unlessAborted,
 } from "@cambium/protocol";
-import { GRACE_MS, unlessAborted } from "./abort.ts";
+import { GRACE_MS } from "./abort.ts";
 import { absoluteEffects, admit } from "./admission.ts";
 import { capOf } from "./output-cap.ts";
 import { plainResult, toolResult } from "./results.ts";

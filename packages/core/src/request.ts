@@ -9,8 +9,9 @@ import {
   type Reply,
   textOf,
   UNKNOWN_USAGE,
+  unlessAborted,
 } from "@cambium/protocol";
-import { GRACE_MS, SUSPENDED, unlessAborted } from "./abort.ts";
+import { GRACE_MS, SUSPENDED } from "./abort.ts";
 import { requirePrice } from "./budget.ts";
 import type { Work } from "./runtime.ts";
 import { noteOf } from "./turn.ts";

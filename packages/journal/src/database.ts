@@ -1,9 +1,9 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CambiumError, type Database, type SqlValue as Value } from "@cambium/protocol";
+import { CambiumError, type Database, errnoOf, type SqlValue as Value } from "@cambium/protocol";
 import Sqlite from "better-sqlite3";
-import { codeOf, isBusy, journalError } from "./failure.ts";
+import { isBusy, journalError } from "./failure.ts";
 import { groupCommit } from "./group-commit.ts";
 import { checkedVersion, migrate } from "./migrate.ts";
 
@@ -93,7 +93,7 @@ export function createPrivately(file: string): void {
     // Never open an existing file here: closing any descriptor of it would drop this process's locks on it.
     closeSync(openSync(file, "wx", 0o600));
   } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
+    if (errnoOf(error) !== "EEXIST") throw error;
   }
 }
 

@@ -1,15 +1,11 @@
-import { CambiumError, messageOf } from "@cambium/protocol";
-
-export function codeOf(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
-}
+import { CambiumError, errnoOf, messageOf } from "@cambium/protocol";
 
 export function isBusy(error: unknown): boolean {
-  return codeOf(error).startsWith("SQLITE_BUSY");
+  return errnoOf(error).startsWith("SQLITE_BUSY");
 }
 
 export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error)) || error instanceof SyntaxError;
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error)) || error instanceof SyntaxError;
 }
 
 /** Turns whatever SQLite or the file system threw into an error that says what to do. */
@@ -19,7 +15,7 @@ export function journalError(file: string, error: unknown): CambiumError {
 }
 
 function explain(file: string, error: unknown): string {
-  const code = codeOf(error);
+  const code = errnoOf(error);
   if (isDamage(error)) {
     return `The journal ${file} is damaged (${messageOf(error)}) and was left as it is. Restore a backup of it, or move it away to start afresh.`;
   }

@@ -1,9 +1,8 @@
-import { CambiumError, type CommandContext, type CommandResult, MCP_RELOAD } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, MCP_RELOAD, unlessAborted } from "@cambium/protocol";
 import type { McpClient } from "./client.ts";
 import type { Browser } from "./options.ts";
 import type { Server } from "./server.ts";
 import { describeStatus, type McpStatus, NO_SERVERS } from "./status.ts";
-import { unlessAborted } from "./waiting.ts";
 
 const STATUS_WAIT_MS = 10_000;
 const SIGN_IN_MS = 300_000;

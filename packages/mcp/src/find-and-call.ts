@@ -1,9 +1,9 @@
-import { CambiumError, defineTool, isJsonObject, type JsonObject, type Tool } from "@cambium/protocol";
+import { CambiumError, defineTool, isJsonObject, type JsonObject, type Tool, unlessAborted } from "@cambium/protocol";
 import * as z from "zod";
 import type { Pool } from "./pool.ts";
 import type { Server } from "./server.ts";
 import { CAP, type McpTool, prefixOf } from "./tools.ts";
-import { unlessAborted, waitAtMost } from "./waiting.ts";
+import { waitAtMost } from "./waiting.ts";
 
 export const FIND = "mcp_find";
 const IN_FULL = 5;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeTextFile, isJsonObject, type JsonObject } from "@cambium/protocol";
+import { decodeTextFile, errnoOf, isJsonObject, type JsonObject } from "@cambium/protocol";
 import type { Definition } from "./definitions.ts";
 import { isEnabled, type McpSettings, type ServerEntry, serverSchema } from "./settings.ts";
 
@@ -51,7 +51,7 @@ export async function importServers(options: ImportOptions): Promise<Imported> {
       if (text !== "") files.push({ file, ...(await read(text, options)) });
     } catch (error) {
       // A parser's message would quote the file, which holds tokens.
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT")
+      if (errnoOf(error) !== "ENOENT")
         skipped.push(`${file} cannot be read, so its MCP servers are not used. Check its syntax.`);
     }
   }

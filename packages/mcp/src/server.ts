@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { CambiumError, type JsonObject, messageOf, type ToolOutput } from "@cambium/protocol";
+import { CambiumError, type JsonObject, messageOf, type ToolOutput, unlessAborted } from "@cambium/protocol";
 import { createBackoff } from "./backoff.ts";
 import { type Catalogue, catalogueSchema, type ListedTool } from "./catalogue.ts";
 import { type Definition, type RemoteTarget, targetOf } from "./definitions.ts";
@@ -10,7 +10,6 @@ import { launch, type ServerProcess } from "./process.ts";
 import type { McpSettings } from "./settings.ts";
 import { readRecord } from "./shelf.ts";
 import type { ServerState, ServerStatus } from "./status.ts";
-import { unlessAborted } from "./waiting.ts";
 import type { Account } from "./wire/sign-in.ts";
 
 /** One configured server, through all of its connections. */

@@ -1,3 +1,5 @@
+import { counted } from "@cambium/protocol";
+
 export type ServerState = "idle" | "starting" | "ready" | "needs sign-in" | "failed" | "circuit open";
 
 export type ServerStatus = {
@@ -25,7 +27,7 @@ export const NO_SERVERS = "No MCP server is configured. Name one in mcp_servers,
 
 export function describeStatus({ servers, problems, withheld }: McpStatus): string {
   const lines = servers.flatMap(({ name, state, tools, target, from, error, retryInMs, problems: leftOut }) => {
-    const count = state === "ready" ? `, ${tools.length} ${tools.length === 1 ? "tool" : "tools"}` : "";
+    const count = state === "ready" ? `, ${counted(tools.length, "tool")}` : "";
     const retry = retryInMs > 0 && state !== "needs sign-in" ? `, next try in ${Math.ceil(retryInMs / 1000)} s` : "";
     const details = [...(error ? [error.replace(`MCP server ${name}: `, "")] : []), ...leftOut];
     return [

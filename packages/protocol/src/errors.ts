@@ -58,3 +58,8 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, code: ErrorCode): error is CambiumError {
   return error instanceof CambiumError && error.code === code;
 }
+
+/** The code of an error from the operating system or SQLite, such as `ENOENT`. Empty if it has none. */
+export function errnoOf(error: unknown): string {
+  return error instanceof Object && "code" in error ? String(error.code) : "";
+}

@@ -1,5 +1,6 @@
 import "./node-version.ts";
 
+export * from "./abort.ts";
 export * from "./channel.ts";
 export * from "./command.ts";
 export * from "./content.ts";
@@ -37,3 +38,4 @@ export * from "./transient.ts";
 export * from "./usage.ts";
 export * from "./view.ts";
 export * from "./view-edit.ts";
+export * from "./wording.ts";

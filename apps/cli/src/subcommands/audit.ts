@@ -1,20 +1,17 @@
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { printable } from "@cambium/cli";
 import {
   auditedSessions,
   chooseRequest,
-  counted,
   expire,
   pin,
   pinsOf,
   planExpiry,
   readAudit,
   requestsOf,
-  size,
   verifyAudit,
 } from "@cambium/journal/audit/read";
-import { hasCode, type Journal, messageOf } from "@cambium/protocol";
+import { counted, formatSize, hasCode, type Journal, messageOf, printable } from "@cambium/protocol";
 import { journalOf, loadMask, type Surroundings, version } from "@cambium/sdk";
 import { auditDir, findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";
@@ -128,7 +125,7 @@ async function expiring(surroundings: Surroundings, session: string | undefined,
   }
   await journal.close();
   if (bytes === 0) say(code === 0 ? `No unpinned payload is older than ${days} days.` : "Nothing was deleted.");
-  else say(apply ? `Deleted ${size(bytes)}.` : `This was a dry run. Add --apply to delete ${size(bytes)}.`);
+  else say(apply ? `Deleted ${formatSize(bytes)}.` : `This was a dry run. Add --apply to delete ${formatSize(bytes)}.`);
   return code;
 }
 
@@ -146,6 +143,6 @@ async function expireFolder(journal: Journal, folder: string, before: number, ap
       await owner?.release();
     }
   }
-  if (plan.payloads.length > 0) say(`${id}: ${counted(plan.payloads.length, "payload")}, ${size(plan.bytes)}`);
+  if (plan.payloads.length > 0) say(`${id}: ${counted(plan.payloads.length, "payload")}, ${formatSize(plan.bytes)}`);
   return plan.bytes;
 }

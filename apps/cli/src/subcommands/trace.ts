@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { counted, listed, type Recorded, rawBody, readAudit, VIEWS, type View } from "@cambium/journal/audit/read";
+import { listed, type Recorded, rawBody, readAudit, VIEWS, type View } from "@cambium/journal/audit/read";
+import { counted } from "@cambium/protocol";
 import { loadMask } from "@cambium/sdk";
 import { findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";

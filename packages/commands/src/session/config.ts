@@ -1,6 +1,5 @@
-import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, oneLine } from "@cambium/protocol";
 import { suggestion } from "../nearest.ts";
-import { clipped } from "../table.ts";
 import type { CommandSurroundings, SettingRow } from "./surroundings.ts";
 
 export async function showConfig(
@@ -30,7 +29,7 @@ export async function showConfig(
       ) ?? "/config --all lists them.";
     throw new CambiumError(
       "not_found",
-      `There is no setting "${clipped(args.split(/[\s=]/)[0] ?? "", 60)}" to show. ${advice}`,
+      `There is no setting "${oneLine(args.split(/[\s=]/)[0] ?? "", 60)}" to show. ${advice}`,
     );
   }
   const explained = rows.map(
@@ -41,6 +40,6 @@ export async function showConfig(
 }
 
 function assignment({ key, value, withheld }: SettingRow, width: number): string {
-  const shown = value === null ? "not set" : clipped(JSON.stringify(value), width);
+  const shown = value === null ? "not set" : oneLine(JSON.stringify(value), width);
   return `${key}: ${shown}${withheld ? ' (the project wants more; see "cambium trust")' : ""}`;
 }

@@ -2,10 +2,12 @@ import {
   CambiumError,
   type CommandContext,
   type CommandResult,
+  counted,
   type EntryBody,
+  oneLine,
   type SessionInfo,
+  table,
 } from "@cambium/protocol";
-import { clipped, table } from "../table.ts";
 import { requireDirectory } from "./directory.ts";
 import { currentInfo, localTime } from "./status.ts";
 import type { CommandSurroundings } from "./surroundings.ts";
@@ -52,9 +54,9 @@ export async function listSessions(args: string, { session, cwd }: CommandContex
     listed.map((each) => [
       nameOf(each),
       localTime(each.updatedAt),
-      `${each.turns} ${each.turns === 1 ? "turn" : "turns"}`,
-      ...(everywhere ? [clipped(each.cwd, 200)] : []),
-      clipped(each.title, 60),
+      counted(each.turns, "turn"),
+      ...(everywhere ? [oneLine(each.cwd, 200)] : []),
+      oneLine(each.title, 60),
     ]),
   ).split("\n");
   const isCurrent = (at: number): boolean => listed[at]?.id === session.info.id;
@@ -86,7 +88,7 @@ export async function switchSession(
   if (!target)
     throw new CambiumError(
       "not_found",
-      `There is no session "${clipped(name, 60)}". /sessions --all lists the saved ones.`,
+      `There is no session "${oneLine(name, 60)}". /sessions --all lists the saved ones.`,
     );
   if (matches.length > 1)
     throw new CambiumError(
@@ -110,5 +112,5 @@ export async function switchSession(
 }
 
 function nameOf({ key, id }: SessionInfo): string {
-  return clipped(key ?? id, 200);
+  return oneLine(key ?? id, 200);
 }

@@ -4,10 +4,11 @@ import {
   type CommandResult,
   callsOf,
   type Entry,
+  oneLine,
   type SessionContext,
+  table,
   textOf,
 } from "@cambium/protocol";
-import { clipped, table } from "../table.ts";
 
 const MOST_LISTED = 20;
 const MOST_CHARACTERS = 1_000_000;
@@ -27,7 +28,7 @@ async function latestOutputs(session: SessionContext, most: number): Promise<Out
         );
       continue;
     }
-    outputs.push({ ...entry, title: clipped(`${entry.name} ${subjects.get(entry.call) ?? ""}`, 50) });
+    outputs.push({ ...entry, title: oneLine(`${entry.name} ${subjects.get(entry.call) ?? ""}`, 50) });
     subjects.delete(entry.call);
     if (outputs.length > most) outputs.shift();
   }
@@ -37,7 +38,7 @@ async function latestOutputs(session: SessionContext, most: number): Promise<Out
 export async function listOutputs(_args: string, { session }: CommandContext): Promise<CommandResult> {
   const outputs = await latestOutputs(session, MOST_LISTED);
   if (outputs.length === 0) return { text: "No tool has run yet.", data: [] };
-  const summaries = outputs.map(({ display, content }) => clipped(display?.summary ?? textOf(content), 60));
+  const summaries = outputs.map(({ display, content }) => oneLine(display?.summary ?? textOf(content), 60));
   const text = table(
     outputs.map(({ call, title, outcome }, at) => [String(at + 1), call, title, outcome, summaries[at] ?? ""]),
   );

@@ -5,9 +5,9 @@ import {
   promptTokens,
   type SessionContext,
   type SessionInfo,
+  table,
   type Usage,
 } from "@cambium/protocol";
-import { table } from "../table.ts";
 import type { CommandSurroundings } from "./surroundings.ts";
 
 /** A session's own `info` is as it was when it was opened. */

@@ -1,10 +1,9 @@
-import { CambiumError, type CommandContext, type CommandResult, specOf } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, oneLine, specOf, table } from "@cambium/protocol";
 import { suggestion } from "../nearest.ts";
-import { clipped, table } from "../table.ts";
 
 export async function showTools(name: string, { session: { tools } }: CommandContext): Promise<CommandResult> {
   if (name === "") {
-    const rows = tools.map((tool) => [tool.name, clipped(tool.description.split(/(?<=\.)\s/)[0] ?? "", 100)]);
+    const rows = tools.map((tool) => [tool.name, oneLine(tool.description.split(/(?<=\.)\s/)[0] ?? "", 100)]);
     return {
       text: table(rows) || "The model has no tools.",
       data: tools.map(({ name, groups = [], description }) => ({ name, groups, description })),
@@ -17,7 +16,7 @@ export async function showTools(name: string, { session: { tools } }: CommandCon
         name,
         tools.map((each) => each.name),
       ) ?? "/tools lists them.";
-    throw new CambiumError("not_found", `There is no tool "${clipped(name, 60)}". ${advice}`);
+    throw new CambiumError("not_found", `There is no tool "${oneLine(name, 60)}". ${advice}`);
   }
   const { description, parameters } = specOf(tool);
   const groups = tool.groups ?? [];

@@ -3,10 +3,10 @@ import {
   type CommandContext,
   type CommandResult,
   type Journal,
+  oneLine,
   type SearchQuery,
 } from "@cambium/protocol";
 import { isEcho } from "../recall-run.ts";
-import { oneLine } from "../wording.ts";
 
 const HITS = 20;
 const HITS_IN_A_SESSION = 3;

@@ -1,7 +1,6 @@
-import { type ModelInfo, modelKey, type SessionContext, type SessionState } from "@cambium/protocol";
+import { counted, type ModelInfo, modelKey, type SessionContext, type SessionState } from "@cambium/protocol";
 import { commitEdit, measured } from "../commit.ts";
 import { isCall } from "../items.ts";
-import { counted } from "../wording.ts";
 import { type CacheRates, cacheRates, chooseFold, type FoldOptions, foldChanges } from "./plan.ts";
 
 /** Resolves to whether anything was folded. */

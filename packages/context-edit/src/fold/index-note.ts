@@ -1,5 +1,5 @@
+import { counted, oneLine } from "@cambium/protocol";
 import { type CallItem, callTitle } from "../items.ts";
-import { counted, oneLine } from "../wording.ts";
 
 const HEADING = "Calls folded here. recall rN gives a result, and rN.args its arguments.";
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import {
   CambiumError,
   callsOf,
+  counted,
   type Message,
   type Origin,
   type SessionContext,
@@ -55,7 +56,7 @@ export async function flushMemory(
   const entries = lines.filter((line) => !/^- NOTHING\.?$/.test(line)).slice(0, MAX_ENTRIES);
   const added = await host.keepingPrompt(session, undefined, () => addEntries(file, entries));
   await session.append([{ type: "fact", kind: FACT, data: { u: counters.u, m: counters.m } }]);
-  return added > 0 ? `Saved ${added} ${added === 1 ? "note" : "notes"} to ${file}.` : "Nothing new was worth saving.";
+  return added > 0 ? `Saved ${counted(added, "note")} to ${file}.` : "Nothing new was worth saving.";
 }
 
 /** A flush often follows an overflow, when the room was misjudged, so a refusal is met with half as much. */

@@ -1,4 +1,5 @@
-import { type Skill, shortened } from "./skill.ts";
+import { shortened } from "@cambium/protocol";
+import type { Skill } from "./skill.ts";
 import type { ChatSkill } from "./switches.ts";
 
 const UNKNOWN_WINDOW_BUDGET = 8000;

@@ -1,5 +1,5 @@
 import { basename, delimiter, dirname, join } from "node:path";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, shortened } from "@cambium/protocol";
 import { flagField, type Requirements, requirementsField, splitFrontMatter, textField } from "../front-matter.ts";
 import type { Environment } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
@@ -56,10 +56,6 @@ export function readSkill(path: string, folder: string = dirname(path)): SkillFi
 
 function openingLine(body: string): string {
   return (/^[ \t]*[^\s#].*/m.exec(body)?.[0] ?? /[^\s#].*/.exec(body)?.[0] ?? "").trim();
-}
-
-export function shortened(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 export function unmetRequirements({ env: variables, bins }: Requirements, env: Environment): string | undefined {

@@ -1,4 +1,5 @@
 import { closeSync, fchmodSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
+import { errnoOf } from "@cambium/protocol";
 
 const NEWLINE = 10;
 const CHUNK_BYTES = 2 ** 20;
@@ -34,7 +35,7 @@ export function* readLines(file: string): Generator<Line> {
   try {
     fd = openSync(file, "r");
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return;
+    if (errnoOf(error) === "ENOENT") return;
     throw error;
   }
   try {

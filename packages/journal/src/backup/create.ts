@@ -1,7 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { CambiumError, messageOf } from "@cambium/protocol";
-import { codeOf } from "../failure.ts";
+import { CambiumError, errnoOf, messageOf } from "@cambium/protocol";
 import { digestOf, type Item, MANIFEST, type Manifest } from "./manifest.ts";
 import { type Snapshots, takeSnapshots } from "./snapshot.ts";
 
@@ -93,7 +92,7 @@ async function copyFolder(job: Copying, folder: string): Promise<void> {
         items.push({ type: "file", path, mode: mode & 0o777, bytes, sha256: await digestOf(to), schema });
       }
     } catch (error) {
-      if (codeOf(error) !== "ENOENT") throw error;
+      if (errnoOf(error) !== "ENOENT") throw error;
       job.missed.push(from);
     }
   }

@@ -1,7 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { CambiumError, messageOf } from "@cambium/protocol";
-import { codeOf } from "../failure.ts";
+import { CambiumError, errnoOf, messageOf } from "@cambium/protocol";
 import { refuseIfOpen } from "../restore.ts";
 import { flush, SIDE_FILES } from "./create.ts";
 import { digestOf, type Item, type Manifest } from "./manifest.ts";
@@ -115,7 +114,7 @@ function move(from: string, to: string): void {
   try {
     fs.renameSync(from, to);
   } catch (error) {
-    if (codeOf(error) !== "EXDEV") throw error;
+    if (errnoOf(error) !== "EXDEV") throw error;
     fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });
     fs.rmSync(from, { recursive: true });
   }

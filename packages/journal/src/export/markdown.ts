@@ -1,12 +1,12 @@
-import { type Entry, textOf } from "@cambium/protocol";
+import { type Entry, fenced, printable, textOf } from "@cambium/protocol";
 import { html, sourceOf } from "./markup.ts";
 import { replacementsOf, type Step, stepsOf, type ToolUse, thinkingOf } from "./steps.ts";
 import { imagesOf, type Transcript } from "./transcript.ts";
-import { authorOf, childTitle, editTitle, factsOf, outcomeOf, partsOf, plain, subjectOf, titleOf } from "./wording.ts";
+import { authorOf, childTitle, editTitle, factsOf, outcomeOf, partsOf, subjectOf, titleOf } from "./wording.ts";
 
 export function toMarkdown(transcript: Transcript): string {
   const facts = factsOf(transcript).map(([name, value]) => `- ${name}: ${inline(value)}`);
-  return `${plain([`# ${inline(titleOf(transcript))}`, facts.join("\n"), ...blocksOf(transcript)].join("\n\n"))}\n`;
+  return `${printable([`# ${inline(titleOf(transcript))}`, facts.join("\n"), ...blocksOf(transcript)].join("\n\n"))}\n`;
 }
 
 function blocksOf(transcript: Transcript): string[] {
@@ -26,7 +26,7 @@ function stepBlocks(step: Step): string[] {
     case "input":
       return [...prose(textOf(step.content)), ...images(step)];
     case "note":
-      return [`**Note** (${step.label})`, fenced(step.text)];
+      return [`**Note** (${step.label})`, codeBlock(step.text)];
     case "reply": {
       const thinking = prose(thinkingOf(step));
       return [
@@ -36,12 +36,12 @@ function stepBlocks(step: Step): string[] {
       ];
     }
     case "edit":
-      return [`**${inline(editTitle(step))}**`, ...replacementsOf(step).map((text) => fenced(text))];
+      return [`**${inline(editTitle(step))}**`, ...replacementsOf(step).map((text) => codeBlock(text))];
     case "event":
       return [
         `**${inline(step.text)}**`,
-        ...(step.detail ? [fenced(step.detail)] : []),
-        ...(step.diff ? [fenced(step.diff, "diff")] : []),
+        ...(step.detail ? [codeBlock(step.detail)] : []),
+        ...(step.diff ? [codeBlock(step.diff, "diff")] : []),
       ];
     case "child":
       return [childBlock(step.child)];
@@ -57,9 +57,9 @@ function useBlocks(use: ToolUse): string[] {
   return [
     `**${inline(call.name)}** (${call.label})${subject && ` ${inline(subject)}`}${outcome && ` → ${inline(outcome)}`}`,
     // A diff says what the arguments of an edit say, and better.
-    ...(diff ? [fenced(diff, "diff")] : said ? [] : [fenced(JSON.stringify(call.arguments, null, 2), "json")]),
+    ...(diff ? [codeBlock(diff, "diff")] : said ? [] : [codeBlock(JSON.stringify(call.arguments, null, 2), "json")]),
     ...children.map(childBlock),
-    ...(text.trim() === "" ? [] : [fenced(text)]),
+    ...(text.trim() === "" ? [] : [codeBlock(text)]),
     ...(result ? images(result) : []),
   ];
 }
@@ -80,22 +80,16 @@ function prose(markdown: string): string[] {
     text.replace(/\\.|(?<!`)(`{1,2})[^`\n|]+\1(?!`)|[<`]|!(?=\[)|~(?=~~)/g, (found) =>
       found.length > 1 ? found : `\\${found}`,
     );
-  return partsOf(plain(markdown)).map(({ text, language }) =>
-    language === undefined ? safe(text).replace(/^\n+/, "").trimEnd() : fenced(text, language),
+  return partsOf(printable(markdown)).map(({ text, language }) =>
+    language === undefined ? safe(text).replace(/^\n+/, "").trimEnd() : codeBlock(text, language),
   );
 }
 
 function inline(text: string): string {
-  return plain(text)
+  return printable(text)
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[\\`*[\]<&~]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
-}
-
-function fenced(given: string, language = "text"): string {
-  const text = plain(given).replace(/\n$/, "");
-  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 function quoted(blocks: readonly string[]): string {
@@ -104,4 +98,8 @@ function quoted(blocks: readonly string[]): string {
     .split("\n")
     .map((line) => (line === "" ? ">" : `> ${line}`))
     .join("\n");
+}
+
+function codeBlock(text: string, language = "text"): string {
+  return fenced(printable(text).replace(/\n$/, ""), language);
 }

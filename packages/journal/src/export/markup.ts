@@ -1,4 +1,4 @@
-import { plain } from "./wording.ts";
+import { printable } from "@cambium/protocol";
 
 const MARKUP = Symbol("markup");
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
@@ -18,5 +18,5 @@ export function html(literals: TemplateStringsArray, ...pieces: Piece[]): Markup
 export function sourceOf(piece: Piece): string {
   if (piece === false || piece === undefined) return "";
   if (typeof piece === "object") return MARKUP in piece ? piece[MARKUP] : piece.map(sourceOf).join("");
-  return plain(String(piece)).replace(/[&<>"]/g, (char) => ENTITIES[char] ?? "");
+  return printable(String(piece)).replace(/[&<>"]/g, (char) => ENTITIES[char] ?? "");
 }

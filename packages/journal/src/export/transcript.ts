@@ -4,6 +4,7 @@ import {
   type Entry,
   type ImageBlock,
   type Journal,
+  oneLine,
   type SessionInfo,
   textOf,
   UNKNOWN_USAGE,
@@ -86,9 +87,7 @@ async function childrenOf(journal: Journal, info: SessionInfo, entries: readonly
 }
 
 function titleOf(entries: readonly Entry[]): string {
-  const text = textOf(entries.find((entry) => entry.type === "input")?.content ?? []).trim();
-  const line = text.slice(0, TITLE_LENGTH).replace(/[\ud800-\udbff]$/, "");
-  return `${line.replace(/\s+/g, " ")}${text.length > TITLE_LENGTH ? "…" : ""}`;
+  return oneLine(textOf(entries.find((entry) => entry.type === "input")?.content ?? []), TITLE_LENGTH);
 }
 
 export function imagesOf(entry: Entry): ImageBlock[] {

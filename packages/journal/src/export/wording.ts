@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import { type Entry, modelKey, type Usage } from "@cambium/protocol";
+import { type Entry, modelKey, oneLine, tellingArgument, type Usage } from "@cambium/protocol";
 import type { ToolUse } from "./steps.ts";
 import { type Transcript, totalUsage } from "./transcript.ts";
 
@@ -12,21 +11,11 @@ const EDITS: Record<string, string> = {
   undo: "Took back an edit of the context",
   stale_thinking: "Dropped earlier reasoning",
 };
-const TELLING_ARGUMENTS = ["command", "pattern", "path", "url", "query", "question", "task", "code", "id", "glob"];
 const NUMBERS = new Intl.NumberFormat("en-US");
 
 export const count = (value: number): string => NUMBERS.format(value);
 export const dollars = (value: number): string => `$${value.toFixed(value < 1 ? 4 : 2)}`;
 export const utc = (at: number): string => `${new Date(at).toISOString().slice(0, 19).replace("T", " ")} UTC`;
-
-/** Without the colours and controls that programs print for a terminal. */
-export function plain(text: string): string {
-  return /[^\P{Cc}\n\t]/u.test(text)
-    ? stripVTControlCharacters(text)
-        .replace(/\r\n?/g, "\n")
-        .replace(/[^\P{Cc}\n\t]/gu, "")
-    : text;
-}
 
 export function editTitle({ reason, tokens }: Entry<"edit">): string {
   const sizes = tokens ? `: about ${count(tokens.before)} → ${count(tokens.after)} tokens` : "";
@@ -35,9 +24,7 @@ export function editTitle({ reason, tokens }: Entry<"edit">): string {
 
 /** The argument that says most about a call, on one line. */
 export function subjectOf({ call }: ToolUse): string {
-  const telling = TELLING_ARGUMENTS.map((key) => call.arguments[key]).find((value) => typeof value === "string");
-  const line = (telling ?? "").slice(0, 1000).replace(/\s+/g, " ").trim();
-  return line.length > 100 ? `${line.slice(0, 99).toWellFormed()}…` : line;
+  return oneLine(tellingArgument(call.arguments) ?? "", 100);
 }
 
 export function outcomeOf({ result }: ToolUse): string {

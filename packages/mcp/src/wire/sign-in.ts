@@ -1,5 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
-import { CambiumError, isJsonObject, messageOf } from "@cambium/protocol";
+import { CambiumError, isJsonObject, messageOf, unlessAborted } from "@cambium/protocol";
 import {
   type AuthOptions,
   type AuthProvider,
@@ -19,7 +19,6 @@ import type { RemoteTarget } from "../definitions.ts";
 import { LinkError } from "../link.ts";
 import type { Browser, Shelf } from "../options.ts";
 import { readRecord } from "../shelf.ts";
-import { unlessAborted } from "../waiting.ts";
 
 /** A remote server and the place where its sign-in is kept. */
 export interface Account {

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
+import { errnoOf } from "@cambium/protocol";
 import { entryAt } from "./paths.ts";
 
 const HOLD = /^\.cambium-hold-(\d+)-/;
@@ -22,7 +23,7 @@ export function holdPlace(path: string): string[] {
     return [hold, path];
   } catch (error) {
     // Where Cambium may not write, neither may a command.
-    if (["EACCES", "EROFS", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")) return [];
+    if (["EACCES", "EROFS", "EPERM"].includes(errnoOf(error))) return [];
     throw error;
   }
 }
@@ -31,7 +32,7 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    return errnoOf(error) === "EPERM";
   }
 }
 

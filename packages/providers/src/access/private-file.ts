@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { CambiumError, messageOf } from "@cambium/protocol";
+import { CambiumError, errnoOf, messageOf } from "@cambium/protocol";
 
 const LOCK_WAIT_MS = 60_000;
 const LOCK_POLL_MS = 25;
@@ -62,7 +62,7 @@ function createOnce(path: string): void {
   try {
     closeSync(openSync(path, "wx", 0o600));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    if (errnoOf(error) !== "EEXIST") throw error;
   }
 }
 

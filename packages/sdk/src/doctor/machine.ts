@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { type Finding, failureOf } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
+import { shellWord } from "@cambium/protocol";
 import { journalFile } from "../journal-file.ts";
 import { journalOf } from "../services.ts";
 import type { Patient } from "./patient.ts";
@@ -88,7 +89,7 @@ export async function checkData({ services, venue }: Patient, opensJournal = !ve
     return {
       status: "warn",
       text: `Other users can look into ${folder}.`,
-      fix: `Run: chmod 700 '${folder.replaceAll("'", "'\\''")}'`,
+      fix: `Run: chmod 700 ${shellWord(folder)}`,
     };
   return { status: "ok", text: `${folder} is private and writable.` };
 }

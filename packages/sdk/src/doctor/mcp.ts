@@ -1,4 +1,5 @@
 import { type Finding, failureOf } from "@cambium/commands";
+import { counted } from "@cambium/protocol";
 import { mcpOf } from "../wiring/mcp.ts";
 import type { Patient } from "./patient.ts";
 
@@ -11,7 +12,7 @@ export async function checkMcp({ services }: Patient): Promise<Finding[]> {
   return [
     ...servers.flatMap(({ name, state, tools, error, problems: leftOut }): Finding[] => [
       state === "ready"
-        ? { status: "ok", text: `${name} offers ${tools.length} ${tools.length === 1 ? "tool" : "tools"}.` }
+        ? { status: "ok", text: `${name} offers ${counted(tools.length, "tool")}.` }
         : warn(
             error?.replace(/ Run \/mcp login .*/, "") ?? `${name} has not answered within ${WAIT_MS / 1000} seconds.`,
             state === "needs sign-in" ? `Run: cambium -p "/mcp login ${name}"` : "Check its command or address.",

@@ -1,11 +1,10 @@
 import type { Stats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { type CallScope, CambiumError } from "@cambium/protocol";
+import { type CallScope, CambiumError, formatSize } from "@cambium/protocol";
 import { parseDocument } from "./document.ts";
 import { explained, failure } from "./failure.ts";
 import { hostPath, realPath, requireRegular, type Standpoint, statIfPresent } from "./paths.ts";
 import { similarPaths } from "./similar-paths.ts";
-import { formatSize } from "./wording.ts";
 
 /** The largest file that is held in memory, to be edited or returned whole. */
 export const MAX_WHOLE_BYTES = 50_000_000;

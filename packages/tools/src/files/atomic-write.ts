@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
 import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { errnoOf } from "./failure.ts";
+import { errnoOf } from "@cambium/protocol";
 import { realPath, requireRegular, statIfPresent } from "./paths.ts";
 
 /** A directory that cannot be written, an owner that cannot be given, a file that is a mount point. */

@@ -1,11 +1,10 @@
-import type { FileChange, ToolContext, ToolOutput } from "@cambium/protocol";
+import { counted, type FileChange, formatSize, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { missing } from "./access.ts";
 import { bytesOf, parseDocument, withContent } from "./document.ts";
 import { failure } from "./failure.ts";
 import { type Replaced, type Replacement, replaceAll } from "./replace.ts";
 import { markSeen, standingOf, versionOf } from "./seen.ts";
 import type { ReplaceInput, WriteInput } from "./tools.ts";
-import { counted, formatSize } from "./wording.ts";
 
 interface Edited extends FileChange {
   created: boolean;

@@ -1,4 +1,4 @@
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, errnoOf } from "@cambium/protocol";
 
 const CAUSES: Record<string, string> = {
   EACCES: "permission is denied",
@@ -13,10 +13,6 @@ const CAUSES: Record<string, string> = {
 
 export function failure(message: string): CambiumError {
   return new CambiumError("failed", message);
-}
-
-export function errnoOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException | undefined)?.code ?? "";
 }
 
 /** Runs file operations, and puts what the operating system refuses into plain words. */

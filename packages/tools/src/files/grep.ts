@@ -1,10 +1,9 @@
-import { messageOf, type ToolContext, type ToolOutput } from "@cambium/protocol";
+import { counted, messageOf, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { decodeLine, detectEncoding } from "./encoding.ts";
 import { failure } from "./failure.ts";
 import { ripgrep, type Selection, select } from "./ripgrep.ts";
 import { fileChunks, readRange, transcoded } from "./text-stream.ts";
 import type { GrepInput } from "./tools.ts";
-import { counted } from "./wording.ts";
 
 const MAX_LINE_BYTES = 400;
 const MAX_CONTEXT = 50;

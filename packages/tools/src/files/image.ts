@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
-import type { ToolOutput } from "@cambium/protocol";
+import { formatSize, type ToolOutput } from "@cambium/protocol";
 import { failure } from "./failure.ts";
-import { formatSize } from "./wording.ts";
 
 // Anthropic's limits, the tightest: 5 MB after base64, and 8,000 pixels a side.
 const MAX_BYTES = 3_750_000;

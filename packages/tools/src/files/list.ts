@@ -1,11 +1,10 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, sep } from "node:path";
-import type { ToolContext, ToolOutput } from "@cambium/protocol";
+import { counted, formatSize, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { explained } from "./failure.ts";
 import { ripgrep, type Selection, select } from "./ripgrep.ts";
 import type { ListInput } from "./tools.ts";
-import { counted, formatSize } from "./wording.ts";
 
 /** A walk of a home directory or a whole disk has to end somewhere. */
 const MAX_WALKED = 200_000;

@@ -1,8 +1,8 @@
 import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { type CallScope, resolvePath } from "@cambium/protocol";
-import { errnoOf, failure } from "./failure.ts";
+import { type CallScope, errnoOf, resolvePath } from "@cambium/protocol";
+import { failure } from "./failure.ts";
 
 /** Where a call's paths start, and whether they are the host's. */
 export type Standpoint = Pick<CallScope, "cwd" | "view">;

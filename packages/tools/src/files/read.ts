@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import type { OutputCap, ToolContext, ToolOutput } from "@cambium/protocol";
+import { counted, formatSize, type OutputCap, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { detectEncoding } from "./encoding.ts";
 import { explained, failure } from "./failure.ts";
 import { imageFormat, readImage } from "./image.ts";
@@ -7,7 +7,7 @@ import { requireRegular } from "./paths.ts";
 import { MAX_HASHED_BYTES, markSeen, versionOf } from "./seen.ts";
 import { fileChunks, readRange, scanLines, transcoded } from "./text-stream.ts";
 import type { ReadInput } from "./tools.ts";
-import { counted, formatSize, numbered } from "./wording.ts";
+import { numbered } from "./wording.ts";
 
 const MAX_LINE_BYTES = 2000;
 const HEAD_BYTES = 8000;

@@ -1,9 +1,8 @@
 import { relative, sep } from "node:path";
-import type { CommandContext, ToolOutput } from "@cambium/protocol";
+import { type CommandContext, counted, formatSize, type ToolOutput } from "@cambium/protocol";
 import { decodeLine } from "../files/encoding.ts";
 import { failure } from "../files/failure.ts";
 import { shownPath } from "../files/paths.ts";
-import { counted, formatSize } from "../files/wording.ts";
 import { openRepository, type Repository, SHALLOW_SUBMODULES, withheldNote } from "./repository.ts";
 import { commitOf, emptyTree, findCommit, resolveRange } from "./revision.ts";
 import type { DiffInput } from "./tools.ts";

@@ -1,6 +1,6 @@
-import type { ToolContext, ToolOutput } from "@cambium/protocol";
+import { counted, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { decodeLine } from "../files/encoding.ts";
-import { counted, sliceText } from "../files/wording.ts";
+import { sliceText } from "../files/wording.ts";
 import { openRepository } from "./repository.ts";
 import { findCommit, resolveRange } from "./revision.ts";
 import type { LogInput } from "./tools.ts";

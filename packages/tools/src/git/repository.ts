@@ -1,11 +1,10 @@
 import { lstatSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import type { CommandContext } from "@cambium/protocol";
+import { type CommandContext, counted } from "@cambium/protocol";
 import { failure } from "../files/failure.ts";
 import { contains, realPath, shownPath } from "../files/paths.ts";
 import { type Ending, readRecords } from "../files/records.ts";
-import { counted } from "../files/wording.ts";
 
 /** A repository is often someone else's, and its config can name programs that even reading commands would start. */
 const SETTINGS = [

@@ -1,5 +1,4 @@
-import type { ToolContext, ToolOutput } from "@cambium/protocol";
-import { counted } from "../files/wording.ts";
+import { counted, type ToolContext, type ToolOutput } from "@cambium/protocol";
 import { openRepository, SHALLOW_SUBMODULES, withheldNote } from "./repository.ts";
 import type { StatusInput } from "./tools.ts";
 

@@ -1,5 +1,5 @@
 import { finished } from "node:stream/promises";
-import { type Exit, type JsonObject, messageOf, type Program, type SessionContext } from "@cambium/protocol";
+import { type Exit, type JsonObject, messageOf, oneLine, type Program, type SessionContext } from "@cambium/protocol";
 import { fromCharacter, withoutEscapes } from "../shell/capture.ts";
 import { isCmd } from "../shell/invocation.ts";
 import type { HookOptions } from "./options.ts";
@@ -31,8 +31,7 @@ export interface HookRun {
 }
 
 export function nameOf({ name, command }: Hook): string {
-  const line = command.trim().replace(/\s+/g, " ");
-  return name ?? (line.length > LONGEST_NAME ? `${line.slice(0, LONGEST_NAME).toWellFormed()}…` : line);
+  return name ?? oneLine(command, LONGEST_NAME);
 }
 
 /** Rejects only when the signal aborts. Whatever the hook started ends with it. */

@@ -1,4 +1,4 @@
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, shellWord } from "@cambium/protocol";
 
 const MAX_CHARS = 20_000;
 const SHELL_SYNTAX = /[|&;<>()`\n]/;
@@ -26,7 +26,7 @@ export function parseCommandLine(line: string): CommandLine {
     .map((word) => (word === AND ? needsShell("&&") : word));
   if (!program) fail("The command is empty.");
   if (/^\w+=/.test(program)) needsShell("Setting a variable");
-  return { argv: [program, ...args], directory, quoted: [program, ...args].map(quote).join(" ") };
+  return { argv: [program, ...args], directory, quoted: [program, ...args].map(shellWord).join(" ") };
 }
 
 function wordsOf(line: string): (string | typeof AND)[] {
@@ -47,10 +47,6 @@ function wordsOf(line: string): (string | typeof AND)[] {
     word = undefined;
   }
   return word === undefined ? words : [...words, word];
-}
-
-function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function needsShell(what: string): never {

@@ -1,4 +1,4 @@
-import type { ToolOutput } from "@cambium/protocol";
+import { oneLine, type ToolOutput } from "@cambium/protocol";
 import type { Job } from "./job.ts";
 
 export function succeeded(job: Job): boolean {
@@ -27,6 +27,5 @@ export function resultOf(output: string, remarks: readonly string[], ok: boolean
 }
 
 export function abbreviated(command: string): string {
-  const characters = [...command.slice(0, 400).trim().replace(/\s+/g, " ")];
-  return characters.length > 80 ? `${characters.slice(0, 79).join("")}…` : characters.join("");
+  return oneLine(command, 80);
 }

@@ -9,6 +9,7 @@ import {
   CambiumError,
   type Exec,
   type Exit,
+  errnoOf,
   type Launch,
   messageOf,
   type Program,
@@ -142,6 +143,6 @@ function spawnDetached(launch: Launch, stdio: StdioOptions): ChildProcess {
 
 function whyNotStarted({ argv: [program], cwd }: Launch, error: unknown): string {
   if (!existsSync(cwd)) return `Could not start ${program}: the directory ${cwd} does not exist.`;
-  const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
+  const missing = errnoOf(error) === "ENOENT";
   return `Could not start ${program}: ${missing ? "it is not installed, or not on PATH" : messageOf(error)}.`;
 }

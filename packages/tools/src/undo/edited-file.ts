@@ -1,5 +1,5 @@
 import { lstat, readFile } from "node:fs/promises";
-import { errnoOf } from "../files/failure.ts";
+import { errnoOf } from "@cambium/protocol";
 import { type FileEdit, sha256 } from "../files/file-edit.ts";
 import { realPath } from "../files/paths.ts";
 

@@ -1,5 +1,4 @@
-import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
-import { counted } from "../files/wording.ts";
+import { CambiumError, type CommandContext, type CommandResult, counted } from "@cambium/protocol";
 import { readArguments } from "./arguments.ts";
 import { carriedTo, type Lasting } from "./lasting.ts";
 import type { Recorder } from "./recorder.ts";

@@ -1,6 +1,5 @@
 import { relative } from "node:path";
-import type { Files, JsonObject } from "@cambium/protocol";
-import { counted, sliceText } from "../files/wording.ts";
+import { counted, type Files, type JsonObject, oneLine } from "@cambium/protocol";
 import type { Plan } from "./plan.ts";
 import type { FileOutlook } from "./rewind-files.ts";
 import { type GitPath, toText } from "./store/git.ts";
@@ -15,8 +14,7 @@ const NO_FAILURES: ReadonlyMap<GitPath, string> = new Map();
 
 /** The first words of a message, fit for one line of a list. */
 export function excerpt(text: string): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return line.length > 60 ? `${sliceText(line, 0, 59)}…` : line || "(no text)";
+  return oneLine(text.replace(/\p{Cc}/gu, " "), 60) || "(no text)";
 }
 
 export function nameOf({ now: { store } }: Plan, path: GitPath): string {

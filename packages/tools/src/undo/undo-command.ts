@@ -1,13 +1,12 @@
 import { rmdir, unlink } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, counted } from "@cambium/protocol";
 import { writeBytes } from "../files/atomic-write.ts";
 import { parseDocument } from "../files/document.ts";
 import { explained } from "../files/failure.ts";
 import type { FileEdit } from "../files/file-edit.ts";
 import { unifiedDiff } from "../files/line-diff.ts";
 import { realPath, shownPath } from "../files/paths.ts";
-import { counted } from "../files/wording.ts";
 import { readArguments } from "./arguments.ts";
 import { authorshipSince } from "./authorship.ts";
 import { isAs, type Present, presentAt } from "./edited-file.ts";

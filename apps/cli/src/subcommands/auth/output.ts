@@ -1,4 +1,4 @@
-import { printable } from "@cambium/cli";
+import { printable, table } from "@cambium/protocol";
 import { UsageError } from "../../exit.ts";
 
 export function say(text: string): number {
@@ -16,16 +16,5 @@ export function list<Item>(
   if (output === "json") return say(items.map((item) => JSON.stringify(item)).join("\n"));
   if (output !== undefined && output !== "text")
     throw new UsageError(`--output must be text or json, not "${output}".`);
-  const rows = [heading, ...items.map(cells)];
-  const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return say(
-    rows
-      .map((row) =>
-        row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join("  ")
-          .trimEnd(),
-      )
-      .join("\n"),
-  );
+  return say(table([heading, ...items.map(cells)]));
 }

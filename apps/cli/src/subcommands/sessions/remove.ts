@@ -1,6 +1,5 @@
 import { parseArgs } from "node:util";
-import { printable } from "@cambium/cli";
-import { CambiumError, type Journal, type SessionInfo } from "@cambium/protocol";
+import { CambiumError, counted, type Journal, printable, type SessionInfo } from "@cambium/protocol";
 import { type Surroundings, storesOf } from "@cambium/sdk";
 import {
   type Forgotten,
@@ -38,7 +37,6 @@ interface Removal {
 
 const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 const names = (sessions: readonly SessionInfo[]): string => sessions.map(nameOf).join(", ");
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const done = ({ verb, dryRun }: Removal): string =>
   dryRun ? `Would ${verb}` : verb === "purge" ? "Purged" : "Deleted";
 

@@ -1,6 +1,6 @@
 import { type CallBlock, callsOf, type Followed, type Label, type SessionState, textOf } from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
-import { oneLine } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { clip, counted, linesOf, paragraph } from "../text/cells.ts";
 import { bold, cyan, dim, green, italic, struck, yellow } from "../text/style.ts";
 import type { Status } from "./backend.ts";
@@ -130,8 +130,8 @@ export function createActivity({ turn }: SessionState, openedAt: number): Activi
         ...work,
         "",
         headline(now),
-        ...(retry && retry.until > now ? paragraph("  ", oneLine(retry.reason, width * 2), width, dim) : []),
-        ...(thinking ? [dim(italic(`  ${clip(oneLine(thinking, 400), width - 2)}`))] : []),
+        ...(retry && retry.until > now ? paragraph("  ", printableLine(retry.reason, width * 2), width, dim) : []),
+        ...(thinking ? [dim(italic(`  ${clip(printableLine(thinking, 400), width - 2)}`))] : []),
       ];
     },
     progress(now) {
@@ -153,7 +153,7 @@ export function taskRows(tasks: Status["tasks"], width: number): string[] {
   if (next < 0) return [];
   const start = Math.max(0, Math.min(next - 1, tasks.length - MOST_TASKS));
   const rows = tasks.slice(start, start + MOST_TASKS).map(({ text, status }) => {
-    const line = clip(oneLine(text, 400), width - 4);
+    const line = clip(printableLine(text, 400), width - 4);
     if (status === "done") return `  ${green("✓")} ${dim(struck(line))}`;
     return status === "in_progress" ? `  ${cyan("▸")} ${bold(line)}` : `  ☐ ${line}`;
   });

@@ -1,6 +1,6 @@
-import { type CallBlock, type Content, type Entry, type Origin, textOf } from "@cambium/protocol";
+import { type CallBlock, type Content, type Entry, type Origin, printable, textOf } from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
-import { oneLine, printable } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { clip, counted, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
 import { diffRows } from "../text/diff.ts";
 import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
@@ -25,7 +25,7 @@ export function inputRows(text: string, { door, sender }: Origin, width: number)
   const lines = linesOf(text);
   const shown = lines.slice(0, MOST_INPUT_LINES).map((line) => clip(line, width * 20));
   return [
-    ...(door === DOOR ? [] : [dim(`  ${oneLine(`${sender}, through ${door}`, width - 2)}`)]),
+    ...(door === DOOR ? [] : [dim(`  ${printableLine(`${sender}, through ${door}`, width - 2)}`)]),
     ...paragraph(bold((text.startsWith("!") ? magenta : cyan)("› ")), shown.join("\n"), width, bold),
     ...(lines.length > shown.length ? [dim(`  … ${counted(lines.length - shown.length, "more line")}`)] : []),
   ];
@@ -35,7 +35,7 @@ export function attachmentRows(content: readonly Content[], width: number): stri
   return content.flatMap((block) => {
     const name =
       block.type === "image" ? `an image (${block.mediaType})` : ATTACHMENT.exec(block.text)?.[1]?.slice(1, -1);
-    return name ? [dim(`  + ${clip(oneLine(name, 1000), width - 4)}`)] : [];
+    return name ? [dim(`  + ${clip(printableLine(name, 1000), width - 4)}`)] : [];
   });
 }
 
@@ -49,7 +49,7 @@ export function callRow(mark: string, call: Pick<CallBlock, "name" | "arguments"
 /** An answer that outlasts its call, or was given elsewhere, leaves a line. The others show in the call's result. */
 export function answerRows({ decision, origin: { door, sender } }: Entry<"answer">, width: number): string[] {
   const verb = decision === "deny" ? "Denied" : "Approved";
-  if (door !== DOOR) return [dim(`  ${oneLine(`${verb} by ${sender}, through ${door}`, width - 2)}`)];
+  if (door !== DOOR) return [dim(`  ${printableLine(`${verb} by ${sender}, through ${door}`, width - 2)}`)];
   if (decision !== "session" && decision !== "always") return [];
   return [dim(`  Allowed ${decision === "always" ? "always" : "for this session"}; see /permissions.`)];
 }

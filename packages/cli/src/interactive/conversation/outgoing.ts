@@ -1,5 +1,5 @@
 import { type Content, type InputBody, type Origin, randomId, type Submission } from "@cambium/protocol";
-import { oneLine } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { mentionsIn } from "../input/completion.ts";
 import { clip } from "../text/cells.ts";
 import { dim } from "../text/style.ts";
@@ -63,7 +63,7 @@ export function createOutgoing(conversation: Conversation, backend: Backend): Ou
       if (waiting.size === 0) return [];
       const rows = [...waiting.values()].slice(-MOST_ROWS).map(({ text, steers }) => {
         const kind = steers ? "steering" : "queued";
-        return `  ${dim(`${kind}:`)} ${clip(oneLine(backend.maskText(text), 400), width - kind.length - 4)}`;
+        return `  ${dim(`${kind}:`)} ${clip(printableLine(backend.maskText(text), 400), width - kind.length - 4)}`;
       });
       const earlier = waiting.size > MOST_ROWS ? `${waiting.size - MOST_ROWS} more · ` : "";
       return ["", ...rows, dim(`  ${earlier}↑ takes the last one back, to edit or drop`)];

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { type ContextFill, modelKey, type SessionState } from "@cambium/protocol";
-import { oneLine } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { clip, counted, paragraph, widthOf } from "../text/cells.ts";
 import { bold, cyan, dim, green, magenta, type Paint, red, yellow } from "../text/style.ts";
 import type { Backend, Status } from "./backend.ts";
@@ -39,7 +39,7 @@ export function banner(
   const facts = [modelKey(settings.model), `${mode} mode`, turns > 0 ? counted(turns, "turn") : "new session"];
   return [
     "",
-    `${green("◎")} ${bold(oneLine(name, 60))} ${dim(version ?? "")}`,
+    `${green("◎")} ${bold(printableLine(name, 60))} ${dim(version ?? "")}`,
     ...paragraph("  ", `${facts.join(SEPARATOR)}\n${shortPath(settings.cwd)}`, width, dim),
   ];
 }
@@ -56,10 +56,10 @@ export function statusLine({ settings, usage }: SessionState, status: Status, wi
     [status.dryRun && "dry run", cyan, 0],
     [status.remote === "connected" && "remote control", green, 0],
     [Boolean(status.remote) && status.remote !== "connected" && `remote: ${status.remote}`, yellow, 0],
-    [clip(oneLine(`${settings.model.model} ${settings.effort ?? ""}`, 200), 36), dim, 2],
+    [clip(printableLine(`${settings.model.model} ${settings.effort ?? ""}`, 200), 36), dim, 2],
     [used, LEVELS[level], 1],
     [cost !== null && `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`, dim, 3],
-    [oneLine(shortPath(settings.cwd), 300), dim, 4],
+    [printableLine(shortPath(settings.cwd), 300), dim, 4],
   ];
   const upTo = (most: number): string =>
     `${dim("─")} ${all.flatMap(([text, paint, rank]) => (text && rank <= most ? [paint(text)] : [])).join(dim(SEPARATOR))}`;

@@ -1,4 +1,4 @@
-import { printable } from "../../printable.ts";
+import { printable } from "@cambium/protocol";
 import { counted } from "../text/cells.ts";
 
 const MOST_LINES = 30;

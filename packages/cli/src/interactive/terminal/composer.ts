@@ -1,4 +1,4 @@
-import { oneLine } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { commandSuggestions, fileSuggestions, mentionAt, type Suggestion } from "../input/completion.ts";
 import { createEditor, type Draft, draftOf, layOut, movedByRow, splice } from "../input/draft.ts";
 import { createHistory } from "../input/history.ts";
@@ -143,9 +143,9 @@ export function createComposer(host: ComposerHost): Composer {
     const shown = menu.suggestions.slice(start, start + room);
     const column = Math.min(Math.floor(columns / 3), Math.max(...shown.map(({ label }) => widthOf(label))));
     return shown.map(({ label, detail }, at) => {
-      const name = clip(oneLine(label, 1000), detail ? column : columns - 2);
+      const name = clip(printableLine(label, 1000), detail ? column : columns - 2);
       const gap = " ".repeat(Math.max(0, column - widthOf(name)) + 2);
-      const about = detail ? gap + clip(oneLine(detail, 1000), columns - column - 4) : "";
+      const about = detail ? gap + clip(printableLine(detail, 1000), columns - column - 4) : "";
       return start + at === menu.selected ? `  ${cyan(bold(name) + about)}` : `  ${name}${dim(about)}`;
     });
   }

@@ -1,4 +1,4 @@
-import { oneLine } from "../../printable.ts";
+import { printableLine } from "../../printable-line.ts";
 import { createEditor, draftOf, layOut } from "../input/draft.ts";
 import type { Key } from "../input/keys.ts";
 import { clip, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
@@ -63,7 +63,7 @@ export function picker(
   }
 
   function type(key: Key): void {
-    search.press(key.name === "paste" ? { name: "text", text: oneLine(key.text, 20_000) } : key);
+    search.press(key.name === "paste" ? { name: "text", text: printableLine(key.text, 20_000) } : key);
     found = matches(choice, search.draft.text);
     selected = 0;
   }
@@ -75,7 +75,7 @@ export function picker(
       const room = Math.max(1, Math.min(MOST_OPTIONS, rows - 2 - titles.length));
       const start = windowStart(selected, found.length, room);
       const list = found.slice(start, start + room).map((at) => optionRow(at, columns));
-      const heading = `  ${bold(oneLine(title, 200))}`;
+      const heading = `  ${bold(printableLine(title, 200))}`;
       if (!searchable) return { rows: [heading, ...list], cursor: { x: 0, y: 1 + selected - start } };
       const { text, at } = search.draft;
       const more = found.length > room ? `${selected + 1} of ${found.length} · ` : "";
@@ -139,7 +139,7 @@ export function textField({ title, secret }: Field, settle: (text: string | unde
       if (DISMISS.includes(key.name)) settle(undefined);
       else if (key.name === "enter") settle(editor.draft.text.trim());
       else if (key.name === "ctrl+d" && editor.draft.text === "") return false;
-      else editor.press(key.name === "paste" ? { name: "text", text: oneLine(key.text, 20_000) } : key);
+      else editor.press(key.name === "paste" ? { name: "text", text: printableLine(key.text, 20_000) } : key);
       return true;
     },
   };

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { oneLine, printable } from "../../printable.ts";
+import { printable } from "@cambium/protocol";
+import { printableLine } from "../../printable-line.ts";
 import { wantsColour } from "../text/style.ts";
 import { matches, numbersOf } from "./dialogs.ts";
 import { watchForEnd } from "./ending.ts";
@@ -82,9 +83,9 @@ export function openLineTerminal(streams: Streams): Terminal {
       const numbers = numbersOf(choice);
       const rows = options.map(
         ({ label, key }, at) =>
-          `  ${numbers[at] ? `${numbers[at]}.` : "-"} ${oneLine(label, 300)}${key ? ` (${key})` : ""}`,
+          `  ${numbers[at] ? `${numbers[at]}.` : "-"} ${printableLine(label, 300)}${key ? ` (${key})` : ""}`,
       );
-      print([oneLine(title, 200), ...rows]);
+      print([printableLine(title, 200), ...rows]);
       for (;;) {
         const line = await nextLine(signal);
         if (!line) return undefined;

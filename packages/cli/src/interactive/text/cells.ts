@@ -1,6 +1,6 @@
+import { printable } from "@cambium/protocol";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import { printable } from "../../printable.ts";
 
 const ASCII = /^[ -~]*$/;
 /** All that takes no cell or looks like none, but for the selector that gives an emoji its colour. */

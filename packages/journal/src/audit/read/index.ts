@@ -1,5 +1,4 @@
 export { MAIN_STREAM } from "../records.ts";
-export { counted, size } from "./format.ts";
 export { rawBody } from "./prompt.ts";
 export { auditedSessions, type Recorded, readAudit } from "./recorded.ts";
 export { chooseRequest, type Request, requestsOf } from "./requests.ts";

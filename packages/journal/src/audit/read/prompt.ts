@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from "@cambium/protocol";
-import { clock, day, type Mask, maskedArguments, size } from "./format.ts";
+import { formatSize, isJsonObject, type Json, type JsonObject } from "@cambium/protocol";
+import { clock, day, type Mask, maskedArguments } from "./format.ts";
 import type { Recorded } from "./recorded.ts";
 import { chooseRequest, type Request, requestsOf } from "./requests.ts";
 
@@ -46,7 +46,7 @@ export function rawBody(audit: Recorded, mask: Mask, which?: string): string {
 
 function headline({ number, role, start, end }: Request): string {
   const when = `${day(start.at)} ${clock(start.at)}`;
-  return `Request #${number} (${role}) to ${start.model}${end ? ` at ${end.url}` : ""}, ${when}, ${size(start.body.bytes)}`;
+  return `Request #${number} (${role}) to ${start.model}${end ? ` at ${end.url}` : ""}, ${when}, ${formatSize(start.body.bytes)}`;
 }
 
 function readingOf(body: Buffer): Reading {
@@ -87,7 +87,8 @@ function spell(value: Json | undefined, mask: Mask): string {
     const json = typeof given === "string" ? given : JSON.stringify(given);
     return `[call ${joined([value.call_id ?? value.id, call.name], " ")}] ${maskedArguments(json, mask)}`;
   }
-  if (String(value.type).includes("image")) return joined([`[image, ${size(JSON.stringify(value).length)}]`, marker]);
+  if (String(value.type).includes("image"))
+    return joined([`[image, ${formatSize(JSON.stringify(value).length)}]`, marker]);
 
   const answers = value.tool_use_id ?? value.tool_call_id ?? value.call_id ?? value.tool_name;
   const thinking =

@@ -1,16 +1,6 @@
+import { counted, formatSize } from "@cambium/protocol";
 import type { AuditRecord, Captured } from "../records.ts";
-import {
-  clock,
-  counted,
-  day,
-  duration,
-  type Mask,
-  maskedArguments,
-  preview,
-  remembering,
-  size,
-  tokens,
-} from "./format.ts";
+import { clock, day, duration, type Mask, maskedArguments, preview, remembering, tokens } from "./format.ts";
 import { type Recorded, whyOmitted } from "./recorded.ts";
 import { requestsOf, rolesOf } from "./requests.ts";
 
@@ -68,7 +58,7 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         return ["context", `${record.change} (entry ${record.entry})`];
       case "request_start": {
         const again = record.attempt > 1 ? `, attempt ${record.attempt}` : "";
-        return ["request", `${numbered(record.request)} ${record.model}, ${size(record.body.bytes)}${again}`];
+        return ["request", `${numbered(record.request)} ${record.model}, ${formatSize(record.body.bytes)}${again}`];
       }
       case "request_error":
         return ["error", `${numbered(record.request)} after ${duration(record.ms)}${because(record.error)}`];
@@ -91,7 +81,7 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         const { call, outcome, ms, output } = record;
         const name = named(names.get(`${record.session} ${call}`) ?? "");
         const bytes = typeof output === "string" ? Buffer.byteLength(output) : output.bytes;
-        const detail = outcome === "ok" ? `, ${size(bytes)}` : `: ${short(output, explain)}`;
+        const detail = outcome === "ok" ? `, ${formatSize(bytes)}` : `: ${short(output, explain)}`;
         return ["result", `${call} ${name} ${outcome}${ms === undefined ? "" : ` in ${duration(ms)}`}${detail}`];
       }
       case "child_dispatch":
@@ -111,7 +101,7 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         return ["gap", `${counted(record.missed, "record")} lost ${when}${because(record.error)}`];
       }
       case "payload_omitted":
-        return ["omitted", `${size(record.bytes)} ${whyOmitted(record.limit)}`];
+        return ["omitted", `${formatSize(record.bytes)} ${whyOmitted(record.limit)}`];
       case "payload_pin": {
         const what = record.request ? `request ${numbered(record.request)}` : "the session";
         return [record.pinned ? "pinned" : "unpinned", `${what}${because(record.reason)}`];

@@ -1,10 +1,10 @@
-import { addUsage, UNKNOWN_USAGE, type Usage } from "@cambium/protocol";
-import { counted, dollars, duration } from "./format.ts";
+import { addUsage, counted, table, UNKNOWN_USAGE, type Usage } from "@cambium/protocol";
+import { dollars, duration } from "./format.ts";
 import type { Recorded } from "./recorded.ts";
 import { type Request, requestsOf } from "./requests.ts";
 
 const HEADINGS = ["#", "role", "model", "time", "input", "cached", "written", "output", "hit", "cost"];
-const LEFT_ALIGNED = new Set(["role", "model"]);
+const FIGURES = HEADINGS.flatMap((name, column) => (name === "role" || name === "model" ? [] : [column]));
 /** Providers cache nothing shorter, and in blocks, so a smaller shortfall is no break. */
 const CACHE_GRAIN = 1024;
 
@@ -26,10 +26,11 @@ export function usage(audit: Recorded): string[] {
     ...[String(number), role, start.model, end ? duration(end.ms) : "-"],
     ...figures(reply?.usage ?? UNKNOWN_USAGE),
   ]);
-  const table = aligned([HEADINGS, ...rows, ...jobs, ["", "total", counted(turns, "turn"), "", ...figures(total)]]);
+  const last = ["", "total", counted(turns, "turn"), "", ...figures(total)];
+  const lines = table([HEADINGS, ...rows, ...jobs, last], FIGURES).split("\n");
   for (const request of requests) {
     const notes = [mishapOf(request), breaks.get(request)].filter(Boolean);
-    if (notes.length > 0) table[request.number] += `  ${notes.join("; ")}`;
+    if (notes.length > 0) lines[request.number] += `  ${notes.join("; ")}`;
   }
 
   const ended = new Set(audit.of("turn_end").map(({ turn }) => turn));
@@ -38,7 +39,7 @@ export function usage(audit: Recorded): string[] {
   const rate = hitRate(total);
   const cached = `${rate} (${total.cache_read_tokens} of ${total.input_tokens} input tokens)`;
   return [
-    ...table,
+    ...lines,
     "",
     `Cache hit rate: ${rate === "-" ? "not reported" : cached}. ${counted(breaks.size, "cache break")}.`,
     ...(open.length > 0 ? [`Not in the total: ${counted(open.length, "turn")} with no recorded end.`] : []),
@@ -87,15 +88,4 @@ function figures(usage: Usage): string[] {
 
 function hitRate({ input_tokens, cache_read_tokens }: Usage): string {
   return input_tokens && cache_read_tokens !== null ? `${Math.floor((100 * cache_read_tokens) / input_tokens)}%` : "-";
-}
-
-function aligned(rows: readonly string[][]): string[] {
-  const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) =>
-        cell[LEFT_ALIGNED.has(HEADINGS[column] ?? "") ? "padEnd" : "padStart"](widths[column] ?? 0),
-      )
-      .join("  "),
-  );
 }

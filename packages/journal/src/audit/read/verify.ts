@@ -1,6 +1,6 @@
+import { counted } from "@cambium/protocol";
 import { PAYLOAD_FILE } from "../records.ts";
 import { MissingPayload } from "./bodies.ts";
-import { counted } from "./format.ts";
 import { capturedIn, type Recorded } from "./recorded.ts";
 import { type Request, requestsOf } from "./requests.ts";
 

@@ -1,6 +1,5 @@
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, unlessAborted } from "@cambium/protocol";
 import * as oidc from "openid-client";
-import { unlessAborted } from "../abort.ts";
 import type { OAuthConfig } from "../providers-file.ts";
 import type { Login } from "../secret-store.ts";
 import { listenForCallback } from "./callback.ts";

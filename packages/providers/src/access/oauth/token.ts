@@ -1,5 +1,4 @@
-import { CambiumError, hasCode, isJsonObject } from "@cambium/protocol";
-import { unlessAborted } from "../abort.ts";
+import { CambiumError, hasCode, isJsonObject, unlessAborted } from "@cambium/protocol";
 import type { Context } from "../context.ts";
 import type { Definition } from "../directory.ts";
 import { type Credential, type Login, loginCommand } from "../secret-store.ts";
