@@ -4,6 +4,7 @@ import { relationOf, threadOf } from "../message.ts";
 import type { RoomPart } from "../part.ts";
 import type { Place } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
+import { hintAtRequest } from "./hints.ts";
 import { promptOf, REQUEST_MARK, whereToReview } from "./prompt.ts";
 
 const REACTIONS: readonly [RegExp, Answer["decision"]][] = [
@@ -11,9 +12,9 @@ const REACTIONS: readonly [RegExp, Answer["decision"]][] = [
   [/^(👎|❌|⛔)/u, "deny"],
 ];
 
-/** Words alone never answer: the request has to be named. */
+/** Words alone never answer: the request has to be named. It may be copied with its backticks, or end a sentence. */
 export const TYPED_ANSWER =
-  /^(?:[!/](?:job\s+)?(approve|deny)(?:\s+(\S+))?|(approve|deny)\s+([0-9a-f]{8}))(?:\s+(.*))?$/is;
+  /^`?(?:[!/](?:job\s+)?(approve|deny)(?:\s+`?(\S+?))?|(approve|deny)\s+`?([0-9a-f]{8}))`?[.,:!]?(?:\s+(.*))?$/is;
 
 /** A question that waits for a person. */
 export interface Request {
@@ -22,6 +23,8 @@ export interface Request {
   question: Question;
   asker: string;
   place: Place;
+  /** The place's own conversation asks, so its later messages wait too. */
+  holdsConversation?: boolean;
   /** For a session in a terminal, or a job of one: the link whose inbox takes the answer instead. */
   terminal?: string;
 }
@@ -115,7 +118,7 @@ export function createApprovals(rooms: Rooms): Approvals {
       await reply(
         rooms,
         about,
-        `Your client did not encrypt that reaction, so it does not count. Send \`${instead}\`.`,
+        `Your client did not encrypt that reaction, so it does not count. Send \`${instead}\` as a message.`,
       );
     } else await decide(about, { question: id, decision });
     return true;
@@ -136,7 +139,7 @@ export function createApprovals(rooms: Rooms): Approvals {
       if (event.type === "m.reaction") return claimReaction(arrival);
       const typed = message && !message.notice && !message.edits && !message.attachment && mention !== "others";
       const match = typed ? TYPED_ANSWER.exec(said) : null;
-      if (!match) return false;
+      if (!match) return typed ? hintAtRequest(rooms, arrival, [...waiting.values()]) : false;
       const [verb = "", id] = [match[1] ?? match[3], match[2] ?? match[4]];
       const denies = verb.toLowerCase() === "deny";
       // "approve 1a2b3c4d unless it deletes something" is no approval.
@@ -147,7 +150,8 @@ export function createApprovals(rooms: Rooms): Approvals {
       return true;
     },
     async observe(place, item, { info }) {
-      if (item.type === "question") await ask({ session: info.id, question: item, asker: "This conversation", place });
+      if (item.type === "question")
+        await ask({ session: info.id, question: item, asker: "This conversation", place, holdsConversation: true });
       else if ("cursor" in item) await follow(info.id, item);
     },
     closed: ({ info }) => void waiting.delete(info.id),

@@ -17,6 +17,9 @@ export interface PromptOptions {
   inTerminal?: boolean;
 }
 
+/** The key that a request's prompt is posted under. */
+export const requestKey = (id: string): string => `request:${id}`;
+
 export function whereToReview(inTerminal = false): string {
   return inTerminal ? "in the terminal" : "with `cambium jobs review` on the bot's machine";
 }
@@ -25,7 +28,7 @@ export function whereToReview(inTerminal = false): string {
 export function promptOf(asked: Question, options: PromptOptions): { post: RoomPost; local: boolean } {
   const { question: id, name, reason } = asked;
   const { asker, operators, encrypted } = options;
-  const style = { key: `request:${id}`, mentions: operators, loud: true, fields: { [REQUEST_MARK]: id } };
+  const style = { key: requestKey(id), mentions: operators, loud: true, fields: { [REQUEST_MARK]: id } };
   const pills = operators.map((user) => `<a href="https://matrix.to/#/${escapeHtml(user)}">${escapeHtml(user)}</a> `);
 
   function compose(why: string, call: string | undefined, how: string): RoomPost {
@@ -48,7 +51,7 @@ export function promptOf(asked: Question, options: PromptOptions): { post: RoomP
   const lines = Object.entries(asked.arguments).map(([key, value]) =>
     `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`.replaceAll("\n", "\n  "),
   );
-  const how = `Send \`approve ${id}\` or \`deny ${id}\`${encrypted ? "." : ", or react with 👍 or 👎."}`;
+  const how = `Send \`approve ${id}\` or \`deny ${id}\`${encrypted ? " as a message." : ", or react with 👍 or 👎."}`;
   const whole = compose(reason, visible(lines.join("\n")) || "(no arguments)", how);
   if (!asked.localOnly && fitsOneEvent(whole.text, whole)) return { post: whole, local: false };
   const why = asked.localOnly ? "The call holds a credential." : "The call is too large to show here in full.";

@@ -49,6 +49,23 @@ test("a request mentions the operators, and only one who is in the room answers 
   expect([scratch.exists("one.txt"), scratch.exists("two.txt")]).toEqual([true, false]);
 });
 
+test("an operator who answers in other words is told how to, and one who goes on talking is told what it waits for", async () => {
+  const room = rig.room([ANN]);
+  await room.say(ANN, order(write("hinted.txt")));
+  const id = await room.request();
+  for (const words of ["yes", "Approve", "👍🏽"]) expect(await room.ask(ANN, words)).toContain(`approve ${id}`);
+  expect(await room.ask(ANN, "what are you doing?")).toContain(`has to wait for request ${id}`);
+  await room.say(ANN, "hello?");
+  expect(scratch.exists("hinted.txt")).toBe(false);
+
+  await room.say(ANN, `\`Approve ${id}\`.`);
+  await room.waitForPost(/^Heard: hello/);
+  expect(scratch.exists("hinted.txt")).toBe(true);
+  const said = room.posts().map(({ body }) => body);
+  expect(said.filter((body) => body.startsWith("Heard"))).toEqual(["Heard: what are you doing?", "Heard: hello?"]);
+  expect(said.filter((body) => body.includes("has to wait"))).toHaveLength(1);
+});
+
 test("without encryption a plain reaction counts", async () => {
   const room = rig.room([ANN], { encrypted: false });
   await room.say(ANN, order(write("plain.txt")));
