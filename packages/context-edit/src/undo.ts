@@ -9,14 +9,20 @@ import {
 } from "@cambium/protocol";
 import { type MeasuredEdit, measured } from "./commit.ts";
 
-/** The edit that takes back the latest one still in force, and what made that one. All that came since is kept. */
-export async function planUndo(session: SessionContext): Promise<{ edit: MeasuredEdit; undone: string }> {
-  const { state } = session;
+/** The edits that have not been taken back, oldest first. */
+export async function standingEdits(session: SessionContext): Promise<{ id: EntryId; reason: string }[]> {
   const standing: { id: EntryId; reason: string }[] = [];
   for await (const { id, reason, restore, changes } of session.history(["edit"])) {
     if (restore) standing.pop();
     else if (changes.length > 0) standing.push({ id, reason });
   }
+  return standing;
+}
+
+/** The edit that takes back the latest one still in force, and what made that one. All that came since is kept. */
+export async function planUndo(session: SessionContext): Promise<{ edit: MeasuredEdit; undone: string }> {
+  const { state } = session;
+  const standing = await standingEdits(session);
   const last = standing.pop();
   if (!last) throw new CambiumError("failed", "The context has not been edited, so there is nothing to undo.");
 

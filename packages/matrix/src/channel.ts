@@ -77,8 +77,8 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
 
   const feature: Feature = {
     tools: [sendRoomFile(rooms)],
-    async beforeRequest({ session }) {
-      for (const part of parts) await part.beforeRequest?.(session);
+    async beforeRequest(moment) {
+      for (const part of parts) await part.beforeRequest?.(moment.session, moment);
     },
     async close(session) {
       for (const part of parts) part.closed?.(session);

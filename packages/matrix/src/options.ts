@@ -1,12 +1,15 @@
 import type {
+  Change,
   Chat,
   Command,
   Entry,
   JobUpdate,
   Journal,
   Log,
+  Message,
   Origin,
   Question,
+  RequestMoment,
   SessionContext,
 } from "@cambium/protocol";
 import type { MatrixClient } from "./client/port.ts";
@@ -55,6 +58,8 @@ export interface MatrixOptions {
   commands(chat: Chat): Promise<readonly Command[]>;
   /** The name and arguments of a line such as `/model fast`. */
   parseCommand(line: string): { name: string; args: string } | undefined;
+  /** Writes a conversation's summary again, if it may hold what `withdrawal` takes out of a view. */
+  resummarise(moment: RequestMoment, withdrawal: (messages: readonly Message[]) => Change[]): Promise<void>;
   /** Hides credentials in the entries of one job. It learns from what it sees. */
   createMask(): (entry: Entry) => Entry;
   /** Resolves to the media type that the bytes really have, or rejects with why no model can be shown them. */

@@ -1,4 +1,4 @@
-import type { Followed, SessionContext } from "@cambium/protocol";
+import type { Followed, RequestMoment, SessionContext } from "@cambium/protocol";
 import type { Arrival } from "./arrival.ts";
 import type { Place } from "./place.ts";
 
@@ -13,7 +13,7 @@ export interface RoomPart {
   /** The life of a conversation's session in this process. `observe` gets items masked, except for questions. */
   opened?(place: Place, session: SessionContext): Promise<void>;
   observe?(place: Place, item: Followed, session: SessionContext): Promise<void>;
-  beforeRequest?(session: SessionContext): Promise<void>;
+  beforeRequest?(session: SessionContext, moment: RequestMoment): Promise<void>;
   closed?(session: SessionContext): void;
   /** Before each try at delivering a post, which is named by its id in the outbox. Rejecting keeps it back. */
   beforeDelivery?(place: Place, post: string): Promise<void>;

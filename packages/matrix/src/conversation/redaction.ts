@@ -1,4 +1,14 @@
-import { type Change, type Label, type Message, type SessionContext, textOf } from "@cambium/protocol";
+import {
+  type Change,
+  hasCode,
+  type Label,
+  type Message,
+  type RequestMoment,
+  type SessionContext,
+  type Step,
+  textOf,
+  type UserMessage,
+} from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
 import { chatOf, type Place, placeOfKey } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
@@ -16,46 +26,61 @@ export function redactions(rooms: Rooms): RoomPart {
   const open = new Set<SessionContext>();
   const tags = new WeakMap<Message, string[]>();
   /** The latest of the bot's own redacted posts that a session has been searched for. */
-  const searched = new WeakMap<SessionContext, string | undefined>();
+  const searched = new WeakMap<SessionContext, { upTo: string | undefined; labels: Set<Label> }>();
+  /** How far the redactions had got when a session's summary was last checked. */
+  const summarised = new WeakMap<SessionContext, string>();
   const listed = (key: string): string[] => (client.note(key) as string[] | undefined) ?? [];
   const add = (key: string, item: string): void =>
     client.setNote(key, [...new Set([...listed(key), item])].slice(-REMEMBERED));
 
-  function theirs({ room }: Place, { state }: SessionContext): Change[] {
-    const gone = new Set(listed(`redacted:${room}`));
-    return (gone.size === 0 ? [] : state.messages).flatMap((message): Change[] => {
-      if (message.role !== "user") return [];
-      if (!tags.has(message)) tags.set(message, tagsIn(textOf(message.content)));
-      if (!tags.get(message)?.some((tag) => gone.has(tag))) return [];
-      const whole = textOf(message.content);
-      const text = message.source === "note" ? whole.replace(/^<note id="\w+">\n|\n<\/note>$/g, "") : whole;
-      return [{ targets: [message.label], as: { kind: "text", text: withoutElements(text, gone) } }];
-    });
+  function withoutTheirs(message: UserMessage, gone: ReadonlySet<string>): string | undefined {
+    if (!tags.has(message)) tags.set(message, tagsIn(textOf(message.content)));
+    if (!tags.get(message)?.some((tag) => gone.has(tag))) return undefined;
+    const whole = textOf(message.content);
+    const text = message.source === "note" ? whole.replace(/^<note id="\w+">\n|\n<\/note>$/g, "") : whole;
+    return withoutElements(text, gone);
   }
 
   /** An answer is posted under the id of its turn's end, so the outbox knows which event it became. */
-  async function ours(place: Place, session: SessionContext): Promise<Change[]> {
+  async function deletedAnswers(place: Place, session: SessionContext): Promise<ReadonlySet<Label>> {
     const gone = listed(`redacted_own:${place.room}`);
-    if (searched.get(session) === gone.at(-1)) return [];
-    searched.set(session, gone.at(-1));
-    const labels = new Set<Label | undefined>();
+    const known = searched.get(session) ?? { upTo: undefined, labels: new Set<Label>() };
+    if (known.upTo === gone.at(-1)) return known.labels;
     let last: Label | undefined;
     for await (const entry of session.history(["turn_start", "reply", "turn_end"])) {
       if (entry.type !== "turn_end") last = entry.type === "reply" ? entry.label : undefined;
-      else if (gone.includes((await host.receipt(chatOf(place), entry.id)) ?? "")) labels.add(last);
+      else if (last && gone.includes((await host.receipt(chatOf(place), entry.id)) ?? "")) known.labels.add(last);
     }
-    return session.state.messages
-      .filter(
-        (message) =>
-          message.role === "assistant" && labels.has(message.label) && textOf(message.blocks) !== DELETED_ANSWER,
-      )
-      .map(({ label }) => ({ targets: [label], as: { kind: "text", text: DELETED_ANSWER } }));
+    searched.set(session, { ...known, upTo: gone.at(-1) });
+    return known.labels;
   }
 
-  async function sweep(session: SessionContext): Promise<void> {
+  /** `moment` is given before a request, when a summary can be written again too. */
+  async function sweep(session: SessionContext, moment?: RequestMoment): Promise<void> {
     const place = placeOfKey(session.info.key);
-    const changes = place ? [...(await ours(place, session)), ...theirs(place, session)] : [];
+    const redacted = place ? listed(`redacted:${place.room}`) : [];
+    if (!place || redacted.length === 0) return;
+    const [gone, answers] = [new Set(redacted), await deletedAnswers(place, session)];
+    const withoutOurs = ({ label, blocks }: Step): string | undefined =>
+      answers.has(label) && textOf(blocks) !== DELETED_ANSWER ? DELETED_ANSWER : undefined;
+    const withdrawal = (messages: readonly Message[]): Change[] =>
+      messages.flatMap((message) => {
+        const text = message.role === "user" ? withoutTheirs(message, gone) : withoutOurs(message);
+        return text === undefined ? [] : [{ targets: [message.label], as: { kind: "text", text } }];
+      });
+
+    const changes = withdrawal(session.state.messages);
     if (changes.length > 0) await session.append([{ type: "edit", reason: "redaction", changes }]);
+    const latest = `${redacted.at(-1)} ${answers.size}`;
+    if (!moment || summarised.get(session) === latest) return;
+    try {
+      await rooms.resummarise(moment, withdrawal);
+      summarised.set(session, latest);
+    } catch (error) {
+      if (!hasCode(error, "provider")) throw error;
+      const text = `A deleted message may still be in the summary, until a later try works. ${error.message}`;
+      session.emit({ type: "notice", level: "warning", text });
+    }
   }
 
   return {

@@ -52,6 +52,34 @@ test("a reply carries what it quotes, and a redaction takes both out of the prom
   expect(server.refusals).toEqual([]);
 });
 
+test("a summary that holds a redacted message is written again without it, once", async () => {
+  const room = rig.room([ANN, GUS]);
+  const redact = (redacts: string): Promise<string> =>
+    homeserver.arrive({ roomId: room.id, sender: GUS, type: "m.room.redaction", content: {}, redacts });
+  const summaries = (): number => server.requests.filter(({ system }) => system.startsWith("You summarise")).length;
+  async function compactAfter(text: string): Promise<string> {
+    const id = await room.say(GUS, text);
+    await room.ask(ANN, `say: ${"so it is ".repeat(600)}`, MENTION);
+    await room.ask(ANN, "!compact");
+    return id;
+  }
+  await compactAfter("the gate is green");
+  const secret = await compactAfter("the door code is 4711");
+  await compactAfter("the roof is red");
+  await room.ask(ANN, "say: before", MENTION);
+  expect(prompt()).toMatch(/A summary of.*gate is green.*4711.*roof is red/s);
+
+  const before = summaries();
+  await redact(secret);
+  await room.ask(ANN, "say: after", MENTION);
+  expect(prompt()).toMatch(/A summary of.*gate is green.*roof is red/s);
+  expect(prompt()).not.toContain("4711");
+  await redact(await room.say(GUS, "a slip"));
+  await room.ask(ANN, "say: later", MENTION);
+  expect(summaries()).toBe(before + 1);
+  expect(server.refusals).toEqual([]);
+});
+
 test("an answer of the bot's that is redacted leaves the prompt too", async () => {
   const room = rig.room([ANN]);
   await room.ask(ANN, "first");

@@ -12,13 +12,15 @@ export function order(...calls: [name: string, input: object][]): string {
 
 /**
  * A model that does as the last message says: `order(…)`, `say: TEXT`, `long`, or `hang`. It reports results, and
- * otherwise names what it heard. As the monitor it approves whatever does not mention doubt.
+ * otherwise names what it heard. As the monitor it approves whatever does not mention doubt, and a summary
+ * keeps the lines that start with `the`.
  */
 export const obedient: Script = ({ lastText, system }) => {
   if (system.includes("You rule on one tool call")) {
     const verdict = lastText.includes("doubt") ? "pass" : "approve";
     return `REQUEST: ${/\b[0-9a-f]{16}\b/.exec(lastText)?.[0]}\nVERDICT: ${verdict}\nREASON: It was asked for.`;
   }
+  if (system.startsWith("You summarise")) return [...new Set(lastText.match(/^the .*/gm))].join("\n") || "Nothing.";
   if (/^\[r\d+\]/m.test(lastText)) return `Result: ${lastText}`;
   const said = [...lastText.matchAll(/<message [^\n]*>\n(.*?)\n<\/message>/gs)].at(-1)?.[1] ?? lastText;
   const ordered = /^do: (.*)$/m.exec(said)?.[1];

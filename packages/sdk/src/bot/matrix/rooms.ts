@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { parseCommandLine } from "@cambium/commands";
+import { resummarise } from "@cambium/context-edit";
 import { brief, createMatrixChannel, MATRIX, type MatrixClient, openMatrixClient } from "@cambium/matrix";
 import { createMask, maskItem } from "@cambium/policy/masking";
 import { CambiumError, type Log } from "@cambium/protocol";
@@ -37,6 +38,7 @@ export function roomsPart(
     jobs: jobs.ledger,
     parseCommand: parseCommandLine,
     commands: async (chat) => loaded?.commands ?? queue.withSession(chat, async () => host().commands),
+    resummarise: (moment, withdrawal) => resummarise(moment, withdrawal, host().config.values),
     createMask() {
       const mask = createMask({ env, secrets });
       return (entry) => maskItem(entry, mask);
