@@ -12,6 +12,17 @@ const PIXEL = Buffer.from(
   "base64",
 );
 
+const MCP_SERVER = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "x", version: "1" } },
+    "tools/list": { tools: ["one", "two"].map((name) => ({ name, inputSchema: { type: "object" } })) },
+    "tools/call": { content: [{ type: "text", text: "called " + params?.name }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});`;
+
 /** Has the model make each call as the agent that `send` addresses, and checks each result. */
 async function expectCalls({ server, sh, results }, send, cases) {
   server.enqueue({ calls: cases.map(([made]) => made) }, "Done.");
@@ -128,6 +139,66 @@ describe.runIf(hasBubblewrap())("an agent", () => {
       "architect.d/policy does not allow fs.write",
     );
     expect(stage.scratch.exists("b")).toBe(false);
+  });
+
+  test("has tsh and the queue in its shell, under the policy of its lineage", async () => {
+    const stage = await agentStage({ files: { shout: "#!/bin/sh\ntr a-z A-Z\n" } });
+    await stage.sh(`install shout $(ctx path home)/tool/; ctx agent apply coder --shared work:write
+      ctx queue put work "the task" --name one; ctx agent start coder
+      ctx agent apply architect --tool shell.exec,fs.read,shout`);
+    await expectCalls(stage, "ctx send coder go", [
+      [bash("tsh --list"), /^fs\.read\nshell\.exec\nshout$/],
+      [bash("/ctx/tool/fs.read sum.js | tsh shout"), /FUNCTION|=>/],
+      [bash("tsh fs.write a b"), /architect\.d\/policy does not allow fs\.write/],
+      [bash("cat $(ctx queue claim work); ctx queue done work one fine"), /^the task$/],
+      [bash("ls /ctx/agent; echo >> /ctx/agent/coder.d/policy"), /^architect\.d\ncoder\.d\n.*Read-only/s],
+    ]);
+    expect(await stage.sh("ctx queue list work")).toBe("one\tdone\n");
+  });
+
+  test("cannot reach past a mount by putting a link in its place", async () => {
+    const stage = await agentStage({ files: { "docs/DESIGN.md": "The design." } });
+    const outside = join(stage.scratch.home, "private");
+    stage.scratch.write(join(outside, "diary.txt"), "dear diary");
+    await stage.sh('ctx agent start coder --mount "$PWD/docs" /docs ro');
+    await expectCalls(stage, "ctx send coder go", [
+      [bash(`mv docs old && ln -s ${outside} docs && echo swapped`), /swapped/],
+      [bash("cat /docs/*"), /has become a link/],
+      [read("/docs/diary.txt"), /^(?!.*dear diary)/s],
+    ]);
+    const again = await stage.attempt("ctx agent stop coder; ctx send coder go");
+    expect([again.code, again.stderr]).toEqual([2, expect.stringContaining("is a link in a folder that the agent")]);
+  });
+
+  test("loses agent.update and its folders with its parent", async () => {
+    const stage = await agentStage();
+    await stage.sh(
+      "ctx agent apply coder --shared a:write; ctx agent start coder; ctx agent apply architect --tool '*'",
+    );
+    await expectCalls(stage, "ctx send coder go", [
+      [call("agent_update", { file: "system.md", content: "Be brief." }), /Unknown tool/],
+    ]);
+    const refused = await stage.attempt("ctx agent apply architect --shared a:read; ctx send coder go");
+    expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('"allow architect_t shared:a write"')]);
+  });
+
+  test("has hooks and run_js in its view, and only the MCP tools that its policy names", async () => {
+    const config = {
+      tools: ["core", "code"],
+      mcp_servers: { x: { command: process.execPath, args: ["-e", MCP_SERVER] } },
+      permissions: { mcp__x__one: "allow", mcp__x__two: "allow" },
+      hooks: { after_tool: [{ tools: ["write_file"], command: 'cat "$HOOK_FILE" -' }] },
+    };
+    const stage = await agentStage({ config });
+    await stage.sh(`for name in architect coder; do ctx agent apply $name --tool '*,run_js,mcp__x__one'; done
+      ctx agent start coder`);
+    const exists = `require("fs").existsSync(${JSON.stringify(stage.scratch.project)})`;
+    await expectCalls(stage, "ctx send coder go", [
+      [write("a.txt"), /says:\nnew\n.*"cwd":"\/workspace".*"file":"\/workspace\/a\.txt"/],
+      [call("run_js", { code: `[process.cwd(), ${exists}]` }), /'\/workspace', false/],
+      [call("mcp_call", { name: "mcp__x__one" }), /^called one$/],
+      [call("mcp_call", { name: "mcp__x__two" }), /policy does not allow mcp__x__two/],
+    ]);
   });
 
   test("finds and calls the executables on its own path, and rewrites its prompt only with the grant", async () => {

@@ -143,10 +143,7 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
 
   test("is watched and typed to through agent.sh, and runs once as a file", async () => {
     const { server, sh, start, scratch, sessionDir } = await agentStage();
-    const script = join(import.meta.dirname, "../../../packages/agentfs/bin/agent.sh");
-    expect(
-      await sh(`install -D -m 0755 "${script}" "$R/bin/agent.sh"; agent.sh --help; ctx agent start coder`),
-    ).toContain("--attach");
+    expect(await sh("agent.sh --help; ctx agent start coder")).toContain("--attach");
     const watcher = start(["agent", "watch", "coder", "--session", "default"]);
     await watcher.waitForOutput("session default");
     watcher.write("fs.write watched.txt no\n");

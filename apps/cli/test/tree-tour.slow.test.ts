@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import { hasBubblewrap } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
 import { agentStage, call } from "./agent-stage.ts";
 
-const AGENT_SH = join(import.meta.dirname, "../../../packages/agentfs/bin/agent.sh");
 const HOME = `home/${process.getuid()}`;
 const SLOW = { timeout: 120_000 };
 
@@ -154,13 +152,13 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     expect(JSON.parse(await sh("ctx agent trajectory coder")).schema_version).toMatch(/^ATIF/);
 
     const front =
-      await sh(`mkdir -p ~/.local/bin; install -m 0755 ${AGENT_SH} ~/.local/bin/agent.sh; PATH=~/.local/bin:$PATH
-      export CTX_BIN=ctx; agent.sh --help
+      await sh(`mkdir -p ~/.local/bin; install -m 0755 $R/bin/agent.sh ~/.local/bin/agent.sh; PATH=~/.local/bin:$PATH
+      agent.sh --help
       agent.sh coder "summarize this repository"; agent.sh --session default coder "inspect the failing test"
       for flag in "" --chat --resume; do agent.sh $flag coder < /dev/null; done
       echo fs.list | agent.sh --attach coder; echo fs.list | ctx agent attach coder --session default`);
     expect(front).toMatch(/Fourth\.\nFifth\.\n[\s\S]*sum\.js[\s\S]*sum\.js/);
-    const watched = await sh(`CTX_BIN=ctx ${AGENT_SH} --watch coder > a & ctx agent watch coder --session default > b &
+    const watched = await sh(`agent.sh --watch coder > a & ctx agent watch coder --session default > b &
       until [ -s a ] && [ -s b ]; do sleep 0.1; done; ctx agent stop coder; wait; cat a b; ctx agent status coder`);
     expect(watched).toMatch(/session default[\s\S]*session default[\s\S]*^dead$/m);
   });

@@ -1,6 +1,7 @@
 export * from "./agents/controls.ts";
 export * from "./agents/environment.ts";
 export * from "./agents/grants.ts";
+export * from "./agents/lineage.ts";
 export * from "./agents/report.ts";
 export * from "./agents/state.ts";
 export * from "./shared/space.ts";

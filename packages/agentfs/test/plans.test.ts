@@ -69,8 +69,8 @@ test("a link in a child's folder is not followed", async () => {
   const { load, at, context } = planned([node("a")]);
   const plan = await load();
   await advance(plan, [], lock);
-  rmSync(at(`${context}/child/a/handoff.md`));
-  symlinkSync(at("agent/coder.d/system.md"), at(`${context}/child/a/handoff.md`));
+  rmSync(at(`${context}/child/a/status`));
+  symlinkSync(at("agent/coder.d/status"), at(`${context}/child/a/status`));
   expect(() => stepsOf(plan, [])).toThrow(/is a link/);
 });
 

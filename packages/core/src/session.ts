@@ -94,7 +94,9 @@ export async function openSession(
       if (changes.length === 0) return;
       const change: Partial<SessionSettings> = Object.fromEntries(changes);
       const moved = change.cwd !== undefined && log.state.messages.length > 0;
-      const notes = moved ? [noteOf({ log }, `The project directory is now ${change.cwd}.`)] : [];
+      const notes = moved
+        ? [noteOf({ log }, `The project directory is now ${runtime.view?.show(change.cwd ?? "") ?? change.cwd}.`)]
+        : [];
       await log.append([{ type: "settings", change }, ...notes]);
     },
     async submit(submission) {

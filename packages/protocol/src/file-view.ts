@@ -11,6 +11,8 @@ export interface ViewMount {
 /** A file system made of mounts, which a session has in place of the host's, for file tools and programs alike. */
 export interface FileView {
   mounts: readonly ViewMount[];
+  /** Files and folders of the host that commands see read-only under their own names, as they see the system's. */
+  programs?: readonly string[];
   /** Where relative paths start, in the view. */
   cwd: string;
   /** Set for every program. `HOME` is also what `~` means. */

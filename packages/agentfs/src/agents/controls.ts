@@ -66,7 +66,6 @@ export function readAgent(tree: Tree, name: string): Agent {
   const paths = requireAgent(tree, name);
   const file = (control: string): string => join(paths.controls, control);
   const label = readValue(file("label")) ?? `${name}_t`;
-  const path = linesOf(readText(file("path"))).flatMap(({ text }) => text.split(":").filter(Boolean));
   return {
     name,
     paths,
@@ -79,10 +78,14 @@ export function readAgent(tree: Tree, name: string): Agent {
     label,
     ...parseGrants(readText(file("policy")), file("policy"), label),
     mounts: parseMounts(readText(file("mount")), file("mount")),
-    path: existsSync(file("path")) ? path : defaultToolPath(tree),
+    path: existsSync(file("path")) ? parsePath(readText(file("path"))) : defaultToolPath(tree),
     cwd: checkCwd(readValue(file("cwd")) ?? "/workspace", file("cwd")),
     perm: readCeiling(paths),
   };
+}
+
+export function parsePath(content: string | undefined): string[] {
+  return linesOf(content).flatMap(({ text }) => text.split(":").filter(Boolean));
 }
 
 /** One `stat`, so it can be asked before every call. */

@@ -3,7 +3,7 @@ import type { Agent } from "./controls.ts";
 
 export const AGENT_HOME = "/home/agent";
 
-/** The variables that an agent's sandbox sets. `PATH` is the host's, since the sandbox shows its toolchains. */
+/** The variables that an agent's sandbox sets. `PATH` goes on with the host's, since the sandbox shows its toolchains. */
 export function agentEnvironment(tree: Tree, agent: Agent, host: Environment): Record<string, string> {
   return {
     CTX_ROOT: CTX,
@@ -12,7 +12,7 @@ export function agentEnvironment(tree: Tree, agent: Agent, host: Environment): R
     CTX_PATH: agent.path.join(":"),
     HOME: AGENT_HOME,
     USER: agent.name,
-    PATH: (host.PATH ?? "/usr/local/bin:/usr/bin:/bin")
+    PATH: `${CTX}/bin:${host.PATH ?? "/usr/local/bin:/usr/bin:/bin"}`
       .split(":")
       .filter((folder) => folder.startsWith("/"))
       .join(":"),

@@ -11,12 +11,28 @@ export interface Mount {
   mode: "ro" | "rw";
 }
 
+/** `write` includes `read`. */
+export type Access = "read" | "write";
+
+/** In place of a tool's or a space's name. */
+export const EVERY = "*";
+
 /** What a `policy` file allows its agent. */
 export interface Grants {
   /** Names of tools on the agent's path. `*` is all of them but `agent.update`, which must be named. */
   tools: string[];
-  /** `write` includes `read`. */
-  shared: { space: string; access: "read" | "write" }[];
+  shared: { space: string; access: Access }[];
+  /** Folders of the host within which its children may have mounts, besides its own mounts. */
+  mountable: { source: string; access: Access }[];
+}
+
+export function allows(held: Access | undefined, wanted: Access): boolean {
+  return held === "write" || held === wanted;
+}
+
+export function accessTo({ shared }: Pick<Grants, "shared">, name: string): Access | undefined {
+  const grants = shared.filter(({ space }) => space === name || space === EVERY);
+  return grants.some(({ access }) => access === "write") ? "write" : grants[0]?.access;
 }
 
 export function checkMount(source = "", target = "", mode = "", where = "--mount"): Mount {
@@ -44,12 +60,15 @@ export function formatMounts(mounts: readonly Mount[]): string {
 
 /** A rule for another label grants nothing, so that several agents can link to one file. */
 export function parseGrants(content: string | undefined, path: string, label: string): Grants {
-  const grants: Grants = { tools: [], shared: [] };
+  const grants: Grants = { tools: [], shared: [], mountable: [] };
   for (const { text, line } of linesOf(content)) {
-    const [, subject, kind, name = "", access] = /^allow\s+(\S+)\s+(\w+):(\S+)\s+(\w+)(?:\s+#.*)?$/.exec(text) ?? [];
-    if (kind === "tool" && access === "execute" && (name === "*" || isName(name))) {
+    const [, subject, kind, name = "", access] =
+      /^allow\s+(\S+)\s+(\w+):(\S+(?: +[^\s#]\S*)*?)\s+(\w+)(?:\s+#.*)?$/.exec(text) ?? [];
+    if (kind === "tool" && access === "execute" && (name === EVERY || isName(name))) {
       if (subject === label) grants.tools.push(name);
-    } else if (kind === "shared" && (access === "read" || access === "write") && isName(name)) {
+    } else if (kind === "mount" && (access === "read" || access === "write") && isAbsolute(name)) {
+      if (subject === label) grants.mountable.push({ source: normalize(name), access });
+    } else if (kind === "shared" && (access === "read" || access === "write") && (name === EVERY || isName(name))) {
       if (subject !== label) continue;
       const earlier = grants.shared.find(({ space }) => space === name);
       if (!earlier) grants.shared.push({ space: name, access });
@@ -57,16 +76,17 @@ export function parseGrants(content: string | undefined, path: string, label: st
     } else {
       throw new CambiumError(
         "config",
-        `${path}:${line}: expected "allow ${label} tool:NAME execute" or "allow ${label} shared:SPACE read|write".`,
+        `${path}:${line}: expected "allow ${label} tool:NAME execute", "allow ${label} shared:SPACE read|write" or "allow ${label} mount:/DIR read|write".`,
       );
     }
   }
   return grants;
 }
 
-export function formatGrants({ tools, shared }: Grants, label: string): string {
+export function formatGrants({ tools, shared, mountable }: Grants, label: string): string {
   return [
     ...tools.map((tool) => `allow ${label} tool:${tool} execute\n`),
     ...shared.map(({ space, access }) => `allow ${label} shared:${space} ${access}\n`),
+    ...mountable.map(({ source, access }) => `allow ${label} mount:${source} ${access}\n`),
   ].join("");
 }

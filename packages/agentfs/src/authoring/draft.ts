@@ -1,5 +1,5 @@
 import { checkCwd, checkLife, defaultToolPath } from "../agents/controls.ts";
-import { formatGrants, formatMounts, type Grants, type Mount, parseGrants } from "../agents/grants.ts";
+import { EVERY, formatGrants, formatMounts, type Grants, type Mount, parseGrants } from "../agents/grants.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkModelName } from "../tree/models.ts";
 import { checkName } from "../tree/names.ts";
@@ -54,7 +54,7 @@ export function changedControls(draft: Draft, before: { label: string; policy: s
     label: label === undefined ? label : checkName("label", label),
     cwd: cwd === undefined ? cwd : checkCwd(cwd, "cwd"),
     mount: mounts && formatMounts(mounts),
-    policy: (label ?? tools ?? shared) === undefined ? undefined : policyAfter(draft, before),
+    policy: (label ?? tools ?? shared ?? draft.mountable) === undefined ? undefined : policyAfter(draft, before),
   };
   return Object.fromEntries(
     Object.entries(values).flatMap(([file, value]) => (value === undefined ? [] : [[file, asLines(value)]])),
@@ -68,10 +68,10 @@ function asLines(value: string): string {
 /** Comments and the rules of other labels stay. */
 function policyAfter(draft: Draft, { label, policy }: { label: string; policy: string }): string {
   const held = parseGrants(policy, "policy", label);
-  const { tools = held.tools, shared = held.shared } = draft;
-  for (const tool of tools) if (tool !== "*") checkName("tool", tool);
-  for (const { space } of shared) checkName("shared space", space);
+  const { tools = held.tools, shared = held.shared, mountable = held.mountable } = draft;
+  for (const tool of tools) if (tool !== EVERY) checkName("tool", tool);
+  for (const { space } of shared) if (space !== EVERY) checkName("shared space", space);
   const isOwn = (line: string): boolean => /^\s*allow\s+(\S+)/.exec(line)?.[1] === label;
   const others = policy.split("\n").filter((line) => line.trim() !== "" && !isOwn(line));
-  return [...others, formatGrants({ tools: [...new Set(tools)], shared }, draft.label ?? label)].join("\n");
+  return [...others, formatGrants({ tools: [...new Set(tools)], shared, mountable }, draft.label ?? label)].join("\n");
 }

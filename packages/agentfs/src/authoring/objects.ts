@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { BUILTIN_TOOLS, usageOf } from "../tools/builtin.ts";
 import { agentPaths, type Tree } from "../tree/layout.ts";
 import { CONFIGURED_MODEL, checkModelName } from "../tree/models.ts";
+import { AGENT_SH } from "./agent-sh.ts";
 import type { Entry } from "./entries.ts";
 
 /** The command line that starts Cambium. */
@@ -24,6 +25,7 @@ export function baseEntries({ uid }: Tree, program: Program): Entry[] {
     ...["bin", "model", "agent", "tool", `home/${uid}/tool`, "shared"].map(directory),
     script("bin/ctx", quoted),
     object("bin/tsh", "tsh"),
+    { kind: "script", path: "bin/agent.sh", body: AGENT_SH },
     object(`model/${CONFIGURED_MODEL}`),
     { kind: "link", path: "model/main", target: CONFIGURED_MODEL },
     ...modelEntries("debug/echo"),

@@ -1,3 +1,4 @@
+import { EVERY } from "../agents/grants.ts";
 import { AGENT_UPDATE } from "../tools/builtin.ts";
 import type { Draft } from "./draft.ts";
 
@@ -9,6 +10,10 @@ export const RETIRED_AGENTS = ["base", "executor"];
 export const REFERENCE_AGENTS: Record<string, Draft & { perm?: number }> = {
   [ROOT_AGENT]: {
     description: "Plans work and coordinates the other agents.",
+    // The root holds whatever its descendants may be given.
+    tools: [EVERY, AGENT_UPDATE],
+    shared: [{ space: EVERY, access: "write" }],
+    mountable: [{ source: "/", access: "write" }],
     instructions: `You are architect, the root planning and coordination agent.
 
 Read enough of the project to understand the task, then break it into steps that can be checked. Say which depend on which, and whether coder, reviewer or worker should take each. Leave the implementation to them.`,
@@ -16,7 +21,7 @@ Read enough of the project to understand the task, then break it into steps that
   coder: {
     description: "Implements changes and integrates delegated work.",
     parent: ROOT_AGENT,
-    tools: ["*", AGENT_UPDATE],
+    tools: [EVERY, AGENT_UPDATE],
     instructions: `You are coder, the parent integrator. Make the change, run the checks, and report what you verified.
 
 Independent implementation work belongs in a delegated react node of your session's context/plan.json:

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
-import { hasAgent, readParent, requireAgent } from "../agents/controls.ts";
+import { hasAgent, parsePath, readParent, requireAgent } from "../agents/controls.ts";
+import { EVERY, parseGrants, parseMounts } from "../agents/grants.ts";
+import { checkReach, readLineage } from "../agents/lineage.ts";
 import { openSpace } from "../shared/space.ts";
-import { MAX_TEXT_BYTES, makeDirectory, publish, readText, readValue, writeFile } from "../tree/files.ts";
+import { linesOf, MAX_TEXT_BYTES, makeDirectory, publish, readText, readValue, writeFile } from "../tree/files.ts";
 import { agentPaths, type Tree } from "../tree/layout.ts";
 import { resolveModel } from "../tree/models.ts";
 import { type Controls, changedControls, type Draft, newControls, parentName } from "./draft.ts";
@@ -49,7 +51,24 @@ function checked(tree: Tree, name: string, { parent, model }: Draft, controls: C
   }
   if (model) resolveModel(tree, model);
   if (parent) checkParent(tree, name, parentName(parent));
+  checkWithinParent(tree, name, controls);
   return controls;
+}
+
+/** Checks the folders that these control files grant, and under a new parent those that the agent has already. */
+export function checkWithinParent(tree: Tree, name: string, changed: Controls): void {
+  const saved = (file: string): string | undefined => readText(join(agentPaths(tree, name).controls, file));
+  const value = (file: string): string | undefined => linesOf(changed[file] ?? saved(file))[0]?.text;
+  const due = (file: string): string | undefined => changed[file] ?? ("parent" in changed ? saved(file) : undefined);
+  const reach = {
+    name,
+    shared: parseGrants(due("policy"), "policy", value("label") ?? `${name}_t`).shared,
+    mounts: parseMounts(due("mount"), "mount"),
+    path: parsePath(due("path")),
+  };
+  const parent = parentName(value("parent") ?? "");
+  const grants = reach.shared.length + reach.mounts.length + reach.path.length;
+  if (parent && grants > 0) checkReach(tree, reach, readLineage(tree, parent));
 }
 
 function checkParent(tree: Tree, name: string, parent: string): void {
@@ -65,5 +84,5 @@ function checkParent(tree: Tree, name: string, parent: string): void {
 /** Makes the model's object and the spaces that a draft names. */
 function provide(tree: Tree, { model, shared = [] }: Draft): void {
   if (model) ensure(tree, modelEntries(model));
-  for (const { space } of shared) openSpace(tree, space);
+  for (const { space } of shared) if (space !== EVERY) openSpace(tree, space);
 }

@@ -9,7 +9,7 @@ import type { Tree } from "../tree/layout.ts";
 import { CONFIGURED_MODEL, checkModelName, resolveModel } from "../tree/models.ts";
 import { ensure } from "./entries.ts";
 import { modelEntries } from "./objects.ts";
-import { updateAgent } from "./save.ts";
+import { checkWithinParent, updateAgent } from "./save.ts";
 
 const ONE_VALUE = ["model", "parent", "life", "label", "cwd"];
 const FREE_TEXT = ["description", "system.md", "prompt.template.md", "path"];
@@ -60,6 +60,7 @@ function setControl(tree: Tree, name: string, control: string, text: string): vo
       throw refusal(
         `${shown} is no control file. They are ${[...ONE_VALUE, ...FREE_TEXT].join(", ")}, policy, mount and perm.`,
       );
+    checkWithinParent(tree, name, { [control]: text });
     writeFile(file, text);
   }
 }

@@ -1,25 +1,15 @@
-import { appendFileSync, existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { CambiumError, isJsonObject, type JsonObject } from "@cambium/protocol";
 import { hasAgent } from "../agents/controls.ts";
 import { type Summary, summarise } from "../agents/report.ts";
-import {
-  linesOf,
-  MAX_TEXT_BYTES,
-  makeDirectory,
-  namesIn,
-  publish,
-  readText,
-  readValue,
-  writeFile,
-} from "../tree/files.ts";
+import { linesOf, MAX_TEXT_BYTES, makeDirectory, namesIn, writeFile } from "../tree/files.ts";
+import { type GuardedFolder, guarded } from "../tree/guarded.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName, isName } from "../tree/names.ts";
-import { refuseLinks } from "./links.ts";
 
 export const OUTCOMES = ["done", "error", "cancelled"] as const;
 const STATUSES = ["pending", "active", ...OUTCOMES] as const;
-const FILES = ["agent", "session", "status", "handoff.md", "result.md", "refs.jsonl"] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 export type ChildStatus = (typeof STATUSES)[number];
@@ -47,16 +37,20 @@ export function isFinal(status: string): status is Outcome {
   return OUTCOMES.some((outcome) => outcome === status);
 }
 
-function folderOf(context: string, name: string): string {
-  const folder = join(context, "child", checkName("child", name));
-  refuseLinks([dirname(folder), folder, ...FILES.map((file) => join(folder, file))]);
-  return folder;
+/** `context` is a mount point to its agent, which can change only what is inside. */
+function folderIn(context: string, ...steps: string[]): GuardedFolder {
+  return guarded(dirname(context), basename(context), "child", ...steps);
+}
+
+function filesOf({ folder, name }: Child): GuardedFolder {
+  return folderIn(dirname(dirname(folder)), name);
 }
 
 export function readChild(context: string, name: string): Child | undefined {
-  const folder = folderOf(context, name);
+  const files = folderIn(context, checkName("child", name));
+  const folder = files.path;
   if (!existsSync(folder)) return undefined;
-  const [written, agent, session] = ["status", "agent", "session"].map((file) => readValue(join(folder, file)));
+  const [written, agent, session] = ["status", "agent", "session"].map((file) => linesOf(files.read(file))[0]?.text);
   const status = STATUSES.find((each) => each === written);
   if (status && agent && session) return { name, folder, status, agent, session };
   throw new CambiumError(
@@ -113,7 +107,7 @@ export function createChild(
     "result.md": "",
     "refs.jsonl": "",
   };
-  publish(folderOf(context, name), (folder) => {
+  folderIn(context).publish(checkName("child", name), (folder) => {
     makeDirectory(folder);
     for (const [file, text] of Object.entries(files)) writeFile(join(folder, file), text && `${text}\n`);
   });
@@ -148,7 +142,7 @@ export async function finish(
     if (child.status === status && resultOf(child) === content) return child;
     if (isFinal(child.status))
       throw new Overtaken(child, `Its result stands. To do the work again, remove ${child.folder}.`);
-    writeFile(join(child.folder, "result.md"), content);
+    filesOf(child).write("result.md", content);
     for (const ref of refs) addRef(child, ref);
     // Last, so that whoever sees a final status finds the result.
     return withStatus(child, status);
@@ -156,22 +150,25 @@ export async function finish(
 }
 
 function withStatus(child: Child, status: ChildStatus): Child {
-  writeFile(join(child.folder, "status"), `${status}\n`);
+  filesOf(child).write("status", `${status}\n`);
   return { ...child, status };
 }
 
-export function resultOf({ folder }: Child): string {
-  return readText(join(folder, "result.md")) ?? "";
+export function handoffOf(child: Child): string {
+  return filesOf(child).read("handoff.md") ?? "";
 }
 
-export function addRef({ folder }: Child, ref: JsonObject): void {
-  refuseLinks([dirname(folder), folder, join(folder, "refs.jsonl")]);
-  appendFileSync(join(folder, "refs.jsonl"), `${JSON.stringify(ref)}\n`, { mode: 0o600 });
+export function resultOf(child: Child): string {
+  return filesOf(child).read("result.md") ?? "";
+}
+
+export function addRef(child: Child, ref: JsonObject): void {
+  filesOf(child).append("refs.jsonl", `${JSON.stringify(ref)}\n`);
 }
 
 /** Workers append to the file by hand, so a line that is no object is passed over. */
-export function refsOf({ folder }: Child): JsonObject[] {
-  return linesOf(readText(join(folder, "refs.jsonl"))).flatMap(({ text }) => {
+export function refsOf(child: Child): JsonObject[] {
+  return linesOf(filesOf(child).read("refs.jsonl")).flatMap(({ text }) => {
     try {
       const ref: unknown = JSON.parse(text);
       return isJsonObject(ref) ? [ref] : [];

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { CambiumError, type JsonObject } from "@cambium/protocol";
 import * as z from "zod";
-import { type Agent, readAgent } from "../agents/controls.ts";
+import type { Agent } from "../agents/controls.ts";
+import { readLineage } from "../agents/lineage.ts";
 import { existingPath } from "../tree/browse.ts";
-import { readText } from "../tree/files.ts";
+import { guarded } from "../tree/guarded.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName } from "../tree/names.ts";
-import { refuseLinks } from "./links.ts";
 import { checkRequirement, requirement } from "./requirements.ts";
 
 const MAX_NODES = 1000;
@@ -75,9 +75,10 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
       "config",
       `${path} is no plan. One is at home/UID/agent/NAME/session/SESSION/context/plan.json.`,
     );
-  refuseLinks([file]);
-  const parent = readAgent(tree, name);
-  const parsed = schema.safeParse(await parse(shown, readText(file) ?? ""));
+  const lineage = readLineage(tree, name);
+  const parsed = schema.safeParse(
+    await parse(shown, guarded(dirname(dirname(file)), "context").read("plan.json") ?? ""),
+  );
   const fault = (text: string): CambiumError => new CambiumError("config", `${shown}: ${text}`);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
@@ -85,7 +86,7 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
   }
   const nodes = parsed.data.nodes.map((given) => {
     try {
-      for (const required of given.requires) checkRequirement(tree, parent, required);
+      for (const required of given.requires) checkRequirement(tree, lineage, required);
       return nodeOf(given, name, session);
     } catch (error) {
       throw error instanceof CambiumError
@@ -95,7 +96,7 @@ export async function loadPlan(tree: Tree, path: string, { cwd, parse }: PlanOpt
   });
   const problem = graphFault(nodes);
   if (problem) throw fault(problem);
-  return { tree, file, context: dirname(file), parent, session, nodes };
+  return { tree, file, context: dirname(file), parent: lineage[0], session, nodes };
 }
 
 function nodeOf(given: z.output<typeof node>, parent: string, parentSession: string): PlanNode {

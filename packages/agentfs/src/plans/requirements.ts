@@ -1,8 +1,10 @@
 import { CambiumError } from "@cambium/protocol";
 import * as z from "zod";
-import { type Agent, hasAgent } from "../agents/controls.ts";
-import { AGENT_UPDATE, BUILTIN_TOOLS } from "../tools/builtin.ts";
-import { isGranted, refusalOf, toolsOn } from "../tools/path.ts";
+import { hasAgent } from "../agents/controls.ts";
+import { accessTo, allows } from "../agents/grants.ts";
+import type { Lineage } from "../agents/lineage.ts";
+import { AGENT_UPDATE } from "../tools/builtin.ts";
+import { refusalOf, toolsOn } from "../tools/path.ts";
 import type { Tree } from "../tree/layout.ts";
 
 const FORMS = 'expected "tool:NAME", "shared:SPACE:read|write", "agent:NAME" or {"class", "name", "permission"}';
@@ -29,28 +31,27 @@ export const requirement = z.preprocess(
 
 type Requirement = z.output<typeof requirement>;
 
-/** A plan can require only what its parent holds. */
-export function checkRequirement(tree: Tree, parent: Agent, required: Requirement): void {
-  const lack = lackOf(tree, parent, required);
+/** A plan can require only what its parent holds, and that is no more than its ancestors do. */
+export function checkRequirement(tree: Tree, lineage: Lineage, required: Requirement): void {
+  const lack = lackOf(tree, lineage, required);
   if (!lack) return;
   const named = [required.class, required.name, required.permission].filter(Boolean).join(":");
-  throw new CambiumError("config", `It requires ${named}, which ${parent.name} lacks: ${lack}. Grant it, or drop it.`);
+  throw new CambiumError(
+    "config",
+    `It requires ${named}, which ${lineage[0].name} lacks: ${lack}. Grant it, or drop it.`,
+  );
 }
 
-function lackOf(
-  tree: Tree,
-  parent: Agent,
-  { class: kind, name, permission = "read" }: Requirement,
-): string | undefined {
+function lackOf(tree: Tree, lineage: Lineage, { class: kind, name, permission }: Requirement): string | undefined {
   if (kind === "agent") return hasAgent(tree, name) ? undefined : "there is no such agent";
-  const notAllowed = `agent/${parent.name}.d/policy does not allow it`;
-  if (kind === "shared") {
-    const access = parent.shared.find(({ space }) => space === name)?.access;
-    return access === "write" || access === permission ? undefined : notAllowed;
-  }
-  if (name === AGENT_UPDATE) return isGranted(parent, name) ? undefined : notAllowed;
-  const tool = toolsOn(tree, parent.path).find(
-    (each) => each.name === name || BUILTIN_TOOLS.get(each.name)?.native === name,
+  const tool = toolsOn(tree, lineage[0].path).find((each) => each.name === name || each.builtin?.native === name);
+  if (kind === "tool" && tool) return refusalOf(lineage, tool);
+  if (kind === "tool" && !lineage[0].tools.includes(name) && name !== AGENT_UPDATE)
+    return "no such tool is on its path or in its policy";
+  const lacking = lineage.find((agent) =>
+    kind === "tool"
+      ? !agent.tools.includes(name)
+      : !allows(accessTo(agent, name), permission === "write" ? "write" : "read"),
   );
-  return tool ? refusalOf(parent, tool) : "no such tool is on its path";
+  return lacking && `agent/${lacking.name}.d/policy does not allow it`;
 }

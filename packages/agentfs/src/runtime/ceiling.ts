@@ -1,8 +1,8 @@
-import { CambiumError, type Effect, type Gate, type GateRequest } from "@cambium/protocol";
-import { type Agent, type Ceiling, readAgent } from "../agents/controls.ts";
+import type { Effect, Gate, GateRequest } from "@cambium/protocol";
+import type { Agent, Ceiling } from "../agents/controls.ts";
+import type { Lineage } from "../agents/lineage.ts";
 import { AGENT_UPDATE, BUILTIN_TOOLS } from "../tools/builtin.ts";
 import { isGranted } from "../tools/path.ts";
-import type { Tree } from "../tree/layout.ts";
 
 export const UPDATE_TOOL = "agent_update";
 export const TSH = "tsh";
@@ -11,6 +11,9 @@ export const EXECUTABLE = "tool:";
 
 /** They reach nothing but the conversation, the skills in the prompt and the list of tools. */
 const ALWAYS = new Set([TSH, "recall", "edit_context", "skill_instructions"]);
+
+/** The only way to a server's tool that requests do not list. A call through them is judged as that tool's. */
+const MCP_DOORS = new Set(["mcp_find", "mcp_call"]);
 
 const FAMILIES: Record<Effect["kind"], keyof Ceiling | undefined> = {
   read: "read",
@@ -22,19 +25,6 @@ const FAMILIES: Record<Effect["kind"], keyof Ceiling | undefined> = {
   consent: undefined,
 };
 
-/** An agent, then its parent, and so on. */
-export type Lineage = readonly [Agent, ...Agent[]];
-
-export function readLineage(tree: Tree, name: string): Lineage {
-  const lineage: [Agent, ...Agent[]] = [readAgent(tree, name)];
-  for (let parent = lineage[0].parent; parent !== undefined; parent = lineage.at(-1)?.parent) {
-    if (lineage.some((agent) => agent.name === parent))
-      throw new CambiumError("config", `The agent ${parent} is its own ancestor. Correct agent/${parent}.d/parent.`);
-    lineage.push(readAgent(tree, parent));
-  }
-  return lineage;
-}
-
 /** Why no `policy` of the lineage lets the agent call a tool, by the name that the gate knows it by. */
 export function policyRefusal(lineage: Lineage, name: string): string | undefined {
   if (ALWAYS.has(name)) return undefined;
@@ -42,9 +32,8 @@ export function policyRefusal(lineage: Lineage, name: string): string | undefine
   const builtin = [...BUILTIN_TOOLS].find(([, tool]) => tool.native === native)?.[0];
   const inTree =
     name === UPDATE_TOOL ? AGENT_UPDATE : name.startsWith(EXECUTABLE) ? name.slice(EXECUTABLE.length) : builtin;
-  // Rewriting its own prompt gives an agent no right that a parent could lack.
-  const judges = name === UPDATE_TOOL ? lineage.slice(0, 1) : lineage;
-  const lacking = judges.find((agent) => !(inTree ? isGranted(agent, inTree) : agent.tools.includes(name)));
+  const names = (tool: string): boolean => tool === name || (MCP_DOORS.has(name) && tool.startsWith("mcp__"));
+  const lacking = lineage.find((agent) => !(inTree ? isGranted(agent, inTree) : agent.tools.some(names)));
   return lacking && `agent/${lacking.name}.d/policy does not allow ${inTree ?? name}${whose(lineage, lacking)}.`;
 }
 

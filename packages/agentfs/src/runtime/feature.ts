@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { CambiumError, defineTool, type Feature, type FileView, type Gate, type Tool } from "@cambium/protocol";
 import * as z from "zod";
 import type { Agent } from "../agents/controls.ts";
+import { type Lineage, readLineage } from "../agents/lineage.ts";
 import { logEvent } from "../agents/state.ts";
 import { statFile } from "../tools/stat.ts";
 import { MAX_TEXT_BYTES, writeFile } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
-import { type Lineage, policyRefusal, readLineage, UPDATE_TOOL, withCeilings } from "./ceiling.ts";
+import { policyRefusal, UPDATE_TOOL, withCeilings } from "./ceiling.ts";
 import { tshCommand, tshTool } from "./tsh.ts";
 
 /** What makes a session one of an agent's. */

@@ -1,4 +1,4 @@
-export { readLineage, withCeilings } from "./ceiling.ts";
+export { withCeilings } from "./ceiling.ts";
 export { serveConnection } from "./connection.ts";
 export { type AgentPort, framesOf } from "./conversation.ts";
 export { agentParts } from "./feature.ts";

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { FileView, ViewMount } from "@cambium/protocol";
-import { type Agent, checkCwd } from "../agents/controls.ts";
+import { checkCwd } from "../agents/controls.ts";
 import { AGENT_HOME, agentEnvironment } from "../agents/environment.ts";
-import { checkMount, formatMounts, type Mount, parseMounts } from "../agents/grants.ts";
-import { readText, readValue, writeFile } from "../tree/files.ts";
+import { accessTo, checkMount, EVERY, formatMounts, type Mount, parseMounts } from "../agents/grants.ts";
+import type { Lineage } from "../agents/lineage.ts";
+import { namesIn, readText, readValue, writeFile } from "../tree/files.ts";
 import { CTX, ctxPath, type Environment, hostPath, sessionDir, sharedSpace, type Tree } from "../tree/layout.ts";
+import { isName } from "../tree/names.ts";
 
 const WORKSPACE = "/workspace";
 
@@ -43,7 +45,14 @@ export function writePlacement(directory: string, { workspace, mounts, cwd }: Pl
 export type ViewPlan = Pick<FileView, "mounts" | "cwd" | "env">;
 
 /** All that an agent sees in a session. Of two mounts with one target the later counts, so its own folders are last. */
-export function planView(tree: Tree, agent: Agent, session: string, placement: Placement, host: Environment): ViewPlan {
+export function planView(
+  tree: Tree,
+  lineage: Lineage,
+  session: string,
+  placement: Placement,
+  host: Environment,
+): ViewPlan {
+  const [agent] = lineage;
   const { workspace } = placement;
   const granted: Mount[] = [
     ...(workspace ? [{ source: workspace, target: WORKSPACE, mode: "rw" } as const] : []),
@@ -59,6 +68,10 @@ export function planView(tree: Tree, agent: Agent, session: string, placement: P
   });
   const directory = sessionDir(tree, agent.name, session);
   const context = join(directory, "context");
+  // One by one: whoever could write in shared/ itself could put a link in the place of another agent's space.
+  const spaces = new Set(
+    agent.shared.flatMap(({ space }) => (space === EVERY ? namesIn(join(tree.root, "shared")).filter(isName) : space)),
+  );
   const mounts = [
     kept(join(directory, "tmp"), "/tmp", "rw"),
     ...granted,
@@ -67,8 +80,12 @@ export function planView(tree: Tree, agent: Agent, session: string, placement: P
         ? [kept(hostPath(tree, entry), entry, "ro")]
         : [],
     ),
-    ...agent.shared.map(({ space, access }) =>
-      kept(sharedSpace(tree, space), `${CTX}/shared/${space}`, access === "write" ? "rw" : "ro"),
+    ...[...spaces].map((space) =>
+      kept(sharedSpace(tree, space), `${CTX}/shared/${space}`, accessTo(agent, space) === "write" ? "rw" : "ro"),
+    ),
+    // What `tsh` needs in its shell. All of agent/ would not do: a socket there answers through a read-only mount too.
+    ...[join(tree.root, "bin"), ...lineage.map(({ paths }) => paths.controls)].map((source) =>
+      kept(source, ctxPath(tree, source), "ro"),
     ),
     // Where it writes its plan and reads its children's results.
     kept(context, ctxPath(tree, context), "rw"),

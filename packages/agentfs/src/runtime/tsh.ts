@@ -9,12 +9,13 @@ import {
   type Tool,
 } from "@cambium/protocol";
 import * as z from "zod";
+import type { Lineage } from "../agents/lineage.ts";
 import { splitWords } from "../shell/words.ts";
 import { type Builtin, usageOf } from "../tools/builtin.ts";
 import { type TreeTool, toolsOn } from "../tools/path.ts";
 import { readText } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
-import { EXECUTABLE, type Lineage, policyRefusal, TSH } from "./ceiling.ts";
+import { EXECUTABLE, policyRefusal, TSH } from "./ceiling.ts";
 import { executableTool } from "./executable.ts";
 
 const USAGE = "--list, which TOOL, help TOOL, or TOOL [ARG…]";

@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { CambiumError } from "@cambium/protocol";
-import { errnoOf, namesIn, readValue, writeFile } from "../tree/files.ts";
+import { errnoOf, linesOf } from "../tree/files.ts";
+import { type GuardedFolder, guarded } from "../tree/guarded.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName } from "../tree/names.ts";
 import { openSpace } from "./space.ts";
@@ -24,16 +25,24 @@ export interface Queue {
 }
 
 export function openQueue(tree: Tree, space: string): Queue {
-  const root = join(openSpace(tree, space), "queue");
-  const at = (folder: string, name: string): string => join(root, folder, name);
-  const itemsIn = (state: ItemState): string[] => namesIn(join(root, state)).filter((name) => !name.endsWith(RESULT));
+  const root = openSpace(tree, space);
+  const folderOf = (name: string): GuardedFolder => guarded(root, "queue", name);
+  const at = (folder: string, name: string): string => join(folderOf(folder).path, name);
   const stateOf = (name: string): ItemState | undefined => STATES.find((state) => fs.existsSync(at(state, name)));
-  const dropLease = (name: string): void => fs.rmSync(at("lease", name), { force: true });
+  const remove = (folder: string, name: string): void =>
+    folderOf(folder).hold((held) => fs.rmSync(join(held, name), { force: true }));
+
+  /** A link is no item: whoever claimed it would read a file of the host's for the agent that put it there. */
+  function itemsIn(state: ItemState): string[] {
+    const entries = folderOf(state).hold((held) => fs.readdirSync(held, { withFileTypes: true }));
+    const names = entries.flatMap((entry) => (entry.isSymbolicLink() ? [] : entry.name));
+    return names.filter((name) => !name.startsWith(".") && !name.endsWith(RESULT)).sort();
+  }
 
   /** Of several that try the same move, one succeeds. */
   function move(name: string, from: string, to: ItemState): boolean {
     try {
-      fs.renameSync(at(from, name), at(to, name));
+      folderOf(from).hold((here) => folderOf(to).hold((there) => fs.renameSync(join(here, name), join(there, name))));
       return true;
     } catch (error) {
       if (errnoOf(error) === "ENOENT" && !fs.existsSync(at(from, name))) return false;
@@ -47,13 +56,13 @@ export function openQueue(tree: Tree, space: string): Queue {
         throw new CambiumError("config", `An item's name cannot end in ${RESULT}. Choose another.`);
       const taken = new CambiumError("failed", `The queue of ${space} has an item "${name}". Choose another name.`);
       try {
-        fs.writeFileSync(at("inbox", name), content, { flag: "wx", mode: 0o600 });
+        folderOf("inbox").hold((held) => fs.writeFileSync(join(held, name), content, { flag: "wx", mode: 0o600 }));
       } catch (error) {
         throw errnoOf(error) === "EEXIST" ? taken : error;
       }
       // Asked while the file in inbox/ keeps others from using the name.
       if (stateOf(name)) {
-        fs.rmSync(at("inbox", name));
+        remove("inbox", name);
         throw taken;
       }
       move(name, "inbox", "pending");
@@ -62,7 +71,7 @@ export function openQueue(tree: Tree, space: string): Queue {
     claim(leaseSeconds) {
       const name = itemsIn("pending").find((each) => move(each, "pending", "claimed"));
       if (name === undefined) return undefined;
-      writeFile(at("lease", name), `${Math.ceil(Date.now() / 1000) + leaseSeconds}\n`);
+      folderOf("lease").write(name, `${Math.ceil(Date.now() / 1000) + leaseSeconds}\n`);
       return at("claimed", name);
     },
     finish(name, state, result) {
@@ -70,14 +79,14 @@ export function openQueue(tree: Tree, space: string): Queue {
         const now = stateOf(name) ?? "not in the queue";
         throw new CambiumError("failed", `"${name}" is ${now}. Only a claimed item can be ${state}.`);
       }
-      if (result !== undefined) writeFile(at(state, name + RESULT), `${result.trimEnd()}\n`);
-      dropLease(name);
+      if (result !== undefined) folderOf(state).write(name + RESULT, `${result.trimEnd()}\n`);
+      remove("lease", name);
     },
     recover: () =>
       itemsIn("claimed").filter((name) => {
         // An item without a lease never runs out: it was claimed with a bare `mv`, or a moment ago.
-        if (!(Number(readValue(at("lease", name))) <= Date.now() / 1000)) return false;
-        dropLease(name);
+        if (!(Number(linesOf(folderOf("lease").read(name))[0]?.text) <= Date.now() / 1000)) return false;
+        remove("lease", name);
         return move(name, "claimed", "pending");
       }),
     list: () => STATES.flatMap((state) => itemsIn(state).map((name) => ({ name, state }))),

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { CambiumError } from "@cambium/protocol";
-import { readAgent } from "../agents/controls.ts";
+import { readLineage } from "../agents/lineage.ts";
 import { BUILTIN_TOOLS } from "../tools/builtin.ts";
 import { refusalOf, type TreeTool, toolsOn } from "../tools/path.ts";
 import { readText } from "../tree/files.ts";
@@ -68,7 +68,7 @@ export function runOwnTool(name: string, args: readonly string[], options: Shell
 }
 
 function refusal(tool: TreeTool, { tree, env }: ShellOptions): string | undefined {
-  return env.CTX_AGENT ? refusalOf(readAgent(tree, env.CTX_AGENT), tool) : undefined;
+  return env.CTX_AGENT ? refusalOf(readLineage(tree, env.CTX_AGENT), tool) : undefined;
 }
 
 async function runTool(tool: TreeTool, args: readonly string[], options: ShellOptions): Promise<number> {

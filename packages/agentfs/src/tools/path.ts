@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../agents/controls.ts";
+import { EVERY } from "../agents/grants.ts";
+import type { Lineage } from "../agents/lineage.ts";
 import { namesIn, readText, readValue } from "../tree/files.ts";
 import { hostPath, type Tree } from "../tree/layout.ts";
 import { isName } from "../tree/names.ts";
@@ -37,15 +39,18 @@ export function toolsOn(tree: Tree, path: readonly string[]): TreeTool[] {
 
 /** Whether `policy` names a tool, in the tree's spelling or in Cambium's. */
 export function isGranted({ tools }: Pick<Agent, "tools">, name: string): boolean {
-  if (tools.includes("*") && name !== AGENT_UPDATE) return true;
+  if (tools.includes(EVERY) && name !== AGENT_UPDATE) return true;
   return tools.some((tool) => tool === name || tool === BUILTIN_TOOLS.get(name)?.native);
 }
 
 /** Why an agent may not call a tool, if it may not. Any other program can do anything, so it counts as the shell. */
-export function refusalOf(agent: Agent, { name, builtin }: Pick<TreeTool, "name" | "builtin">): string | undefined {
-  if (!isGranted(agent, name)) return `agent/${agent.name}.d/policy does not allow ${name}`;
+export function refusalOf(lineage: Lineage, { name, builtin }: Pick<TreeTool, "name" | "builtin">): string | undefined {
   const family = builtin?.family ?? "shell";
-  return agent.perm[family] ? undefined : `the mode of agent/${agent.name}.d/perm rules out ${family} tools`;
+  for (const agent of lineage) {
+    if (!isGranted(agent, name)) return `agent/${agent.name}.d/policy does not allow ${name}`;
+    if (!agent.perm[family]) return `the mode of agent/${agent.name}.d/perm rules out ${family} tools`;
+  }
+  return undefined;
 }
 
 function isExecutable(file: string): boolean {

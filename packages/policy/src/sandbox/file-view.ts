@@ -1,7 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { CambiumError, type FileView, type ViewMount } from "@cambium/protocol";
-import { entryAt, inside, landing } from "./paths.ts";
+import { between, entryAt, inside, insideAny, landing } from "./paths.ts";
 
 const MAX_LINKS = 40;
 /** The sandbox needs these for itself, or its programs do. */
@@ -11,6 +11,7 @@ const RESERVED = /^\/(proc|dev|sys)(\/|$)|^\/(usr|s?bin|lib(32|64)?|etc)?$/;
 export function createFileView(wanted: Pick<FileView, "mounts" | "cwd" | "env">): FileView {
   const byTarget = new Map(wanted.mounts.map((mount) => [mount.target, mount]));
   const mounts = [...byTarget.values()].map(checked).sort((a, b) => b.target.length - a.target.length);
+  for (const { source } of byTarget.values()) refuseOwnLinks(source, mounts);
   const { cwd, env } = wanted;
   const mountOf = (path: string): ViewMount | undefined => mounts.find(({ target }) => inside(path, target));
 
@@ -71,6 +72,19 @@ export function createFileView(wanted: Pick<FileView, "mounts" | "cwd" | "env">)
   if (!entryAt(view.resolve(cwd))?.isDirectory())
     throw new CambiumError("not_found", `The agent cannot start in ${cwd}, which is not a directory. Change --cwd.`);
   return view;
+}
+
+/** A link where the session can write may be of its own making, and would have it shown any folder of the host. */
+function refuseOwnLinks(source: string, mounts: readonly ViewMount[]): void {
+  const writable = mounts.flatMap(({ source, mode }) => (mode === "rw" ? [source] : []));
+  const link = [...between("/", source), source].find(
+    (step) => entryAt(step)?.isSymbolicLink() && insideAny(landing(dirname(step)), writable),
+  );
+  if (link)
+    throw new CambiumError(
+      "config",
+      `Cannot mount ${source}: ${link} is a link in a folder that the agent can write. Name the folder itself.`,
+    );
 }
 
 function checked(mount: ViewMount): ViewMount {

@@ -111,7 +111,8 @@ export function layOut(grants: Grants): Layout {
   ];
   const forNetwork = network ? ["/etc/resolv.conf", ...certificates].filter((path) => path !== undefined) : [];
   const tools = toolchains(env, home).filter((path) => !entryAt(path) || !tooWide(landing(path)));
-  for (const path of [...SYSTEM, ...tools, ...surroundings, ...forNetwork, ...readable]) grant(resolve(path), "read");
+  for (const path of [...SYSTEM, ...tools, ...(view?.programs ?? []), ...surroundings, ...forNetwork, ...readable])
+    grant(resolve(path), "read");
 
   const folders = roots.filter(
     (root) => entryAt(root)?.isDirectory() && !mounts.some(({ source, kept }) => kept && source === root),

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { CambiumError, type FileView } from "@cambium/protocol";
 import { accessOf, type Layout, type PrivatePlaces, type Rules } from "./layout.ts";
-import { between, entryAt, inside, insideAny } from "./paths.ts";
+import { between, entryAt, inside, insideAny, landing } from "./paths.ts";
 import { SYSTEM } from "./toolchains.ts";
 
 export type Mount =
@@ -61,6 +61,9 @@ function inView(planned: Mounts, layout: Layout, rules: Rules, view: FileView): 
     if (covered || kind === "write") mounts.delete(at);
   }
   for (const { source, target, mode } of view.mounts.toReversed()) {
+    // A source inside a writable one can be replaced by a command, and binding a link would show where that leads.
+    if (landing(source) !== source)
+      throw new CambiumError("failed", `The sandbox cannot mount ${target}, because its folder has become a link.`);
     for (const at of mounts.keys()) if (target !== "/tmp" && inside(at, target)) mounts.delete(at);
     const access = accessOf(rules, source);
     const kind = mode === "rw" && access === "write" ? "write" : "read";

@@ -1,4 +1,5 @@
-import { type Agent, findTree, type ModelChoice, type Tree } from "@cambium/agentfs";
+import { fileURLToPath } from "node:url";
+import { type Agent, findTree, type Lineage, type ModelChoice, type Tree } from "@cambium/agentfs";
 import { agentParts, describeView, makeKeptFolders, type Placement, planView } from "@cambium/agentfs/runtime";
 import type { Frame } from "@cambium/instructions";
 import { createFileView, detectSandbox } from "@cambium/policy/sandbox";
@@ -6,16 +7,22 @@ import { CambiumError, type FileView } from "@cambium/protocol";
 import type { HostOptions } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 
+/** What `bin/ctx` starts, so that `tsh` runs in an agent's shell. Every chunk of the bundle lies in dist/, beside bin/. */
+const PROGRAM = [
+  process.execPath,
+  ...["../bin", "../dist", "../package.json"].map((path) => fileURLToPath(new URL(path, import.meta.url))),
+];
+
 export function treeOf({ env, dirs }: Pick<Surroundings, "env" | "dirs">): Tree {
   if (!dirs) throw new CambiumError("config", "An agent needs a data folder. Set CAMBIUM_HOME.");
   return findTree(env, dirs.data);
 }
 
-export function viewOf(surroundings: Surroundings, agent: Agent, session: string, placement: Placement): FileView {
-  const plan = planView(treeOf(surroundings), agent, session, placement, surroundings.env);
+export function viewOf(surroundings: Surroundings, lineage: Lineage, session: string, placement: Placement): FileView {
+  const plan = planView(treeOf(surroundings), lineage, session, placement, surroundings.env);
   const undo = makeKeptFolders(plan);
   try {
-    return createFileView(plan);
+    return { ...createFileView(plan), programs: PROGRAM };
   } catch (error) {
     undo();
     throw error;

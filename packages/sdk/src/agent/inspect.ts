@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readAgent, requireAgent, sessionDir } from "@cambium/agentfs";
+import { readLineage, requireAgent, sessionDir } from "@cambium/agentfs";
 import { framesOf, historyOf, readPlacement } from "@cambium/agentfs/runtime";
 import { maskItem } from "@cambium/policy/masking";
 import { CambiumError, type Entry, type Journal, type SessionInfo } from "@cambium/protocol";
@@ -40,12 +40,12 @@ export async function agentPrompt(
   onProblem: (problem: string) => void,
 ): Promise<string> {
   const tree = treeOf(surroundings);
-  const controls = readAgent(tree, agent);
+  const lineage = readLineage(tree, agent);
   const placement = readPlacement(sessionDir(tree, agent, session)) ?? { workspace: surroundings.cwd, mounts: [] };
-  const view = viewOf(surroundings, controls, session, placement);
+  const view = viewOf(surroundings, lineage, session, placement);
   const local = await readSurroundings({ cwd: view.resolve(view.cwd), env: surroundings.env, home: true });
   return (await loadMask(local)).text(
-    promptFor(local, onProblem, { view, frame: (usual) => frameOf(controls, view, usual) }).system,
+    promptFor(local, onProblem, { view, frame: (usual) => frameOf(lineage[0], view, usual) }).system,
   );
 }
 

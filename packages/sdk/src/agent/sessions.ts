@@ -1,4 +1,4 @@
-import { readAgent, resolveModel, sessionDir } from "@cambium/agentfs";
+import { checkReach, readLineage, resolveModel, sessionDir } from "@cambium/agentfs";
 import {
   type AgentPort,
   type Placement,
@@ -29,13 +29,15 @@ export function sessionsOf(surroundings: Surroundings, agent: string, placement:
     agent,
     placement,
     prepare(session, here) {
-      const controls = readAgent(tree, agent);
+      const lineage = readLineage(tree, agent);
+      const [controls, ...above] = lineage;
+      checkReach(tree, controls, above);
       const model = resolveModel(tree, controls.model);
       return {
-        basis: JSON.stringify([planView(tree, controls, session, here, env), model]),
+        basis: JSON.stringify([planView(tree, lineage, session, here, env), model]),
         async open() {
           await requireBubblewrap(surroundings);
-          const view = viewOf(surroundings, controls, session, here);
+          const view = viewOf(surroundings, lineage, session, here);
           const local = await readSurroundings({ cwd: view.resolve(view.cwd), env, home: true });
           const port = await openPort(local, optionsOf(tree, agent, view, model), sessionKey(agent, session));
           if (local.dirs) registerHistory(local.dirs.data, port.id, sessionDir(tree, agent, session));

@@ -1,5 +1,5 @@
-import { readAgent } from "@cambium/agentfs";
-import { readLineage, withCeilings } from "@cambium/agentfs/runtime";
+import { narrowed, readLineage } from "@cambium/agentfs";
+import { withCeilings } from "@cambium/agentfs/runtime";
 import type { JobSpec } from "@cambium/jobs";
 import { optionsOf, requireBubblewrap, treeOf, viewOf } from "../agent/host.ts";
 import type { HostOptions } from "../services.ts";
@@ -13,7 +13,9 @@ export async function seatOf(
   await requireBubblewrap(surroundings);
   const tree = treeOf(surroundings);
   const placement = { workspace: surroundings.cwd, mounts: [], cwd: "/workspace" };
-  const view = viewOf(surroundings, readAgent(tree, name), session, placement);
+  const [agent, ...above] = readLineage(tree, name);
+  const seated = narrowed(tree, agent, [...above, ...readLineage(tree, under)]);
+  const view = viewOf(surroundings, [seated, ...above], session, placement);
   // The job's model was settled when it was asked for.
   const { guard, model: _, ...options } = optionsOf(tree, name, view, {});
   return { ...options, guard: (gate) => withCeilings(guard?.(gate) ?? gate, () => readLineage(tree, under)) };

@@ -16,12 +16,13 @@ export async function gateOf(services: Services): Promise<Gate> {
   return (await hooksOf(services))?.guard(gate) ?? gate;
 }
 
-function hooksOf({ config: { values, project }, env, runner, policy }: Services): Promise<Hooks | undefined> {
+function hooksOf({ config: { values, project }, env, runner, policy, options }: Services): Promise<Hooks | undefined> {
   return loadHooks({
     hooks: values.hooks,
     shell: values.shell.program ?? findShell(env),
     exec: runner.exec,
     sandbox: policy.sandboxOf,
+    view: options.view,
     // A project's hooks name its scripts from its root, wherever in it Cambium was started.
     directory: project?.trusted ? project.root : undefined,
     dryRun: values.dry_run,

@@ -43,10 +43,14 @@ export async function runHook(hook: Hook, occasion: Occasion, options: HookOptio
   try {
     const sandbox = hook.unsandboxed ? undefined : await options.sandbox(session);
     signal?.throwIfAborted();
+    const seen = (path: string): string => (sandbox && options.view?.show(path)) ?? path;
+    const named = file === undefined ? {} : { file: seen(file) };
     const program = options
       .exec({ cwd, bounds: { canRead: () => true, canWrite: () => true, sandbox } })
-      .spawn(argvOf(shell, hook.command), { cwd: directory, stdin: true, env: { HOOK_FILE: file ?? "" } });
-    program.stdin?.end(`${JSON.stringify({ event, session: session.info.id, cwd, ...details })}\n`);
+      .spawn(argvOf(shell, hook.command), { cwd: directory, stdin: true, env: { HOOK_FILE: named.file ?? "" } });
+    program.stdin?.end(
+      `${JSON.stringify({ event, session: session.info.id, cwd: seen(cwd), ...details, ...named })}\n`,
+    );
     const seconds = hook.timeout_sec ?? DEFAULT_TIMEOUT_SEC;
     const { exit, output } = await collect(program, seconds, signal);
     signal?.throwIfAborted();

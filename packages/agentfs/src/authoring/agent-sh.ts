@@ -1,5 +1,5 @@
-#!/bin/sh
-# A front end to "cambium agent". It keeps nothing of its own.
+/** The body of `bin/agent.sh`. It needs nothing of the tree, so that a copy works anywhere. */
+export const AGENT_SH = `# A front end to "cambium agent". It keeps nothing of its own.
 set -eu
 
 usage() {
@@ -15,7 +15,7 @@ EOF
 }
 
 fail() {
-  echo "agent.sh: $1 Run \"agent.sh --help\"." >&2
+  echo "agent.sh: $1 Run \\"agent.sh --help\\"." >&2
   exit 2
 }
 
@@ -23,10 +23,10 @@ action= session= resume=
 while [ $# -gt 0 ]; do
   case $1 in
     -h | --help) usage; exit ;;
-    --chat | --watch | --attach) action=${1#--} ;;
+    --chat | --watch | --attach) action=\${1#--} ;;
     --resume) resume=yes ;;
     --session) [ $# -gt 1 ] || fail "--session needs a name."; session=$2; shift ;;
-    --session=*) session=${1#*=} ;;
+    --session=*) session=\${1#*=} ;;
     -*) fail "There is no option $1." ;;
     *) break ;;
   esac
@@ -41,7 +41,10 @@ if [ $# -gt 0 ]; then
   action=send
   set -- -- "$@"
 fi
-[ -z "$session" ] && [ -n "$resume" ] || set -- "--session=${session:-default}" "$@"
+[ -z "$session" ] && [ -n "$resume" ] || set -- "--session=\${session:-default}" "$@"
 
-program=${CTX_BIN:-$(command -v cambium || command -v ctx)} || fail "Neither cambium nor ctx is on PATH."
-exec "$program" agent "${action:-chat}" "$agent" "$@"
+beside=$(dirname -- "$(readlink -f -- "$0")")/ctx
+program=\${CTX_BIN:-$(command -v "$beside" || command -v cambium || command -v ctx)} ||
+  fail "Neither cambium nor ctx is on PATH."
+exec "$program" agent "\${action:-chat}" "$agent" "$@"
+`;
