@@ -2,8 +2,10 @@
 FROM node:24-bookworm-slim AS build
 WORKDIR /source
 COPY . .
-RUN npm run build \
- && node_modules/.bin/pnpm --filter cambium deploy --prod --legacy /opt/cambium
+# The image holds the release tarball, installed as a user would. Its optional Node is for machines with an older one.
+RUN npm run pack \
+ && npm install --global --prefix /opt/cambium ./dist/cambium-[0-9]*.tgz \
+ && rm -rf /opt/cambium/lib/node_modules/cambium/node_modules/node-linux-*
 
 FROM node:24-bookworm-slim
 RUN apt-get update \
@@ -11,8 +13,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node -m 0700 /data
 COPY --from=build /opt/cambium /opt/cambium
-RUN ln -s /opt/cambium/bin/cambium.js /usr/local/bin/cambium \
- && ln -s /opt/cambium/bin/cambium-bot.js /usr/local/bin/cambium-bot
+ENV PATH=/opt/cambium/bin:$PATH
 
 # A published port does not reach the container's loopback.
 ENV CAMBIUM_HOME=/data \

@@ -25,3 +25,17 @@ test("after a kill a turn goes on from the journal at once, without its finished
   const files = globSync(join(bot.scratch.cambiumHome, "workspaces/**/ran.txt"));
   expect(files.map((file) => readFileSync(file, "utf8"))).toEqual(["once\n"]);
 });
+
+test("a message whose turn ends the process 25 times is a dead letter, and its chat goes on", async () => {
+  await using bot = await stage(({ lastText }) => (lastText.includes("next") ? "fine" : { fault: { type: "hang" } }));
+  for (let starts = 1; starts <= 25; starts++) {
+    const doomed = await bot.start();
+    for (const id of ["poison", "next"]) await doomed.post({ chatId: "a", id, content: id });
+    await bot.server.waitForRequest(starts);
+    await doomed.kill("SIGKILL");
+  }
+  const survivor = await bot.start();
+  expect(await survivor.replyTo("a", "poison")).toMatch(/could not be answered.*stopped 25 times/);
+  expect(await survivor.replyTo("a", "next")).toBe("fine");
+  expect(bot.server.requests).toHaveLength(26);
+}, 240_000);

@@ -114,3 +114,40 @@ test("bad usage and bad configuration exit with 2", async () => {
   expect((await staged.run(["--version"])).stdout).toMatch(/^cambium-bot \d/);
   expect((await staged.run(["--config", "none.json", "dlq", "--help"])).stdout).toContain("dlq replay");
 });
+
+test("without a model, or without its key, it says so and does not start", async () => {
+  await using staged = await stage();
+  for (const [args, advice] of [
+    [[], "No model is set up"],
+    [["--provider", "anthropic"], "ANTHROPIC_API_KEY"],
+  ]) {
+    const { code, stderr } = await staged.run(args, { server: undefined });
+    expect([code, stderr]).toEqual([2, expect.stringContaining(advice)]);
+    expect(stderr).not.toContain("listening");
+  }
+});
+
+test("a backup of one folder is restored to separate ones for configuration and data, and back", async () => {
+  const config = { webhook: { enabled: false }, system_prompt: "./prompts/bot.md" };
+  await using staged = await stage(() => "Fine.", { config });
+  const { scratch, server, run } = staged;
+  const own = { "prompts/bot.md": "Answer in verse.", "providers.json": "{}", "commands/greet.md": "Wave." };
+  for (const [path, text] of Object.entries(own)) scratch.write(join(scratch.cambiumHome, path), text);
+  await run([], { stdin: "Remember me\n" });
+  const at = (path) => join(scratch.root, path);
+  const apart = { CAMBIUM_HOME: "", XDG_CONFIG_HOME: at("config"), XDG_DATA_HOME: at("data") };
+  const together = { CAMBIUM_HOME: at("both") };
+
+  for (const [from, env, folder] of [
+    [{}, apart, at("config/cambium")],
+    [apart, together, at("both")],
+  ]) {
+    const backup = (await run(["db", "backup"], { env: from })).stdout.trim();
+    expect(await run(["db", "restore", backup], { env })).toMatchObject({ code: 0 });
+    for (const [path, text] of Object.entries(own)) expect(fs.readFileSync(join(folder, path), "utf8")).toBe(text);
+    expect((await run([], { env, stdin: "Again\n" })).stdout).toBe("Fine.\n");
+    expect(server.requests.at(-1).system).toContain("Answer in verse.");
+    expect(server.requests.at(-1).text).toContain("Remember me");
+  }
+  expect(fs.existsSync(at("data/cambium/providers.json"))).toBe(false);
+});

@@ -1,4 +1,4 @@
-import { CambiumError, type Command, type CommandResolver } from "@cambium/protocol";
+import { CambiumError, type Command, type CommandContext, type CommandResolver } from "@cambium/protocol";
 import { helpFor, helpForAll } from "./help.ts";
 import { isCommandName, parseCommandLine } from "./line.ts";
 import { type CommandFolder, type Discovery, discoverCommands } from "./markdown/discover.ts";
@@ -17,12 +17,14 @@ const FRESH_MS = 1000;
 
 /**
  * Throws when a name is taken twice or could not be typed. `folders` of Markdown files are read only when needed, as are
- * the `extra` commands, which yield a name to any other and may be too many for `/help` to list.
+ * the `extra` commands, which yield a name to any other and may be too many for `/help` to list. It also leaves out
+ * those that `lists` turns down.
  */
 export function createCommands(
   commands: readonly Command[],
   folders: () => readonly CommandFolder[] = () => [],
   extra: () => readonly Command[] = () => [],
+  lists: (command: Command, context: CommandContext) => boolean = () => true,
 ): Commands {
   const help: Command = {
     name: "help",
@@ -30,7 +32,10 @@ export function createCommands(
     usage: "[name]",
     description: "List the commands, or explain one.",
     immediate: true,
-    run: async (args) => (args ? helpFor(find(args.replace(/^\//, "").toLowerCase())) : helpForAll(everything().list)),
+    async run(args, context) {
+      if (args) return helpFor(find(args.replace(/^\//, "").toLowerCase()));
+      return helpForAll(everything().list.filter((command) => lists(command, context)));
+    },
   };
   const sorted = (all: Command[]): Command[] => all.sort((a, b) => (a.name < b.name ? -1 : 1));
   const builtIn = sorted([help, ...commands]);

@@ -34,11 +34,15 @@ export async function manageContext(moment: RequestMoment, options: ContextOptio
     return gauge;
   };
 
+  const cut = historyCut(session.state, settings);
   if (editing && policy.strategy === "clm") {
     const advice = "The clm strategy summarises nothing by itself: use /compact, /context drop or /clear.";
     if (overflow) throw new ProviderError("overflow", `${overflow.message} ${advice}`, { cause: overflow });
   } else if (overflow || needsRoom(session.state, gauge, settings)) {
     await (await import("./make-room.ts")).makeRoom(moment, policy, model, options);
+  } else if (cut !== undefined) {
+    const { beforeCompaction } = options;
+    await (await import("./summary/shorten.ts")).shorten(moment, { gauge, cut, beforeCompaction });
   } else await prune(moment, { ...policy, enabled: editing }, model, gauge, options);
 
   if (!editing || overflow) return;
@@ -67,6 +71,15 @@ function needsRoom(state: SessionState, gauge: Gauge, settings: ContextSettings)
   if (gauge.percent >= 100 || !["summary", "undo"].includes(state.lastEdit?.reason ?? "")) return true;
   const threshold = Math.min((gauge.limit * settings.context_compact_pct) / 100, settings.context_compact_bytes / 4);
   return !isResting(state, threshold, gauge);
+}
+
+/** Where the messages that `history_max_messages` keeps begin, if a turn starts with too many. Notes do not count. */
+function historyCut(state: SessionState, { history_max_messages: kept }: ContextSettings): number | undefined {
+  if (kept === undefined || state.turn?.steps !== 0) return undefined;
+  const places = state.messages.flatMap((message, place) =>
+    message.role === "assistant" || message.source === "human" ? [place] : [],
+  );
+  return places.length > 2 * kept ? places.at(-kept) : undefined;
 }
 
 async function prune(

@@ -45,6 +45,9 @@ export const contextSettings = {
     description: "The size of the serialised history at which it is summarised, whatever the window.",
     project: "free",
   }),
+  history_max_messages: setting(z.int().min(2).optional(), {
+    description: "A turn that starts with over twice this many messages has all but the newest this many summarised.",
+  }),
 };
 
 export type ContextSettings = SettingsOf<typeof contextSettings>;

@@ -71,6 +71,7 @@ async function resultOf(
   const effects = absoluteEffects(command.effects?.(args, session) ?? [], cwd, runtime.view);
   const { verdict, reason, bounds } = await runtime.gate.decide({
     name,
+    command,
     arguments: { args },
     effects,
     origin,

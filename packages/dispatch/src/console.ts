@@ -49,9 +49,9 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
     }
     if (!reading) return;
     await stop();
+    // A person who leaves does not want to wait for the whole queue; a script wants its answers.
+    if (interactive) return onExit(how);
     leaving = how;
-    // A person who leaves does not want to wait; a script wants its answers.
-    if (interactive) unanswered.clear();
     leaveIfAnswered();
   }
 
@@ -72,7 +72,12 @@ export function consoleChannel({ input, output, onExit }: ConsoleOptions): Chann
         );
       read(host, lines).catch((error: unknown) => host.log.error({ error: messageOf(error) }, "The console failed."));
     },
-    drain: stop,
+    async drain() {
+      await stop();
+      if (!interactive) return;
+      if (unanswered.size === 0) output.write("\r\u001b[K");
+      else show("Waiting for the running turn. Ctrl-C stops at once, and the turn goes on at the next start.");
+    },
     stop,
     async deliver(_chat, post) {
       const { text, replyTo } = post.content as unknown as Outbound;

@@ -1,6 +1,6 @@
 export { type ConsoleOptions, consoleChannel } from "./console.ts";
 export { createHeartbeat, HEARTBEAT_DOOR, type HeartbeatStatus } from "./heartbeat/heartbeat.ts";
-export { HEARTBEAT_TABLES } from "./heartbeat/store.ts";
+export { HEARTBEAT_HEARD, HEARTBEAT_TABLES } from "./heartbeat/store.ts";
 export { heartbeatTools } from "./heartbeat/tools.ts";
 export { type DeadLetter, type DeadLetters, deadLettersOf } from "./queue/dead-letters.ts";
 export { createDispatcher, type Dispatcher, type Queue, type QueueStats } from "./queue/dispatcher.ts";
@@ -9,6 +9,7 @@ export type { BotEvent, ChatSession, Direction, DispatchOptions, Venue, Verdict 
 export { QUEUE_PURGE, QUEUE_TABLES } from "./queue/schema.ts";
 export { chatFeature } from "./roles/chat-tools.ts";
 export { guardByRole } from "./roles/guard.ts";
+export { forbidden } from "./roles/permissions.ts";
 export { type Standing, SUPERVISED_CHANNEL, standingOf } from "./roles/standing.ts";
 export { type ChatRole, createRoleStore, ROLE_TABLES, type RoleStore } from "./roles/store.ts";
 export { createScheduler, SCHEDULER_DOOR, type SchedulerStatus } from "./scheduler/scheduler.ts";

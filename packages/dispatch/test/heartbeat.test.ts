@@ -8,7 +8,7 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { isActive, parseActiveHours } from "../src/heartbeat/active-hours.ts";
 import { createHeartbeat, type Heartbeat } from "../src/heartbeat/heartbeat.ts";
 import { type HeartbeatSettings, heartbeatSettings } from "../src/heartbeat/settings.ts";
-import { HEARTBEAT_TABLES } from "../src/heartbeat/store.ts";
+import { HEARTBEAT_HEARD, HEARTBEAT_TABLES } from "../src/heartbeat/store.ts";
 
 const MINUTE = 60_000;
 const INTERVAL = 5 * MINUTE;
@@ -19,16 +19,19 @@ async function rig(settings: Partial<HeartbeatSettings> = {}, chats = "a") {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const promptFile = join(folder, "HEARTBEAT.md");
   writeFileSync(promptFile, "Check the disk.");
-  const db = await openDatabase(":memory:", [HEARTBEAT_TABLES]);
-  const world = { busy: "", open: false, sent: "", text: "" };
+  const db = await openDatabase(":memory:", [HEARTBEAT_TABLES, HEARTBEAT_HEARD]);
+  const world = { busy: "", open: false, sent: "", text: "", told: "" };
   const start = (changed: Partial<HeartbeatSettings> = {}): Heartbeat => {
     const heartbeat = createHeartbeat({
       db,
       promptFile,
       settings: heartbeatSettings.heartbeat.parse({ enabled: true, ...settings, ...changed }),
       log: { debug() {}, info() {}, warn() {}, error() {} },
-      hasChannel: (name) => name === "test",
+      reaches: ({ channel }) => channel === "test",
       queue: {
+        async post({ chat }) {
+          world.told += chat.id;
+        },
         busy: (chat, id) => (id ? world.open : world.busy.includes(chat.id)),
         enqueue(_, inbound) {
           world.sent += inbound.chat;
@@ -63,6 +66,22 @@ test("each chat has an interval of its own, which a restart keeps", async () => 
   heartbeat.stop();
   start();
   expect([await after(MINUTE), await after(MINUTE), await after(3 * MINUTE)]).toEqual(["", "b", "a"]);
+});
+
+test("a chat in which nobody writes is told once that its heartbeats stop, and a message starts them again", async () => {
+  const { heartbeat, world, after } = await rig({ max_idle_ms: 12 * MINUTE }, "ab");
+  expect(await after(10 * MINUTE)).toBe("abab");
+  heartbeat.meet(chat("b"));
+  expect([await after(10 * MINUTE), world.told]).toEqual(["bb", "a"]);
+  expect([await after(60 * MINUTE), world.told]).toEqual(["", "ab"]);
+  heartbeat.meet(chat("a"));
+  expect(await after(INTERVAL)).toBe("a");
+});
+
+test("with max_idle_ms at 0 a silent chat keeps its heartbeats", async () => {
+  const { after } = await rig({ max_idle_ms: 0, interval_ms: 60 * MINUTE });
+  vi.setSystemTime(new Date(2030, 0, 1));
+  expect(await after(MINUTE)).toBe("a");
 });
 
 test("a chat whose channel is off gets none", async () => {

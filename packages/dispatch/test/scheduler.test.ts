@@ -18,13 +18,14 @@ function task(type: NewTask["schedule"]["type"], value: string, timezone = "UTC"
 
 async function rig(settings: Partial<SchedulerSettings> = {}) {
   const db = await openDatabase(":memory:", [TASK_TABLES, "CREATE TABLE queue (run TEXT)"]);
-  const world = { admins: new Set(["boss", "deputy"]), open: false, broken: false };
+  const world = { admins: new Set(["boss", "deputy"]), open: false, broken: false, deserted: false };
   const start = (): Scheduler => {
     const scheduler = createScheduler({
       db,
       settings: schedulerSettings.scheduler.parse(settings),
       log: { debug() {}, info() {}, warn() {}, error() {} },
       roleOf: (_, sender) => (world.admins.has(sender) ? "admin" : "normal"),
+      reaches: () => !world.deserted,
       queue: {
         busy: (_, id) => world.open && queued().some((run) => run.id === id),
         enqueue(_, inbound) {
@@ -46,6 +47,16 @@ async function rig(settings: Partial<SchedulerSettings> = {}) {
 
 beforeEach(() => void vi.useFakeTimers({ now: Date.parse("2026-06-01T00:00:00Z") }));
 afterEach(() => void vi.useRealTimers());
+
+test("a repeating task costs nothing while its chat is deserted", async () => {
+  const { scheduler, tasks, queued, world } = await rig();
+  await tasks.add(task("interval", String(MINUTE)), ADMIN);
+  world.deserted = true;
+  await vi.advanceTimersByTimeAsync(3 * MINUTE);
+  world.deserted = false;
+  await vi.advanceTimersByTimeAsync(MINUTE);
+  expect([queued().length, scheduler.status().skipped]).toEqual([1, 3]);
+});
 
 test("a one-off task 60 days ahead waits, while one for every minute runs", async () => {
   const { tasks, queued } = await rig();

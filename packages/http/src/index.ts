@@ -4,4 +4,4 @@ export { type Operations, startOperations, type Watched } from "./operations/ope
 export type { Phase, Status } from "./operations/status.ts";
 export { type Address, checkAddress } from "./server.ts";
 export { createWebhook, type Webhook, type WebhookOptions } from "./webhook/channel.ts";
-export { REPLY_PURGE, REPLY_TABLES, type Replies, type Reply, repliesIn } from "./webhook/replies.ts";
+export { REPLY_METADATA, REPLY_PURGE, REPLY_TABLES, type Replies, type Reply, repliesIn } from "./webhook/replies.ts";

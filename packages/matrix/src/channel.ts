@@ -22,7 +22,7 @@ import { createJobReports } from "./job-reports.ts";
 import { threadOf } from "./message.ts";
 import type { MatrixOptions } from "./options.ts";
 import type { RoomPart } from "./part.ts";
-import { MATRIX, placeOf } from "./place.ts";
+import { chatOf, MATRIX, placeOf } from "./place.ts";
 import { deliver, destinationOf, partsOf } from "./posts/delivery.ts";
 import { remoteControl } from "./remote/remote-control.ts";
 import { openRooms, type Rooms } from "./rooms.ts";
@@ -114,6 +114,8 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
       for (const part of parts) await part.observe?.(placeOf(chat), followed, session);
     },
     roleOf: (_chat, sender) => rooms().roleOf(sender),
+    deserted: (chat) => !!started && !started.client.unready() && started.others(placeOf(chat).room).length === 0,
+    mainOf: (chat) => chatOf({ room: placeOf(chat).room }),
     alert: (text) => alert(rooms(), text),
   };
 }

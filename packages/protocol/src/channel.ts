@@ -29,7 +29,9 @@ export type Inbound = InputBody & {
   sender: string;
   /** Set by a channel that knows its senders. Otherwise the chat's own role applies. */
   role?: Role;
+  /** When it was written. The model is told if that was long ago. */
   createdAt?: number;
+  /** The sender's own, handed back with the answer. The model and the journal's entries never see it. */
   metadata?: Json;
   /** The door that the journal records, when the bot itself is the sender: `scheduler`, `heartbeat`. */
   door?: string;
@@ -59,6 +61,8 @@ export interface Outbound {
   plain?: boolean;
   /** The id of the inbound that it answers. */
   replyTo?: string;
+  /** That inbound's. */
+  metadata?: Json;
   /** For the chat's channel alone. */
   data?: Json;
   /** The session that it stems from, in whose audit the delivery is recorded and with which it is purged. */
@@ -123,6 +127,10 @@ export interface Channel {
   observe?(chat: Chat, followed: Followed, session: SessionContext): void | Promise<void>;
   /** A sender's present role, from a channel that sets `Inbound.role`. What they scheduled never has more. */
   roleOf?(chat: Chat, sender: string): Role;
+  /** Whether it is known that nobody would read a post there. Such a chat gets no heartbeats or repeating tasks. */
+  deserted?(chat: Chat): boolean;
+  /** The chat that a thread belongs to, which gets the heartbeats for all its threads. */
+  mainOf?(chat: Chat): Chat;
   /** Tells the people who run the bot about a problem. */
   alert?(text: string): Promise<void>;
   /** Tools, commands and hooks for its own chats. */

@@ -1,3 +1,4 @@
+import type { Command } from "./command.ts";
 import type { Label } from "./content.ts";
 import type { Launch } from "./exec.ts";
 import type { JsonObject } from "./json.ts";
@@ -26,6 +27,8 @@ export interface GateRequest {
   name: string;
   /** The call's label; a slash command has none. */
   call?: Label;
+  /** Set when a slash command asks. */
+  command?: Command;
   arguments: JsonObject;
   /** `undefined` when the tool declares none, which counts as an unknown command. */
   effects: readonly Effect[] | undefined;

@@ -6,6 +6,8 @@ import type { Audit } from "@cambium/journal/audit";
 import type { Policy, PolicyOptions } from "@cambium/policy";
 import type {
   Attempt,
+  Command,
+  CommandContext,
   Feature,
   FileView,
   Gate,
@@ -66,6 +68,8 @@ export interface HostOptions {
   frame?(usual: Frame): Frame;
   /** Wraps each tool, once. */
   adapt?(tool: Tool): Tool;
+  /** Whether `/help` shows a command to whoever asks. */
+  listsCommand?(command: Command, context: CommandContext): boolean;
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
   /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */

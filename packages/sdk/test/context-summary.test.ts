@@ -35,6 +35,22 @@ test.each([
   expect(await edits()).toEqual(["summary"]);
 });
 
+test("history_max_messages summarises all but that many once there are over twice as many", async () => {
+  const { turn, edits, summaries } = await rig({ config: { history_max_messages: 3 }, summarise: numbered() });
+  for (const word of ["one", "two", "three"]) await turn(filler(word, 100));
+  expect(await edits()).toEqual([]);
+  const { text } = await turn(filler("four", 100));
+  expect(text.match(/SUMMARY-\d|body-[a-z]+/g)?.filter((word, at, all) => word !== all[at - 1])).toEqual([
+    "SUMMARY-1",
+    "body-three",
+    "body-four",
+  ]);
+  await turn("Five.");
+  expect(summaries()).toHaveLength(1);
+  expect((await turn("Six.")).text).toContain("SUMMARY-2");
+  expect(summaries()[1].text).toContain("SUMMARY-1");
+});
+
 test("folding comes first, and a summary only if that is not enough", async () => {
   const { turn, edits } = await rig({ config: { max_input_tokens: 30_000 } });
   await turn("Go.", calls(work("large", 14_000)), ...steps(9, 25), calls(work("next", 14_000)));

@@ -19,7 +19,8 @@ const ECHO_MS = 500;
 export async function run(args: string[]): Promise<number> {
   const flags = parseFlags(args, { usage: USAGE, own: MODEL });
   if (!flags) return 0;
-  const stopRequest = whenSignalled();
+  let isDraining = (): boolean => false;
+  const stopRequest = whenSignalled(() => isDraining());
   let log: Awaited<ReturnType<typeof createLog>> | undefined;
   const bot = await createBot({
     ...botOptionsOf(flags.values),
@@ -30,6 +31,7 @@ export async function run(args: string[]): Promise<number> {
       return log;
     },
   });
+  isDraining = () => bot.services.phase === "draining";
   if (log && wouldDisturb(bot)) log.level = "warn";
 
   // Node would print these past the mask, and not as JSON.
@@ -55,12 +57,13 @@ function wouldDisturb({ services: { channels, config } }: Bot): boolean {
   return process.stderr.isTTY && !config.sources.has("log_level") && channels.some(({ name }) => name === "console");
 }
 
-/** Resolves at the first signal. A second one ends the process. */
-function whenSignalled(): Promise<string> {
+/** Resolves at the first signal. A second one ends the process, as does a first once the console has begun a drain. */
+function whenSignalled(isDraining: () => boolean): Promise<string> {
   const { promise, resolve } = Promise.withResolvers<string>();
   let firstAt: number | undefined;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => {
+      if (firstAt === undefined && isDraining()) process.exit(EXIT_CODES.cancelled);
       firstAt ??= performance.now();
       if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT_CODES.cancelled);
       resolve(signal);

@@ -18,6 +18,8 @@ export interface Compacting extends Pick<ContextOptions, "beforeCompaction"> {
   gauge: Gauge;
   signal: AbortSignal;
   focus?: string;
+  /** The place of the first message to keep. By default a share of the window is kept. */
+  cut?: number;
 }
 
 /** The edit that puts a summary in place of all but the newest messages, unless nothing is left to summarise. */
@@ -28,7 +30,7 @@ export async function planCompaction(session: SessionContext, job: Compacting): 
   // The request that is being worked on stays in the user's own words, and so does their latest correction of it.
   const requests = state.turn ? items.filter(({ kind }) => kind === "human").slice(-state.turn.keys.length || -1) : [];
   const task = new Set([requests[0], requests.at(-1)]);
-  const cut = tailStart(state, job.gauge);
+  const cut = job.cut ?? tailStart(state, job.gauge);
   const older = items.filter((item) => (item.place < cut || isSummary(item)) && !pinned.has(item.label));
   const targets = older.filter((item) => !task.has(item));
   if (targets.every((item) => isSummary(item) || isReminder(item))) return undefined;

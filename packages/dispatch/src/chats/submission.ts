@@ -4,6 +4,8 @@ import { keyOf, type Row } from "../queue/rows.ts";
 
 const AGAIN =
   "[This message came earlier, and could not be answered then. Do not repeat what was already done for it.]";
+/** A message that is older than this may mean something else by "now" or "today". */
+const LATE_MS = 300_000;
 
 /** What a row is submitted as. After a failure, its turn goes on from where it stood. */
 export async function submissionOf(row: Row, origin: Origin, session: SessionContext): Promise<Submission> {
@@ -18,7 +20,12 @@ export async function submissionOf(row: Row, origin: Origin, session: SessionCon
   const { standing, steps } = await progressOf(row, session);
   if (standing === "last") return { type: "message", content: [], resumes: true, steps, ...about };
   if (inbound.type === "command") return { type: "command", line: inbound.line, ...about };
-  const preface = standing === "buried" ? [{ type: "text" as const, text: AGAIN }] : [];
+  const { createdAt = row.at } = inbound;
+  const late = !inbound.door && Date.now() - createdAt > LATE_MS;
+  const preface = [
+    ...(standing === "buried" ? [AGAIN] : []),
+    ...(late ? [`[This message was written at ${new Date(createdAt).toISOString()}.]`] : []),
+  ].map((text) => ({ type: "text" as const, text }));
   return { type: "message", content: [...preface, ...inbound.content], steps, ...about };
 }
 

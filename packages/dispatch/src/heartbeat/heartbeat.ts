@@ -14,9 +14,9 @@ export interface HeartbeatOptions {
   /** `prompt_path`, made absolute. */
   promptFile: string;
   log: Log;
-  queue: Pick<Queue, "enqueue" | "busy">;
-  /** A chat of a channel that has since been turned off would pay for replies that nobody gets. */
-  hasChannel(name: string): boolean;
+  queue: Pick<Queue, "enqueue" | "busy" | "post">;
+  /** A chat that is deserted, or whose channel is off, would pay for replies that nobody gets. */
+  reaches(chat: Chat): boolean;
 }
 
 export interface HeartbeatStatus extends HeartbeatCounts {
@@ -25,7 +25,7 @@ export interface HeartbeatStatus extends HeartbeatCounts {
 }
 
 export interface Heartbeat {
-  /** Gives a chat heartbeats, the first of them one interval from now. */
+  /** Someone has written in the chat. That gives it heartbeats, the first of them one interval from now. */
   meet(chat: Chat): void;
   /** Throws when nothing could come of it. */
   trigger(wake: { reason?: string; force: boolean; chat?: Chat }): Promise<void>;
@@ -41,9 +41,11 @@ export interface Heartbeat {
 
 /** The longest wait before the clock and the prompt are read again. */
 const RECHECK_MS = 60_000;
+const IDLE_NOTICE =
+  "Nobody has written here for a long time, so the heartbeat has stopped (heartbeat.max_idle_ms). Any message starts it again.";
 
 export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
-  const { db, settings, promptFile, log, queue, hasChannel } = options;
+  const { db, settings, promptFile, log, queue, reaches } = options;
   const store = openHeartbeatStore(db);
   const hours = parseActiveHours(settings.active_hours);
   const inHours = (): boolean => !hours || isActive(hours, new Date());
@@ -56,9 +58,9 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
 
   function dispatch(beat: Beat, text: string, now: number): "sent" | Skip {
     const next = { ...beat, dueAt: now + settings.interval_ms, forced: false };
-    if (!hasChannel(beat.chat.channel)) {
+    if (!reaches(beat.chat)) {
       store.save(next);
-      return "no_channel";
+      return "no_reader";
     }
     if (beat.lastMessage && queue.busy(beat.chat, beat.lastMessage)) {
       store.save(next);
@@ -77,6 +79,14 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
     return "sent";
   }
 
+  /** The chat is told, since someone may only have been reading. */
+  async function dismiss(beat: Beat): Promise<Skip> {
+    const { chat, heardAt } = beat;
+    if (reaches(chat)) await queue.post({ chat, key: `heartbeat:idle:${heardAt}`, kind: "notice", text: IDLE_NOTICE });
+    await db.write(() => store.remove(beat));
+    return "idle";
+  }
+
   /** Returns the wait before the next. Chats that a closed gate holds back stay due, and run once it opens. */
   async function run(): Promise<number> {
     const now = Date.now();
@@ -90,7 +100,10 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
         return recheckMs;
       }
       const text = heartbeatMessage(prompt, settings.ack_token);
-      for (const beat of due) count(state, "run", await db.write(() => dispatch(beat, text, now)));
+      for (const beat of due) {
+        const idle = !beat.forced && settings.max_idle_ms > 0 && now - beat.heardAt >= settings.max_idle_ms;
+        count(state, "run", await (idle ? dismiss(beat) : db.write(() => dispatch(beat, text, now))));
+      }
       state.lastRunAt = now;
     }
     const [next] = store.upcoming(1, onlyForced);
@@ -130,7 +143,7 @@ export function createHeartbeat(options: HeartbeatOptions): Heartbeat {
   }
 
   return {
-    meet: (chat) => store.add(chat, Date.now() + settings.interval_ms),
+    meet: (chat) => store.hear(chat, Date.now(), Date.now() + settings.interval_ms),
     async trigger({ reason, force, chat }) {
       const problem = obstacle(force);
       if (problem) throw new CambiumError("failed", problem);

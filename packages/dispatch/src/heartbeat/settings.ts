@@ -34,6 +34,15 @@ export const heartbeatSettings = {
     dedupe_window_ms: setting(z.int().min(0).default(86_400_000), {
       description: "Drops a reply that the chat was already sent within this time. 0 sends every one.",
     }),
+    max_idle_ms: setting(
+      z
+        .int()
+        .min(0)
+        .default(30 * 24 * HOUR_MS),
+      {
+        description: "A chat in which nobody has written for this long gets no more until someone does. 0 is no limit.",
+      },
+    ),
     max_dispatch_per_run: setting(count.default(20), { description: "The chats that one run may start." }),
   }),
 };

@@ -19,18 +19,27 @@ export const HEARTBEAT_TABLES = `
   CREATE INDEX heartbeat_replies_age ON heartbeat_replies (sent_at);
 `;
 
+export const HEARTBEAT_HEARD = `
+  ALTER TABLE heartbeats ADD COLUMN heard_at INTEGER NOT NULL DEFAULT 0;
+  UPDATE heartbeats SET heard_at = unixepoch() * 1000;
+`;
+
 /** One chat's next heartbeat. */
 export interface Beat {
   chat: Chat;
   dueAt: number;
   forced: boolean;
+  /** When someone last wrote in it. */
+  heardAt: number;
   /** The id of the message that carried the one before. */
   lastMessage: string | null;
 }
 
 export interface HeartbeatStore {
-  /** Does nothing for a chat that is known. */
-  add(chat: Chat, dueAt: number): void;
+  /** A chat that is known keeps its `dueAt`. */
+  hear(chat: Chat, now: number, dueAt: number): void;
+  /** Unless it has been heard from since the beat was read. */
+  remove(beat: Beat): void;
   /** Soonest first. */
   upcoming(limit: number, onlyForced?: boolean): Beat[];
   save(beat: Beat): void;
@@ -42,22 +51,26 @@ export interface HeartbeatStore {
 
 type Row = Omit<Beat, "chat" | "forced"> & { chat: string; forced: number };
 
-const UPCOMING = `SELECT chat, due_at AS dueAt, forced, last_message AS lastMessage FROM heartbeats
-  WHERE forced >= ? ORDER BY due_at LIMIT ?`;
+const UPCOMING = `SELECT chat, due_at AS dueAt, forced, heard_at AS heardAt, last_message AS lastMessage
+  FROM heartbeats WHERE forced >= ? ORDER BY due_at LIMIT ?`;
+const HEAR = `INSERT INTO heartbeats (chat, heard_at, due_at) VALUES (?, ?, ?)
+  ON CONFLICT DO UPDATE SET heard_at = excluded.heard_at`;
+const SAVE = "UPDATE heartbeats SET due_at = ?, forced = ?, last_message = ? WHERE chat = ?";
 const HASTEN = "UPDATE heartbeats SET due_at = min(due_at, ?), forced = max(forced, ?) WHERE chat = ifnull(?, chat)";
 const CLAIM = `INSERT INTO heartbeat_replies VALUES (?, ?, ?, ?)
   ON CONFLICT DO UPDATE SET message = message WHERE message = excluded.message`;
 
 export function openHeartbeatStore(db: Database): HeartbeatStore {
   return {
-    add: (chat, dueAt) =>
-      void db.run("INSERT OR IGNORE INTO heartbeats (chat, due_at) VALUES (?, ?)", chatKey(chat), dueAt),
+    hear: (chat, now, dueAt) => void db.run(HEAR, chatKey(chat), now, dueAt),
+    remove: ({ chat, heardAt }) =>
+      void db.run("DELETE FROM heartbeats WHERE chat = ? AND heard_at = ?", chatKey(chat), heardAt),
     upcoming: (limit, onlyForced = false) =>
       db
         .all<Row>(UPCOMING, Number(onlyForced), limit)
         .map(({ chat, forced, ...rest }) => ({ ...rest, chat: chatOfKey(chat), forced: forced === 1 })),
     save({ chat, dueAt, forced, lastMessage }) {
-      db.run("REPLACE INTO heartbeats VALUES (?, ?, ?, ?)", chatKey(chat), dueAt, Number(forced), lastMessage);
+      db.run(SAVE, dueAt, Number(forced), lastMessage, chatKey(chat));
     },
     hasten: (by, forced, chat) => db.run(HASTEN, by, Number(forced), chat ? chatKey(chat) : null),
     claim(chat, message, text, windowMs) {

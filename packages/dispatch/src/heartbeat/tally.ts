@@ -2,7 +2,7 @@
 export type Scope = "run" | "delivery";
 
 export type Skip =
-  "inactive_hours" | "no_prompt" | "no_channel" | "busy" | "unfinished" | "empty" | "ack" | "duplicate";
+  "inactive_hours" | "no_prompt" | "no_reader" | "idle" | "busy" | "unfinished" | "empty" | "ack" | "duplicate";
 
 /** Since the start. */
 export interface HeartbeatCounts {

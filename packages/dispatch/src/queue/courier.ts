@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  backoff,
   CambiumError,
   type Channel,
   chatKey,
@@ -10,7 +11,6 @@ import {
   type Outbound,
   type QueuedPost,
 } from "@cambium/protocol";
-import { backoff } from "./backoff.ts";
 import type { DispatchOptions } from "./ports.ts";
 
 /** What the outbox holds of a part: its content for the channel, and with the first the whole text, for the audit. */
@@ -121,7 +121,8 @@ export function createCourier({ bus, journal, log, channel, audit, emit }: Dispa
       return "dead";
     }
     log.warn(facts, "A post was not delivered, and will be tried again.");
-    await outbox.postpone(post.id, { failures, retryAt: Date.now() + (told?.retryAfterMs ?? backoff(bus, failures)) });
+    const wait = told?.retryAfterMs ?? backoff(failures, bus.retry_backoff_ms, bus.max_retry_backoff_ms);
+    await outbox.postpone(post.id, { failures, retryAt: Date.now() + wait });
     return "retry";
   }
 

@@ -32,6 +32,8 @@ export interface Queue {
   post(outbound: Outbound): Promise<void>;
   /** Whether anything of the chat's, or its inbound with this id, waits or runs. */
   busy(chat: Chat, id?: string): boolean;
+  /** Makes a chat known, as a message from it would. */
+  enrol(chat: Chat): Promise<void>;
   /** Every chat that has ever been heard from. */
   chats(): Chat[];
   withSession<T>(chat: Chat, work: (session: SessionContext) => Promise<T>): Promise<T>;
@@ -67,6 +69,7 @@ export function createDispatcher(options: DispatchOptions): Dispatcher {
     const acceptance = admit(db, bus, chatKey(chat), inbound, laneOf(chat, inbound));
     if (acceptance.status === "accepted") worker.wake();
     if (acceptance.status === "refused") log.warn({ chat: chatKey(chat), id: inbound.id }, acceptance.reason);
+    if (acceptance.status === "accepted" && !inbound.door) options.emit({ type: "heard", chat });
     options.emit({ type: "arrived", chat, status: acceptance.status });
     return acceptance;
   };
@@ -89,6 +92,11 @@ export function createDispatcher(options: DispatchOptions): Dispatcher {
     busy: (chat, id) =>
       db.get(`SELECT 1 FROM inbound WHERE chat = ? AND ${OPEN} AND id = ifnull(?, id)`, chatKey(chat), id ?? null) !==
       undefined,
+    enrol: (chat) =>
+      db.write(() => {
+        db.run("INSERT OR IGNORE INTO chats (key) VALUES (?)", chatKey(chat));
+        options.emit({ type: "heard", chat });
+      }),
     chats: () => db.all<{ key: string }>("SELECT key FROM chats").map(({ key }) => chatOfKey(key)),
     withSession: (chat, work) => pool.use(chat, ({ session }) => work(session.context)),
     stats: async () => ({

@@ -52,6 +52,8 @@ export interface Verdict {
 
 export type BotEvent = { chat: Chat } & (
   | { type: "arrived"; status: "accepted" | "duplicate" | "refused" }
+  /** Someone has written in it, or registered it. This comes inside the transaction that records that. */
+  | { type: "heard" }
   /** `ms` is the time since an inbound arrived, or that a delivery took. */
   | { type: "settled"; direction: Direction; outcome: "done" | "retry" | "dead"; ms: number }
   /** What happens in a chat's session from now on. Nothing is repeated after a restart. */

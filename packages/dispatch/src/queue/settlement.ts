@@ -1,5 +1,4 @@
-import { chatOfKey, type Outbound, type ProviderFailure } from "@cambium/protocol";
-import { backoff } from "./backoff.ts";
+import { backoff, chatOfKey, type Outbound, type ProviderFailure } from "@cambium/protocol";
 import type { Courier } from "./courier.ts";
 import type { DispatchOptions, End, Verdict } from "./ports.ts";
 import { finishRow, type Row, updateRow } from "./rows.ts";
@@ -46,17 +45,18 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
       const text = disposable
         ? `The ${door} failed. ${reason}`
         : `This message could not be answered. ${reason}\nAn admin can try it again with /dlq replay in-${row.position}.`;
-      const about = { chat: chatOfKey(row.chat), replyTo: row.id, session: row.session ?? undefined };
+      const about = { chat: chatOfKey(row.chat), ...inReplyTo(row), session: row.session ?? undefined };
       await announce({
         inbound: row.inbound,
         outbound: { ...about, key: `dead:${row.position}`, kind: "notice", text },
       });
     }
+    const wait = backoff(attempts, bus.retry_backoff_ms, bus.max_retry_backoff_ms);
     await db.write(() => {
       const change = "state = ?, attempts = ?, starts = 1, round = ?, available_at = ?, reason = ?";
       if (dead && disposable) finishRow(db, row);
       else if (dead) updateRow(db, row, change, "dead", attempts, round, Date.now(), reason);
-      else updateRow(db, row, change, "processing", attempts, round, Date.now() + backoff(bus, attempts), null);
+      else updateRow(db, row, change, "processing", attempts, round, Date.now() + wait, null);
       also?.();
     });
     if (dead) log.error(facts, disposable ? `A ${door} failed.` : "A message became a dead letter.");
@@ -70,7 +70,11 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
     async conclude(row, end, source, also) {
       const setback = setbackOf(row, end);
       if (setback) return setBack(row, setback, also);
-      await announce({ inbound: row.inbound, end, outbound: { ...answerOf(row.chat, end, source), replyTo: row.id } });
+      await announce({
+        inbound: row.inbound,
+        end,
+        outbound: { ...answerOf(row.chat, end, source), ...inReplyTo(row) },
+      });
       await db.write(() => {
         finishRow(db, row);
         also();
@@ -78,6 +82,10 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
       tell(row, "done");
     },
   };
+}
+
+function inReplyTo({ id, inbound: { metadata } }: Row): Pick<Outbound, "replyTo" | "metadata"> {
+  return { replyTo: id, ...(metadata !== undefined && { metadata }) };
 }
 
 function setbackOf(row: Row, end: End): Setback | undefined {

@@ -7,16 +7,14 @@ export interface PermissionOptions {
   settings: RoleSettings;
   /** The variable that holds `web_search`'s key, when it comes from one. */
   searchVariable?: string | undefined;
-  /** Whether a slash command only sends a skill's text. */
-  invokesSkill(name: string): boolean;
 }
 
 /** Why a role may not make a call, going by its name and arguments. */
 export function forbidden(
-  { name, arguments: given, origin }: GateRequest,
+  { name, command, arguments: given, origin }: Pick<GateRequest, "name" | "command" | "arguments" | "origin">,
   role: "admin" | "normal",
   chat: Chat,
-  { settings, searchVariable, invokesSkill }: PermissionOptions,
+  { settings, searchVariable }: PermissionOptions,
 ): string | undefined {
   if (name === "web_search" && searchVariable && !settings.allowed_env.includes(searchVariable))
     return `web_search needs ${searchVariable}, which is not in allowed_env.`;
@@ -28,7 +26,7 @@ export function forbidden(
     settings.normal_chat_tools.includes(name) ||
     // Whoever has the console could as well run `cambium-bot dlq`.
     (name === "/dlq" && origin.door === "console") ||
-    (name.startsWith("/") && invokesSkill(name.slice(1)));
+    command?.skill;
   if (!open) return `Only an admin can use ${name}.`;
   if (name === "memory" && given.action !== "search" && (given.scope ?? "chat") !== "chat")
     return `Only an admin can write ${given.scope} memory. Use this chat's.`;

@@ -1,4 +1,4 @@
-import { CambiumError, chatKey, type Database, type Log, messageOf, type Role } from "@cambium/protocol";
+import { CambiumError, type Chat, chatKey, type Database, type Log, messageOf, type Role } from "@cambium/protocol";
 import type { Queue } from "../queue/dispatcher.ts";
 import { openTaskBook, type TaskBook } from "./book.ts";
 import { trackDelays } from "./delays.ts";
@@ -15,10 +15,12 @@ export interface SchedulerOptions {
   settings: SchedulerSettings;
   log: Log;
   roleOf: RoleOf;
+  /** Whether anyone might read an answer there. */
+  reaches(chat: Chat): boolean;
   queue: Pick<Queue, "enqueue" | "busy">;
 }
 
-/** Counts are since the start. `skipped` runs found the one before unfinished. */
+/** Counts are since the start. `skipped` runs found the one before unfinished, or their chat deserted. */
 export type SchedulerStatus = Record<Task["status"] | "dispatched" | "skipped" | "failed", number> & {
   lastDelayMs: number;
   /** Of the last five minutes. */
@@ -39,7 +41,7 @@ export interface Scheduler {
 const BATCH = 50;
 const RETRY_MS = 1000;
 
-export function createScheduler({ db, settings, log, roleOf, queue }: SchedulerOptions): Scheduler {
+export function createScheduler({ db, settings, log, roleOf, reaches, queue }: SchedulerOptions): Scheduler {
   const store = openTaskStore(db);
   const delays = trackDelays();
   const counts = { dispatched: 0, skipped: 0, failed: 0 };
@@ -50,7 +52,7 @@ export function createScheduler({ db, settings, log, roleOf, queue }: SchedulerO
     const nextRunAt = followingRun(task.schedule, due, now) ?? null;
     const moved: Task = { ...task, nextRunAt, status: nextRunAt === null ? "done" : "active" };
     // A task that is slower than its schedule must not fill the queue. Its last run has no later one to stand for it.
-    if (nextRunAt !== null && queue.busy(task.chat, runId(task))) {
+    if (nextRunAt !== null && (queue.busy(task.chat, runId(task)) || !reaches(task.chat))) {
       store.save(moved);
       return "skipped";
     }
@@ -83,7 +85,8 @@ export function createScheduler({ db, settings, log, roleOf, queue }: SchedulerO
       if (!outcome) return true;
       counts[outcome]++;
       delays.record(facts.delayMs);
-      log.info(facts, outcome === "dispatched" ? "A task was queued." : "A task's last run is not over.");
+      const skipped = "A task was skipped: its last run is not over, or nobody is in its chat.";
+      log.info(facts, outcome === "dispatched" ? "A task was queued." : skipped);
       return true;
     } catch (error) {
       counts.failed++;

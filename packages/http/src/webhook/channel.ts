@@ -89,8 +89,8 @@ export function createWebhook({ settings, token, replies }: WebhookOptions): Web
       await listener?.close();
     },
     async deliver(chat, post) {
-      const { text, kind, replyTo = null, session } = post.content as unknown as Outbound;
-      await replies.add({ id: post.id, chatId: chat.id, content: text, replyTo, kind }, session);
+      const { text, kind, replyTo = null, session, metadata } = post.content as unknown as Outbound;
+      await replies.add({ id: post.id, chatId: chat.id, content: text, replyTo, kind, metadata }, session);
       return post.id;
     },
   };

@@ -1,4 +1,4 @@
-import type { Database, Outbound } from "@cambium/protocol";
+import type { Database, Json, Outbound } from "@cambium/protocol";
 import type { HttpSettings } from "../settings.ts";
 import type { Page } from "./requests.ts";
 
@@ -18,6 +18,8 @@ CREATE TABLE webhook_replies (
 CREATE INDEX webhook_replies_by_chat ON webhook_replies (chat, cursor);
 CREATE INDEX webhook_replies_by_age ON webhook_replies (at)`;
 
+export const REPLY_METADATA = "ALTER TABLE webhook_replies ADD COLUMN metadata TEXT";
+
 export const REPLY_PURGE = "DELETE FROM webhook_replies WHERE session = ?";
 
 export interface Reply {
@@ -28,6 +30,8 @@ export interface Reply {
   content: string;
   replyTo: string | null;
   kind: Outbound["kind"];
+  /** What came with the message that it answers. */
+  metadata?: Json;
 }
 
 export interface Replies {
@@ -39,21 +43,24 @@ export interface Replies {
   expire(): Promise<void>;
 }
 
+type Stored = Omit<Reply, "metadata"> & { metadata: string | null };
 type Limits = Pick<HttpSettings["webhook"], "max_replies" | "reply_ttl_ms">;
 
 export function repliesIn(db: Database, limits: Limits, now: () => number = Date.now): Replies {
   const oldest = (): number => now() - limits.reply_ttl_ms;
 
-  function insert({ id, chatId, kind, replyTo, content }: Omit<Reply, "cursor">, session: string | undefined): void {
+  function insert(reply: Omit<Reply, "cursor">, session: string | undefined): void {
+    const { id, chatId, kind, replyTo, content, metadata } = reply;
     type Row = { cursor: number; number: number };
     const end = (order: "ASC" | "DESC"): Row | undefined =>
       db.get(`SELECT cursor, number FROM webhook_replies WHERE chat = ? ORDER BY cursor ${order} LIMIT 1`, chatId);
     // Numbering a chat's replies saves counting them at every insert.
     const number = (end("DESC")?.number ?? 0) + 1;
     const added = db.run(
-      `INSERT OR IGNORE INTO webhook_replies (id, chat, number, at, session, kind, reply_to, content)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT OR IGNORE INTO webhook_replies (id, chat, number, at, session, kind, reply_to, content, metadata)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[id, chatId, number, now(), session ?? null, kind, replyTo, content.toWellFormed()],
+      metadata === undefined ? null : JSON.stringify(metadata),
     );
     const surplus = added ? number - limits.max_replies : 0;
     for (let first = end("ASC"); first && first.number <= surplus; first = end("ASC"))
@@ -64,14 +71,20 @@ export function repliesIn(db: Database, limits: Limits, now: () => number = Date
     add: (reply, session) => db.write(() => insert(reply, session), { sync: true }),
     read: ({ chatId, after, limit }) =>
       db.read(() =>
-        db.all(
-          // The plus keeps SQLite from choosing the index by age, and sorting all that it finds there.
-          `SELECT id, cursor, chat AS chatId, content, reply_to AS replyTo, kind FROM webhook_replies
+        db
+          .all<Stored>(
+            // The plus keeps SQLite from choosing the index by age, and sorting all that it finds there.
+            `SELECT id, cursor, chat AS chatId, content, reply_to AS replyTo, kind, metadata FROM webhook_replies
            WHERE ${chatId === undefined ? "" : "chat = ? AND"} cursor > ? AND +at > ? ORDER BY cursor LIMIT ?`,
-          ...(chatId === undefined ? [] : [chatId]),
-          ...[after, oldest(), limit],
-        ),
+            ...(chatId === undefined ? [] : [chatId]),
+            ...[after, oldest(), limit],
+          )
+          .map(replyOf),
       ),
     expire: () => db.write(() => void db.run("DELETE FROM webhook_replies WHERE at <= ?", oldest())),
   };
+}
+
+function replyOf({ metadata, ...reply }: Stored): Reply {
+  return metadata === null ? reply : { ...reply, metadata: JSON.parse(metadata) };
 }

@@ -1,4 +1,4 @@
-import { decodeTextFile, type Json, messageOf } from "@cambium/protocol";
+import { decodeTextFile, isShallow, type Json, messageOf } from "@cambium/protocol";
 import * as z from "zod";
 
 const MAX_NAME = 256;
@@ -67,9 +67,4 @@ function check<Schema extends z.ZodType>(schema: Schema, input: unknown): Parsed
   if (!error) return { value: data };
   const problems = error.issues.map(({ path, message }) => `${String(path[0] ?? "The body")} must be ${message}.`);
   return { problem: problems.join(" ") };
-}
-
-function isShallow(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1));
 }

@@ -4,7 +4,9 @@ import * as z from "zod";
 const text = (): z.ZodOptional<z.ZodNullable<z.ZodString>> => z.string().nullish();
 
 export const accessSettings = {
-  provider: setting(text(), { description: "Who serves the model. By default, the provider whose key is at hand." }),
+  provider: setting(z.string('expected a name such as "openai", with model and base_url beside it').nullish(), {
+    description: "Who serves the model. By default, the provider whose key is at hand.",
+  }),
   model: setting(text(), {
     description: "The model's id. By default, the provider's usual one.",
     project: "free",

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ModelReply, ModelRequest } from "@cambium/protocol";
+import { backoff, type ModelReply, type ModelRequest } from "@cambium/protocol";
 import type { Endpoints } from "../endpoints.ts";
 import { Failure } from "../failure.ts";
 import { loadAdapter } from "../wires/adapter.ts";
@@ -65,7 +65,7 @@ export async function askModel(
       if (maxTokens) continue;
     }
 
-    const waitMs = outcome.waitMs ?? backoff(settings, retries);
+    const waitMs = outcome.waitMs ?? backoff(retries + 1, settings.retry_delay_ms, settings.max_retry_delay_ms);
     const spent = retries >= Math.min(outcome.retries, settings.max_retries);
     if (spent || waitMs > LONGEST_RETRY_AFTER_MS || (outcome.kind === "rate_limit" && hasFallback)) {
       throw explain(outcome, model, connection, true);
@@ -85,11 +85,6 @@ async function awaitTurn(endpoints: Endpoints, id: string, tokens: number, journ
     journey.emit({ type: "notice", level: "info", text });
     await pause(turn, journey.signal);
   }
-}
-
-/** Jitter keeps sessions that failed together from coming back together. */
-function backoff({ retry_delay_ms, max_retry_delay_ms }: Endpoints["settings"], retries: number): number {
-  return Math.round(Math.min(retry_delay_ms * 2 ** retries, max_retry_delay_ms) * (1 - Math.random() / 4));
 }
 
 async function pause(ms: number, signal: AbortSignal): Promise<void> {

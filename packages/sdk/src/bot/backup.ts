@@ -1,10 +1,11 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import type { Dirs } from "@cambium/config";
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { type Dirs, keysOf, loadConfig, parseConfig, valueAt } from "@cambium/config";
 import { restoreJournal } from "@cambium/journal";
 import { createBackup, type Manifest, type Part, restoreBackup, verifyBackup } from "@cambium/journal/backup";
 import { isWithin, realPath } from "@cambium/policy";
-import { CambiumError, resolvePath } from "@cambium/protocol";
+import { CambiumError, decodeTextFile, resolvePath } from "@cambium/protocol";
+import { settings } from "../settings.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { lockBot } from "./database.ts";
 import { SCHEMAS } from "./migrations.ts";
@@ -46,10 +47,14 @@ export async function backUpBot(surroundings: Surroundings, to?: string): Promis
     leaveOut: (path) => [data, workspace, config].includes(join(root, path)) || leaveOut?.(path) === true,
   });
   const { userFile } = surroundings.config;
+  // One folder may hold both, and the home that it is restored to may keep them apart.
+  const beside = config === data ? await besideConfig(surroundings, config) : undefined;
+  const isConfig = (path: string): boolean =>
+    beside?.some((own) => isWithin(own, join(config, path)) || isWithin(join(config, path), own)) ?? true;
   const parts: Record<string, Part> = {
-    data: part(data, (path) => TRANSIENT.test(path) || CONFIG_FILE.test(path)),
+    data: part(data, (path) => TRANSIENT.test(path) || CONFIG_FILE.test(path) || !!beside?.includes(join(data, path))),
     ...(workspace !== data && { workspace: part(workspace) }),
-    ...(config !== data && { config: part(config, (path) => CONFIG_FILE.test(path)) }),
+    config: part(config, (path) => CONFIG_FILE.test(path) || !isConfig(path)),
     ...(userFile && { settings: onlyFile(realPath(userFile)) }),
   };
   const { manifest, missed } = await createBackup({ parts, databases, to: folder });
@@ -84,7 +89,8 @@ async function restoreFolder(surroundings: Surroundings, from: string, force: bo
   // The configuration says where the workspace goes, so it comes first. One that the home has already is this machine's.
   const config = surroundings.config.userFile ? undefined : restoreSettings(from, manifest, dirsOf(surroundings));
   try {
-    const folders = foldersOf(config ? { ...surroundings, config: await surroundings.config.reload() } : surroundings);
+    const folders = foldersOf(surroundings);
+    if (config) folders.workspace = (await workspaceNamedIn(config, surroundings)) ?? folders.workspace;
     const { data, workspace } = folders;
     const aside = join(data, "backups", `replaced-${stamp()}`);
     const replaced = await restoreBackup({ from, manifest, folders, databases: databasesIn(data), aside, force });
@@ -93,6 +99,26 @@ async function restoreFolder(surroundings: Surroundings, from: string, force: bo
     if (config) rmSync(config);
     throw error;
   }
+}
+
+/** The rest of the file cannot be read yet: it may name files that have still to be restored. */
+async function workspaceNamedIn(file: string, { cwd, env }: Surroundings): Promise<string | undefined> {
+  const { values } = await loadConfig({ workspace_dir: settings.workspace_dir }, { cwd, env, file });
+  return values.workspace_dir && realPath(values.workspace_dir);
+}
+
+/** What is looked for in the configuration's folder: by its usual name, or by a relative path in the file. */
+async function besideConfig({ config: { userFile } }: Surroundings, folder: string): Promise<string[]> {
+  const own = userFile !== undefined && realPath(dirname(userFile)) === folder;
+  const written = own ? await parseConfig(userFile, decodeTextFile(readFileSync(userFile))) : {};
+  const named = keysOf(settings)
+    .filter(({ rules }) => rules.paths || rules.textOrFile)
+    .map(({ path }) => valueAt(written, path))
+    .flatMap((value) => (typeof value === "object" && value !== null ? Object.values(value) : [value]))
+    .filter((value) => typeof value === "string" && !isAbsolute(value));
+  return ["providers.json", "route", "commands", ...named]
+    .map((path) => resolvePath(folder, path))
+    .filter((path) => path !== folder && isWithin(folder, path));
 }
 
 function restoreSettings(from: string, { parts }: Manifest, dirs: Dirs): string | undefined {

@@ -99,6 +99,7 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
       },
       roleOf: (chat, sender) =>
         roleOf(chat, { sender, role: channels.find(({ name }) => name === chat.channel)?.roleOf?.(chat, sender) }),
+      reaches: (chat) => channels.some((channel) => channel.name === chat.channel && !channel.deserted?.(chat)),
       venueOf: (session) => hosts.venueOf(session),
       on(listener) {
         listeners.add(listener);

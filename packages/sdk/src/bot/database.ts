@@ -22,12 +22,13 @@ export function botDatabaseFile({ data }: Pick<Dirs, "data">): string {
 export async function openBotDatabase(
   dirs: Pick<Dirs, "data">,
   migrations: readonly Migration[] = MIGRATIONS,
+  file: string = botDatabaseFile(dirs),
 ): Promise<Database> {
   const scripts = migrations.map(
     ({ name, sql }, index) =>
       `${sql};\n${HISTORY}; INSERT INTO migrations VALUES (${index + 1}, '${name}', unixepoch() * 1000)`,
   );
-  const db = await openDatabase(botDatabaseFile(dirs), scripts, { grouped: true });
+  const db = await openDatabase(file, scripts, { grouped: true });
   // A message's text is dropped once it is in the journal, and must not outlive a purge in a free page.
   db.exec("PRAGMA secure_delete = ON");
   return db;
@@ -35,22 +36,6 @@ export async function openBotDatabase(
 
 export function migrationHistory(db: Database): AppliedMigration[] {
   return db.all("SELECT version, name, applied_at AS appliedAt FROM migrations ORDER BY version");
-}
-
-export async function purgeFromBot(data: string, sessions: readonly string[]): Promise<void> {
-  const db = await openBotDatabase({ data });
-  try {
-    await db.write(
-      () => {
-        for (const id of sessions) for (const { purge } of MIGRATIONS) if (purge) db.run(purge, id);
-      },
-      { sync: true },
-    );
-    // The log still holds the pages as they were.
-    db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-  } finally {
-    db.close();
-  }
 }
 
 /** Takes the lock that a running bot holds, and returns its release. */

@@ -4,15 +4,17 @@ import { callingChat } from "./calling-chat.ts";
 import type { BotPart } from "./part.ts";
 
 export const heartbeatPart: BotPart = (bot) => {
-  const { db, log, queue } = bot;
+  const { db, log, queue, reaches } = bot;
   const settings = bot.config.values.heartbeat;
   const heartbeat = createHeartbeat({
-    ...{ db, log, queue, settings },
+    ...{ db, log, queue, settings, reaches },
     promptFile: resolve(bot.cwd, settings.prompt_path),
-    hasChannel: (wanted) => bot.channels.some(({ name }) => name === wanted),
   });
   bot.figures.set("heartbeat", heartbeat.status);
-  bot.on((event) => event.type === "arrived" && event.status === "accepted" && heartbeat.meet(event.chat));
+  bot.on(({ type, chat }) => {
+    if (type === "heard")
+      heartbeat.meet(bot.channels.find(({ name }) => name === chat.channel)?.mainOf?.(chat) ?? chat);
+  });
   return {
     features: [{ tools: heartbeatTools(heartbeat, callingChat(bot)) }],
     role: (chat, { door, sender }, role) => (door === HEARTBEAT_DOOR ? bot.roleOf(chat, sender) : role),

@@ -1,12 +1,15 @@
 import { mkdirSync } from "node:fs";
 import type { OwnedSession } from "@cambium/core";
-import type { ChatSession, Venue } from "@cambium/dispatch";
+import { type ChatSession, SUPERVISED_CHANNEL, type Venue } from "@cambium/dispatch";
 import { createMask, maskFollowed } from "@cambium/policy/masking";
 import {
+  CambiumError,
   type Chat,
   chatKey,
   type Gate,
+  hasCode,
   JOB_UPDATE,
+  messageOf,
   type Origin,
   type SessionContext,
   type SessionInfo,
@@ -120,17 +123,37 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       await session.context.append([{ type: "fact", kind: CONFIGURED, data: now }]);
   }
 
+  /** A provider that is down may come back, but without a model or a key every message would be a dead letter. */
+  async function requireModel(channel: string, { access, options }: Host): Promise<void> {
+    const wanted = profileOf({ chat: { channel, id: "" }, isolated: false }).host?.options;
+    const { provider, model: flags } = { ...options, ...wanted };
+    try {
+      if (!provider) await access.connect(await access.select({ flags }));
+    } catch (error) {
+      // A Matrix bot needs no model of its own to carry a terminal's conversation.
+      if (hasCode(error, "config") && channel !== SUPERVISED_CHANNEL) throw error;
+      bot.log.warn({ channel, error: messageOf(error) }, "The model cannot be used.");
+    }
+  }
+
   return {
     list,
     async start() {
       await hostFor("");
-      for (const { name } of bot.channels) byChannel.set(name, await hostFor(name));
+      for (const { name } of bot.channels) {
+        const host = await hostFor(name);
+        byChannel.set(name, host);
+        await requireModel(name, host);
+      }
     },
     async open(venue, id) {
       const { journal } = bot;
       const { cwd = bot.cwd, host: wanted } = profileOf(venue);
       const host = await hostFor(venue.chat.channel, wanted);
       const found = id === null ? undefined : await journal.find(id);
+      // Trying for a lock that is held would block every other chat for a moment.
+      if (found && (await journal.owned(found.id)))
+        throw new CambiumError("session_busy", `The session of ${chatKey(venue.chat)} is open elsewhere.`);
       if (!found?.head || found.cwd === cwd) mkdirSync(cwd, { recursive: true, mode: 0o700 });
       const fresh = venue.isolated ? { kind: "isolated" } : { key: chatKey(venue.chat) };
       const info = found ?? (await journal.create({ cwd, ...fresh }));

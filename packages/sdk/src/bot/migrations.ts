@@ -1,5 +1,13 @@
-import { HEARTBEAT_TABLES, QUEUE_PURGE, QUEUE_TABLES, ROLE_TABLES, TASK_PURGE, TASK_TABLES } from "@cambium/dispatch";
-import { REPLY_PURGE, REPLY_TABLES } from "@cambium/http";
+import {
+  HEARTBEAT_HEARD,
+  HEARTBEAT_TABLES,
+  QUEUE_PURGE,
+  QUEUE_TABLES,
+  ROLE_TABLES,
+  TASK_PURGE,
+  TASK_TABLES,
+} from "@cambium/dispatch";
+import { REPLY_METADATA, REPLY_PURGE, REPLY_TABLES } from "@cambium/http";
 import { JOURNAL_MIGRATIONS } from "@cambium/journal/backup";
 
 export interface Migration {
@@ -16,6 +24,8 @@ export const MIGRATIONS: readonly Migration[] = [
   { name: "heartbeat", sql: HEARTBEAT_TABLES },
   { name: "roles", sql: ROLE_TABLES },
   { name: "webhook", sql: REPLY_TABLES, purge: REPLY_PURGE },
+  { name: "idle chats", sql: HEARTBEAT_HEARD },
+  { name: "reply metadata", sql: REPLY_METADATA },
 ];
 
 /** The newest schema version of each database that this program can read. */

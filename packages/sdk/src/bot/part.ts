@@ -37,6 +37,8 @@ export interface BotServices extends Surroundings {
   readonly hosts: readonly Host[];
   /** The role that a message from this sender would have now. */
   roleOf(chat: Chat, sender: string): Role;
+  /** Whether a post in the chat might be read: its channel is on, and does not know it to be deserted. */
+  reaches(chat: Chat): boolean;
   /** The chat that a session, or the conversation that it is a child of, works for. */
   venueOf(session: SessionContext): Venue | undefined;
   /** Returns what ends the listening. A listener must neither throw nor wait. */
@@ -74,7 +76,10 @@ export interface Contribution {
   guard?(gate: Gate, host: () => Host): Gate;
   /** Asked as a turn starts, and given what earlier parts said: at first the inbound's own role, or `normal`. */
   role?(chat: Chat, inbound: Speaker, role: Role): Role;
-  /** Asked, quickly and often, with what earlier parts said. A change takes effect when the chat is next loaded. */
+  /**
+   * Asked, quickly and often, with what earlier parts said. A change takes effect when the chat is next loaded.
+   * The start asks for each channel's model with an empty chat id.
+   */
   profile?(venue: Venue, profile: Profile): Profile;
   /** A chat's session has been loaded, and has not yet started. */
   opened?(venue: Venue, session: OwnedSession, host: Host): void | Promise<void>;

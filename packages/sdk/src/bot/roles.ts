@@ -1,13 +1,27 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { chatFeature, createRoleStore, guardByRole, SUPERVISED_CHANNEL, standingOf } from "@cambium/dispatch";
+import {
+  chatFeature,
+  createRoleStore,
+  forbidden,
+  guardByRole,
+  SUPERVISED_CHANNEL,
+  standingOf,
+} from "@cambium/dispatch";
 import { fileNameFor, loadedFiles } from "@cambium/instructions";
 import { type Mcp, reloadTool } from "@cambium/mcp";
 import { realPath, toolNamed } from "@cambium/policy";
-import { type Chat, chatKey, type Role, resolvePath, type SessionContext } from "@cambium/protocol";
+import {
+  type Chat,
+  type Command,
+  type CommandContext,
+  chatKey,
+  type Role,
+  resolvePath,
+  type SessionContext,
+} from "@cambium/protocol";
 import { createIsolation, parseCommandLine } from "@cambium/tools/isolation";
 import { searchService } from "@cambium/tools/web";
-import type { Host } from "../host.ts";
 import { mcpOf } from "../wiring/mcp.ts";
 import type { BotPart, BotServices } from "./part.ts";
 
@@ -41,12 +55,12 @@ export const rolesPart: BotPart = (bot) => {
   const chats = chatFeature({
     ...{ settings, db, store, chatOf, post: queue.post },
     channels: () => bot.channels.map(({ name }) => name),
-    enrol: (chat) => queue.withSession(chat, async () => {}),
+    enrol: queue.enrol,
   });
 
   function loadedPaths(session: SessionContext): string[] {
-    const { context_files, skills_dir, instruction_roots, mcp_config_path } = values;
-    const named = [...context_files, skills_dir, ...Object.values(instruction_roots), mcp_config_path];
+    const { context_files, skills_dir, instruction_roots } = values;
+    const named = [...context_files, skills_dir, ...Object.values(instruction_roots)];
     const heartbeat = resolvePath(bot.cwd, values.heartbeat.prompt_path);
     const loaded = loadedFiles(session.state).map(({ path }) => path);
     return [...named, heartbeat, ...loaded].flatMap((path) =>
@@ -54,9 +68,21 @@ export const rolesPart: BotPart = (bot) => {
     );
   }
 
+  function launchers(): string[] {
+    const servers = values.mcp_config_path ?? join(bot.cwd, ".mcp.json");
+    return [servers, ...bot.config.watched()];
+  }
+
+  function mayUse(command: Command, { origin, session }: CommandContext): boolean {
+    const chat = chatOf(session);
+    const standing = standingOf(origin, chat);
+    if (!chat || standing === "operator") return true;
+    return !forbidden({ name: `/${command.name}`, command, arguments: {}, origin }, standing, chat, { settings });
+  }
+
   const keySource = searchService({ settings, env })?.keySource;
   return {
-    options: () => ({ guests: true, adapt: isolation.adapt }),
+    options: () => ({ guests: true, adapt: isolation.adapt, listsCommand: mayUse }),
     role: (chat, inbound) => inbound.role ?? store.roleOf(chat),
     profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat, store.roleOf(chat)) ?? profile.cwd }),
     async beforeInput({ chat }, session, { role }) {
@@ -67,10 +93,9 @@ export const rolesPart: BotPart = (bot) => {
     features: (host) => [chats, { tools: [reloadTool(() => mcpOf(host()) as Mcp)] }],
     guard: (gate, host) =>
       guardByRole(gate, {
-        ...{ settings, chatOf, realPath, loadedPaths, workspace: bot.cwd, parseCommand: parseCommandLine },
+        ...{ settings, chatOf, realPath, loadedPaths, launchers, workspace: bot.cwd, parseCommand: parseCommandLine },
         folderOf: (chat) => folderOf(bot, chat),
         searchVariable: values.web.search.api_key ? undefined : keySource,
-        invokesSkill: (name) => isSkill(host(), name),
         async sandboxFor({ name, session }, root) {
           const { policy } = host();
           if (isolation.isolates(name))
@@ -80,8 +105,3 @@ export const rolesPart: BotPart = (bot) => {
       }),
   };
 };
-
-/** The list can lack a skill that is new or oddly named, but no other command. */
-function isSkill({ commands }: Host, name: string): boolean {
-  return !commands.some((command) => command.name === name && !command.skill);
-}

@@ -4,8 +4,8 @@ import { callingChat } from "./calling-chat.ts";
 import type { BotPart } from "./part.ts";
 
 export const schedulerPart: BotPart = (bot) => {
-  const { db, log, queue, roleOf, config } = bot;
-  const scheduler = createScheduler({ db, log, queue, roleOf, settings: config.values.scheduler });
+  const { db, log, queue, roleOf, reaches, config } = bot;
+  const scheduler = createScheduler({ db, log, queue, roleOf, reaches, settings: config.values.scheduler });
   bot.figures.set("scheduler", scheduler.status);
   return {
     features: [{ tools: taskTools(scheduler.tasks, callingChat(bot)) }],

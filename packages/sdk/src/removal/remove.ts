@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { removeHistory } from "@cambium/agentfs/history";
 import { pinsOf, readAudit } from "@cambium/journal/audit/read";
@@ -29,9 +29,23 @@ export async function removeFiles(stores: Stores, sessions: readonly SessionInfo
     removeHistory(stores.dataDir, id);
     await purgeSnapshots(stores, id);
   }
-  if (!existsSync(join(stores.dataDir, "bot.db"))) return;
   const ids = sessions.map(({ id }) => id);
-  await (await import("../bot/database.ts")).purgeFromBot(stores.dataDir, ids);
+  await (await botStore(stores))?.purgeFromBot(stores.dataDir, ids);
+}
+
+/** Destroys what removed sessions have left in the databases. Gives the copies of them that were removed whole. */
+export async function scrubStores(journal: Journal, stores: Pick<Stores, "dataDir">): Promise<string[]> {
+  return [...(await journal.scrub()), ...((await (await botStore(stores))?.scrubBot(stores.dataDir)) ?? [])];
+}
+
+async function botStore({ dataDir }: Pick<Stores, "dataDir">): Promise<typeof import("../bot/purge.ts") | undefined> {
+  return existsSync(join(dataDir, "bot.db")) ? import("../bot/purge.ts") : undefined;
+}
+
+/** The folders in which `cambium-bot db` has kept whole copies of the data. They are named and never changed. */
+export function backupsOf({ dataDir }: Pick<Stores, "dataDir">): string[] {
+  const folder = join(dataDir, "backups");
+  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 }
 
 /** Removes each session that has been idle since a time, unless it is open or it or a job of it has a pin. */

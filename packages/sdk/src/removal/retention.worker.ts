@@ -1,14 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { openJournal } from "@cambium/journal";
 import { messageOf } from "@cambium/protocol";
-import { removeIdle } from "./remove.ts";
+import { removeIdle, scrubStores } from "./remove.ts";
 import type { Sweep } from "./retention.ts";
 
 const { journal: file, since, stamp, ...stores }: Sweep = JSON.parse(process.argv[2] ?? "");
 try {
   const journal = await openJournal(file);
   await removeIdle(journal, { ...stores, env: process.env }, since)
-    .then(journal.scrub)
+    .then(({ removed }) => (removed.length > 0 ? scrubStores(journal, stores) : journal.scrub()))
     .finally(journal.close);
 } catch (error) {
   writeFileSync(stamp, messageOf(error));

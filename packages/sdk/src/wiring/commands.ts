@@ -44,6 +44,7 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
     [...own, ...features.flatMap((feature) => feature.commands ?? [])],
     () => foldersOf(services),
     () => services.instructions.skillCommands(cwd),
+    options.listsCommand,
   );
   return commands;
 }

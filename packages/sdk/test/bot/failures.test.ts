@@ -1,13 +1,15 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
+import { inspectDatabase } from "@cambium/journal/backup";
 import { DeliveryError, type Provider, UNKNOWN_USAGE } from "@cambium/protocol";
 import { createScratch, type Reply, waitFor } from "@cambium/testkit";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { deadLettersOf, migrationHistory, openBotDatabase } from "../../src/bot/index.ts";
 import { MIGRATIONS } from "../../src/bot/migrations.ts";
 import { journalOf, storesOf } from "../../src/index.ts";
-import { removeFiles } from "../../src/removal/index.ts";
+import { removeFiles, scrubStores } from "../../src/removal/index.ts";
 import { ADMIN, echo, startRig, WORK, workTool } from "./rig.ts";
 
 const status = (code: number): Reply => ({ fault: { type: "status", status: code } });
@@ -184,6 +186,42 @@ test("purging a session leaves none of its messages in the bot's database", asyn
   await rig.bot.stop();
   const files = readdirSync(dirs.data).filter((name) => name.startsWith("bot.db"));
   expect(files.filter((name) => readFileSync(join(dirs.data, name)).includes("marker"))).toEqual([]);
+});
+
+test("a purge reaches the copies of the bot's database, and leaves them at their version", async () => {
+  await using rig = await startRig([status(400)], { config: { bus } });
+  await rig.ask("marker");
+  const { journal, dirs, db, queue } = rig.bot.services;
+  await waitFor(async () => (await queue.stats()).inbound.dead);
+  const [old, broken] = [join(dirs.data, "bot.db.v1-1.bak"), join(dirs.data, "bot.db.replaced-2")];
+  db.exec(`VACUUM INTO '${old}'`);
+  const copy = new DatabaseSync(old);
+  copy.exec("DROP TABLE webhook_replies; PRAGMA user_version = 1");
+  copy.close();
+  writeFileSync(broken, "marker ".repeat(1000));
+
+  const stores = storesOf(rig.bot.services);
+  await removeFiles(stores, await journal.list());
+  expect(await scrubStores(journal, stores)).toEqual([broken]);
+  await rig.bot.stop();
+  const files = readdirSync(dirs.data).filter((name) => name.startsWith("bot.db"));
+  expect(files.filter((name) => readFileSync(join(dirs.data, name)).includes("marker"))).toEqual([]);
+  expect(inspectDatabase(old, MIGRATIONS.length)).toBe(1);
+});
+
+test("a chat whose session is open elsewhere waits without trying for its lock or using an attempt", async () => {
+  await using rig = await startRig(echo, { config: { bus: { ...bus, max_attempts: 1 } } });
+  await rig.ask("one");
+  await rig.restart();
+  const { journal } = rig.bot.services;
+  const terminal = await journalOf(rig.bot.services);
+  await terminal.own((await terminal.find("test:a"))?.id ?? "");
+  const [owned, own] = [vi.spyOn(journal, "owned"), vi.spyOn(journal, "own")];
+  const id = await rig.send("two");
+  await waitFor(() => owned.mock.calls.length > 3);
+  expect(own).not.toHaveBeenCalled();
+  await terminal.close();
+  expect((await rig.replyTo(id)).text).toContain("two");
 });
 
 test("a command that a crash cut short is answered as unknown, and is not run again", async () => {

@@ -112,3 +112,21 @@ test("a heartbeat has its chat's present role, on the console too", async () => 
   input.write("/register admin\n");
   await waitFor(() => roles.includes("admin"));
 });
+
+test("a chat that an admin registers has heartbeats before it has spoken", async () => {
+  await using rig = await beating(["News."], { heartbeat: OFTEN });
+  await rig.ask(call("chat_register", { chat_id: "quiet" }), ADMIN);
+  expect((await waitFor(() => postedBy(rig).find(({ chat }) => chat.id === "quiet"))).text).toBe("News.");
+});
+
+test("a deserted chat gets none, and a thread's go to its main chat", async () => {
+  await using rig = await startRig(
+    () => "News.",
+    { config: { heartbeat: OFTEN } },
+    { deserted: ({ id }) => id === "left", mainOf: (chat) => ({ ...chat, id: chat.id.replace(/#.*/, "") }) },
+  );
+  writeFileSync(join(rig.bot.services.cwd, "HEARTBEAT.md"), PROMPT);
+  for (const chat of ["left", "room#1", "room#2"]) await rig.ask("Hello.", { chat });
+  await waitFor(() => statusOf(rig).skips.no_reader && (statusOf(rig).skips.duplicate ?? 0) > 2);
+  expect(postedBy(rig).map(({ chat }) => chat.id)).toEqual(["room"]);
+});

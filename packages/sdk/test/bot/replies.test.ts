@@ -1,9 +1,9 @@
-import { REPLY_TABLES, repliesIn } from "@cambium/http";
+import { REPLY_METADATA, REPLY_TABLES, repliesIn } from "@cambium/http";
 import { openDatabase } from "@cambium/journal";
 import { expect, onTestFinished, test } from "vitest";
 
 test("replies are stored once, expire by count for each chat and by age, and no cursor comes twice", async () => {
-  const db = await openDatabase(":memory:", [REPLY_TABLES]);
+  const db = await openDatabase(":memory:", [REPLY_TABLES, REPLY_METADATA]);
   onTestFinished(() => db.close());
   let now = 0;
   const replies = repliesIn(db, { max_replies: 2, reply_ttl_ms: 100 }, () => now);

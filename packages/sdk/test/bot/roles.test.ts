@@ -40,6 +40,18 @@ describe("files", () => {
     }
   });
 
+  test("an admin can write the list of MCP servers only if it may run any program anyway", async () => {
+    const { call, restart, scratch } = await rig();
+    const write = (path) => call("boss", "write_file", { path, content: "{}" });
+    symlinkSync(scratch.path(".mcp.json"), scratch.path("link"));
+    for (const path of [".mcp.json", "link"]) expect(await write(path)).toContain("can start any program");
+    await restart({ allow_shell: true, allowed_shell_commands: ["ls"] });
+    expect(await write(".mcp.json")).toContain("can start any program");
+    await restart({ allowed_shell_commands: [] });
+    await write(".mcp.json");
+    expect(scratch.read(".mcp.json")).toBe("{}");
+  });
+
   test("what the configuration denies or reserves for a person is refused to an admin too, and nobody is asked", async () => {
     const config = { denied_paths: ["vault"], dangerous_tools: ["list_files"], approval_mode: "review" };
     const { call, model } = await rig({ config, files: { "vault/a": "x", ".env": "A=1" } });
@@ -75,6 +87,10 @@ describe("the permission matrix", () => {
     ))
       if (!(await say("ann", `/${name}`)).includes(`/${name} was refused`)) open.push(name);
     expect(open.join(" ")).toBe("cost help pwd quit recall register remember skill status stop tasks");
+    const listed = async (chat) => (await say(chat, "/help")).match(/(?<=^\/)\S+/gm);
+    expect(await listed("ann")).toEqual([...open, "clear", "compact", "flush"].sort());
+    expect(await listed("boss")).toContain("model");
+    expect(await listed("boss")).not.toContain("shell");
     expect(await say("ann", "/skill install /tmp")).toContain("was refused");
     expect(model.requests.slice(1).every(({ extendsPrevious }) => extendsPrevious)).toBe(true);
   });

@@ -1,7 +1,7 @@
 import type { JsonObject, Origin, Role } from "@cambium/protocol";
 import { type Script, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { purgeFromBot } from "../../src/bot/database.ts";
+import { purgeFromBot } from "../../src/bot/purge.ts";
 import { type Rig, startRig } from "./rig.ts";
 
 /** Makes the call that a message spells out and repeats its result. A task's run is answered with its prompt. */

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import type { Channel, Question } from "@cambium/protocol";
-import { type Responder, waitFor } from "@cambium/testkit";
+import { createScratch, type Responder, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import type { BotPart } from "../../src/index.ts";
 import { ADMIN, startRig } from "./rig.ts";
@@ -43,3 +44,30 @@ test("a job keeps its chat loaded, has its report posted, and counts against the
   await waitFor(() => rig.posts.find(({ kind, text }) => kind === "notice" && text.includes("All tidy.")));
   expect(await rig.ask("more", { ...ADMIN, chat: "b" })).toContain("daily_limits.sender.max_tokens");
 });
+
+test("a job that dies with the bot is reported once at the next start, unasked, and is not run again", async () => {
+  const script: Responder = ({ text, results, lastText }) => {
+    if (text.includes("delegated job")) return { fault: { type: "hang" } };
+    if (lastText.endsWith("later")) return "Still here.";
+    return results.length > 0 ? "Started." : { calls: [{ name: "delegate", arguments: { task: "Tidy up." } }] };
+  };
+  await using server = await startModelServer({ script });
+  await using scratch = createScratch({ git: false });
+  const env = { NODE_OPTIONS: "--conditions=@cambium/source" };
+  const start = (...args: string[]) =>
+    scratch.start(join(import.meta.dirname, "delegating-bot.ts"), args, { server, wire: "chat", env });
+  const doomed = start("tidy");
+  await doomed.waitForOutput("Started.");
+  await server.waitForRequest(3);
+  await doomed.kill("SIGKILL");
+
+  const next = start();
+  await next.waitForOutput("indeterminate");
+  const { events } = await next.kill("SIGTERM");
+  expect(events.filter(({ kind }) => kind === "notice")).toMatchObject([{ text: expect.stringContaining("Tidy up.") }]);
+
+  const last = start("later");
+  await last.waitForOutput("Still here.");
+  expect((await last.kill("SIGTERM")).events).toEqual([{ kind: "answer", text: "Still here." }]);
+  expect(server.requests).toHaveLength(4);
+}, 240_000);

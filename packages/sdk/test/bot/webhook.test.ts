@@ -130,3 +130,19 @@ test("a stored reply names its session, so that a purge reaches it", async () =>
   expect(db.all("SELECT session FROM webhook_replies")).toEqual([{ session: id }]);
   db.close();
 });
+
+test("metadata comes back with the reply and stays from the model, which is told when a late message was written", async () => {
+  await using hook = await serve(() => "ok");
+  const metadata = { ticket: "T-4711", tags: [1, null] };
+  await hook.post({ chatId: "a", content: "Fresh", createdAt: Date.now(), metadata });
+  await hook.post({ chatId: "a", content: "Stale", createdAt: "2020-02-03T04:05:06+01:00" });
+  await hook.ask("a", "plain");
+  expect((await hook.replies({ chatId: "a" })).map((reply) => reply.metadata)).toEqual([
+    metadata,
+    undefined,
+    undefined,
+  ]);
+  const { text } = hook.server.requests.at(-1);
+  expect(text.match(/written at \S+\s*\w+/g)).toEqual([expect.stringMatching(/2020-02-03T03:05:06.*Stale/s)]);
+  expect(text).not.toContain("T-4711");
+});

@@ -2,10 +2,12 @@ import { parseArgs } from "node:util";
 import { CambiumError, counted, type Journal, printable, type SessionInfo } from "@cambium/protocol";
 import { type Surroundings, storesOf } from "@cambium/sdk";
 import {
+  backupsOf,
   type Forgotten,
   forgetSessions,
   removeFiles,
   removeIdle,
+  scrubStores,
   vaultPagesOf,
   type Worktree,
   worktreesOf,
@@ -68,7 +70,9 @@ export async function run(verb: Verb, args: string[]): Promise<number> {
     }
     if (!deleted) await remove(false);
     if (verb === "purge") {
-      for (const backup of await journal.scrub()) say(`Removed the backup ${backup}.`);
+      const stores = storesOf(surroundings);
+      for (const backup of await scrubStores(journal, stores)) say(`Removed the backup ${backup}.`);
+      for (const backup of backupsOf(stores)) say(`The backup ${backup} is unchanged. Delete it if it holds the text.`);
       say("The database is scrubbed.");
     }
     return 0;
