@@ -7,4 +7,4 @@ const [name = "cambium"] = process.argv.splice(2, 1);
 ensureInstalled();
 ensureBundled();
 process.chdir(leaveNpm(process.env, root, name === "cambium" ? "npm start" : "npm run bot"));
-await launch(name);
+launch(name);

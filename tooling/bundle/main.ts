@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { rolldown } from "rolldown";
-import { builtinNames } from "./builtin-names.ts";
+import { inkAtOnce } from "./ink-at-once.ts";
 import { licencesOf } from "./licences.ts";
+import { addLoader } from "./loader.ts";
 import { spareFetch } from "./spare-fetch.ts";
 import { startGroups } from "./start-groups.ts";
 
@@ -27,7 +28,7 @@ const workers = globSync(join(root, "packages/*/src/**/*.worker.ts"));
 const version = `${manifest.version} (${commit()}, built ${new Date().toISOString().slice(0, 10)})`;
 
 // The package's `dependencies` are the packages that hold binaries; everything else is bundled.
-const unbundled = [...Object.keys(manifest.dependencies), "react-devtools-core"];
+const unbundled = Object.keys(manifest.dependencies);
 
 await using bundle = await rolldown({
   input: {
@@ -49,11 +50,14 @@ await using bundle = await rolldown({
     jsx: "react-jsx",
     define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
   },
-  plugins: [builtinNames(), spareFetch()],
+  plugins: [inkAtOnce(), spareFetch()],
   checks: { ineffectiveDynamicImport: false, pluginTimings: false },
 });
-const { output } = await bundle.generate();
-await bundle.write({
+// CommonJS, because V8 takes bytecode that was made ahead of time only for scripts: see loader/load.ts.
+const form = { format: "cjs", dynamicImportInCjs: false, entryFileNames: "[name]-[hash].js" } as const;
+const { output } = await bundle.generate(form);
+const written = await bundle.write({
+  ...form,
   dir: join(target, "dist"),
   cleanDir: true,
   // Stack traces keep their names. One character outside ASCII would make Node decode a whole chunk into UTF-16.
@@ -62,5 +66,6 @@ await bundle.write({
   comments: { legal: true, annotation: false, jsdoc: false },
   codeSplitting: { groups: startGroups(output), includeDependenciesRecursively: false },
 });
+await addLoader(join(target, "dist"), written.output);
 // With "LICENSE" in this name, pnpm would leave the project's own licence out of the tarball.
 writeFileSync(join(target, "dist/THIRD-PARTY-NOTICES.txt"), licencesOf(output));

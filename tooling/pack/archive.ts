@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { nodePackage } from "../../apps/cli/bin/relaunch.js";
+import { nodePackage } from "../../apps/cli/bin/relaunch.mjs";
 import { command } from "./command.ts";
 import { DIST, PROGRAMS, ROOT } from "./packages.ts";
 

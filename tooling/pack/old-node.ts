@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { nodePackage } from "../../apps/cli/bin/relaunch.js";
+import { nodePackage } from "../../apps/cli/bin/relaunch.mjs";
 import { command } from "./command.ts";
 import { ROOT } from "./packages.ts";
 

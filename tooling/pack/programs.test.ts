@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { createScratch, SAMPLE_FIX, startModelServer } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { connect, SERVING } from "../../apps/bot/test/stage.ts";
-import { nodePackage } from "../../apps/cli/bin/relaunch.js";
+import { nodePackage } from "../../apps/cli/bin/relaunch.mjs";
 import { copyRepository } from "./clone.ts";
 import { command, outsideNpm } from "./command.ts";
 import { OLD_PATH } from "./old-node.ts";

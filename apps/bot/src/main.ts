@@ -25,4 +25,4 @@ async function report(error: unknown): Promise<number> {
 }
 
 guardProcess("cambium-bot");
-exitOnceFlushed(await main(process.argv.slice(2)).catch(report));
+void main(process.argv.slice(2)).catch(report).then(exitOnceFlushed);

@@ -27,4 +27,4 @@ async function main(argv: string[]): Promise<number> {
 }
 
 guardProcess("cambium");
-exitOnceFlushed(await main(process.argv.slice(2)).catch(report));
+void main(process.argv.slice(2)).catch(report).then(exitOnceFlushed);

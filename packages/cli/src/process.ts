@@ -29,6 +29,8 @@ export function exitOnceFlushed(code: number): void {
 }
 
 export function guardProcess(name: string): void {
+  // A program that runs out of things to wait for before `exitOnceFlushed` has not succeeded.
+  process.exitCode = EXIT_CODES.failed;
   // A reader that has left, as with `| head`, is no reason to abandon a turn halfway.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {

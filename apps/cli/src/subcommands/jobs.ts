@@ -20,8 +20,7 @@ const USAGE = `Usage: cambium jobs [COMMAND] [--json]
 `;
 
 const LOOKED_AT = 200;
-const ledger = await loadLedger();
-type Job = Awaited<ReturnType<typeof ledger.requireJob>>;
+type Job = Awaited<ReturnType<Awaited<ReturnType<typeof loadLedger>>["requireJob"]>>;
 
 /** What a job, or one of the bot's conversations, asks for. */
 type Request = { id: string; who: string; question: Question };
@@ -41,7 +40,7 @@ export async function run(args: string[]): Promise<number> {
     throw new UsageError(USAGE.trimEnd());
 
   const surroundings = await readSurroundings({ home: true });
-  const [journal, mask] = await Promise.all([journalOf(surroundings), loadMask(surroundings)]);
+  const [journal, mask, ledger] = await Promise.all([journalOf(surroundings), loadMask(surroundings), loadLedger()]);
   const say = (text: string, data: Parameters<typeof mask.json>[0]): number => {
     process.stdout.write(`${values.json ? JSON.stringify(mask.json(data)) : printable(mask.text(text))}\n`);
     return 0;
@@ -92,6 +91,7 @@ function exitCodeOf({ state }: Job): number {
 
 /** A person at this machine sees each call whole, credentials included. Anything else gets no credential. */
 async function review(journal: Journal, requests: readonly Request[]): Promise<number> {
+  const ledger = await loadLedger();
   const person = process.stdin.isTTY && process.stdout.isTTY;
   const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
   if (requests.length === 0) say("No job waits for approval.");
@@ -121,6 +121,7 @@ async function submitAnswer(journal: Journal, session: string, answer: Answer): 
 async function resume([id, ...args]: string[]): Promise<number> {
   if (!id || id.startsWith("-")) throw new UsageError(USAGE.trimEnd());
   const flags = parseFlags(args);
+  const ledger = await loadLedger();
   const journal = await journalOf(await readSurroundings({ home: true, configFile: flags.config }));
   try {
     const { parent, state } = await ledger.requireJob(journal, id);

@@ -1,14 +1,13 @@
 import { once } from "node:events";
-import { enableCompileCache } from "node:module";
 import type { StartOrder, StartReport } from "./process.ts";
 
 function report(message: StartReport): Promise<unknown> {
   return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(undefined)));
 }
 
-if (process.argv.includes("--cache")) enableCompileCache();
 const ending = Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((signal) => once(process, signal)));
-try {
+
+async function serve(): Promise<void> {
   const [[order], { lockAgent }, { runAgent }, { readSurroundings }, { trustWarnings }] = await Promise.all([
     once(process, "message") as Promise<[StartOrder]>,
     import("./process.ts"),
@@ -31,8 +30,9 @@ try {
     release();
   } else await report({ taken: true });
   process.exit(0);
-} catch (error) {
-  const { code, message } = error as NodeJS.ErrnoException;
+}
+
+serve().catch(async ({ code, message }: NodeJS.ErrnoException) => {
   await report({ code: code === "config" ? code : "failed", message });
   process.exit(1);
-}
+});

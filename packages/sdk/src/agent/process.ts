@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import Module from "node:module";
 import { extname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -152,7 +151,7 @@ function launch(env: Environment, order: StartOrder): Promise<StartReport> {
   const extension = extname(import.meta.url);
   const entry = fileURLToPath(new URL(`./agent.worker${extension}`, import.meta.url));
   const conditions = extension === ".ts" ? ["--conditions=@cambium/source"] : [];
-  const child = spawn(process.execPath, [...conditions, entry, ...(Module.getCompileCacheDir() ? ["--cache"] : [])], {
+  const child = spawn(process.execPath, [...conditions, entry], {
     // It leaves this directory, from which either may be a relative path.
     env: { ...env, CTX_ROOT: findTree(env, data).root, ...(env.CAMBIUM_HOME && { CAMBIUM_HOME: data }) },
     stdio: ["ignore", "ignore", "ignore", "ipc"],

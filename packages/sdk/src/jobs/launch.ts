@@ -1,5 +1,4 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import Module from "node:module";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Standing } from "@cambium/jobs";
@@ -27,7 +26,7 @@ export function launch(services: Services, order: Pick<Brief, "id" | "model" | "
   const extension = extname(import.meta.url);
   const entry = fileURLToPath(new URL(`./job.worker${extension}`, import.meta.url));
   const conditions = extension === ".ts" ? ["--conditions=@cambium/source"] : [];
-  const child = spawn(process.execPath, [...conditions, entry, ...(Module.getCompileCacheDir() ? ["--cache"] : [])], {
+  const child = spawn(process.execPath, [...conditions, entry], {
     cwd,
     env,
     stdio: ["ignore", "ignore", "pipe", "ipc"],

@@ -5,11 +5,12 @@ import { removeIdle, scrubStores } from "./remove.ts";
 import type { Sweep } from "./retention.ts";
 
 const { journal: file, since, stamp, ...stores }: Sweep = JSON.parse(process.argv[2] ?? "");
-try {
+
+async function sweep(): Promise<void> {
   const journal = await openJournal(file);
   await removeIdle(journal, { ...stores, env: process.env }, since)
     .then(({ removed }) => (removed.length > 0 ? scrubStores(journal, stores) : journal.scrub()))
     .finally(journal.close);
-} catch (error) {
-  writeFileSync(stamp, messageOf(error));
 }
+
+sweep().catch((error: unknown) => writeFileSync(stamp, messageOf(error)));

@@ -13,8 +13,10 @@ async function carryOut(order: Order): Promise<ToolOutput> {
   return { text: "" };
 }
 
-const report: Report = await carryOut(deserialize(await buffer(process.stdin))).then(
-  (output) => ({ output }),
-  (error: Error) => ({ error: error.message }),
-);
-process.stdout.write(serialize(report), () => process.exit(0));
+void buffer(process.stdin)
+  .then((order) => carryOut(deserialize(order)))
+  .then(
+    (output): Report => ({ output }),
+    (error: Error): Report => ({ error: error.message }),
+  )
+  .then((report) => process.stdout.write(serialize(report), () => process.exit(0)));

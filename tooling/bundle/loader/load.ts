@@ -1,0 +1,65 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { createRequire, enableCompileCache } from "node:module";
+import { join } from "node:path";
+import type { Script } from "node:vm";
+import { BYTECODE, DIST, scriptOf } from "./chunks.ts";
+
+const nodeRequire = createRequire(join(DIST, "load.js"));
+const loaded = new Map<string, { exports: unknown }>();
+
+/**
+ * Runs an entry of the bundle from bytecode. Node's own cache holds only a file's outermost code, which leaves a third
+ * of the start to compiling, so it serves only where there is no bytecode that this Node, with its flags, accepts.
+ */
+export function start(entry: string): void {
+  const bytecode = bytecodeOf(entry);
+  const script = bytecode && scriptOf(entry, bytecode);
+  if (script && !script.cachedDataRejected) {
+    run(entry, script);
+    return;
+  }
+  if (!bytecode) precompileAside();
+  enableCompileCache();
+  nodeRequire(`./${entry}`);
+}
+
+function run(chunk: string, script: Script): unknown {
+  const module = { exports: {} };
+  loaded.set(chunk, module);
+  try {
+    script.runInThisContext()(module.exports, load, module, join(DIST, chunk), DIST);
+  } catch (error) {
+    loaded.delete(chunk);
+    throw error;
+  }
+  return module.exports;
+}
+
+function load(id: string): unknown {
+  if (!id.startsWith("./")) return nodeRequire(id);
+  const chunk = id.slice(2);
+  return loaded.get(chunk)?.exports ?? run(chunk, scriptOf(chunk, bytecodeOf(chunk)));
+}
+Object.assign(load, { resolve: nodeRequire.resolve });
+
+function bytecodeOf(chunk: string): Buffer | undefined {
+  try {
+    return readFileSync(join(BYTECODE, chunk));
+  } catch {
+    return undefined;
+  }
+}
+
+/** For later starts. Of several processes, only the one that makes the folder does it. */
+function precompileAside(): void {
+  try {
+    if (mkdirSync(BYTECODE, { recursive: true }) === undefined) return;
+  } catch {
+    return; // The installation is not this user's to write.
+  }
+  const options = { cwd: DIST, env: {}, stdio: "ignore", detached: true, windowsHide: true } as const;
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  spawn(process.execPath, [join(DIST, "precompile.js")], options)
+    .on("error", () => {})
+    .unref();
+}
