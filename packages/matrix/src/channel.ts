@@ -14,6 +14,7 @@ import { arrivalOf } from "./arrival.ts";
 import { failedAs } from "./client/failure.ts";
 import type { Update } from "./client/port.ts";
 import { commands } from "./commands.ts";
+import { askRoom } from "./consultation/ask-room.ts";
 import { conversation } from "./conversation/conversation.ts";
 import { readReceipts } from "./conversation/read-receipts.ts";
 import { redactions } from "./conversation/redaction.ts";
@@ -76,7 +77,7 @@ export function createMatrixChannel(options: MatrixOptions): MatrixChannel {
   }
 
   const feature: Feature = {
-    tools: [sendRoomFile(rooms)],
+    tools: [sendRoomFile(rooms), ...(options.settings.room_consultation ? [askRoom(rooms)] : [])],
     async beforeRequest(moment) {
       for (const part of parts) await part.beforeRequest?.(moment.session, moment);
     },

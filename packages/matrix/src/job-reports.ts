@@ -2,6 +2,7 @@ import { type Entry, messageOf } from "@cambium/protocol";
 import { type Activity, startActivity } from "./activity/activity.ts";
 import type { Approvals, Request } from "./approvals/approvals.ts";
 import type { Grants } from "./approvals/grants.ts";
+import { consultedBy, showAnswer, showQuestion } from "./consultation/showing.ts";
 import type { RoomJob } from "./options.ts";
 import type { RoomPart } from "./part.ts";
 import { addressOf, chatOf, keyOf, type Place, placeOfKey } from "./place.ts";
@@ -58,6 +59,8 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     const home = spec.room === spec.askedIn || spec.external ? undefined : placeOfKey(spec.room);
     const text = `Job ${id}, which was asked for in another conversation, will work in this room's project.`;
     if (home) await rooms.post(home, { key: `job:${id}:guest`, text });
+    const consulted = consultedBy(job);
+    if (consulted) await showQuestion(rooms, job, asked, consulted);
   }
 
   /** The ledger tells only the conversation that asked. In a room that is no longer private, anyone could ask the model. */
@@ -72,6 +75,8 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
     const place = placeOf(id);
     await live.get(id)?.activity.finish(`Job ${id} is ${state}`, cursor);
     live.delete(id);
+    const consulted = consultedBy(job);
+    const answer = consulted && (await showAnswer(rooms, job, consulted));
     if (place?.privateTo) await tellSidebar(job, place, place.privateTo);
     if (place)
       await host.post({
@@ -79,7 +84,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
         key: `job:${id}`,
         kind: "answer",
         session: id,
-        text: await jobs.account(id),
+        text: answer ?? (await jobs.account(id)),
       });
     grants.set(id, undefined);
     setPlace(id, undefined);

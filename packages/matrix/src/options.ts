@@ -11,6 +11,7 @@ import type {
   Question,
   RequestMoment,
   SessionContext,
+  ToolContext,
 } from "@cambium/protocol";
 import type { MatrixClient } from "./client/port.ts";
 import type { MatrixSettings } from "./settings.ts";
@@ -22,9 +23,11 @@ export interface RoomJob {
   /** It has its outcome, and any review that is due. */
   finished: boolean;
   question?: Question | undefined;
+  outcome?: { text: string; reason?: string | undefined } | undefined;
   /** It has read personal files. */
   personal: boolean;
   spec: {
+    task: string;
     origin: Origin;
     /** The keys of the conversation that asked, and of the one whose project it works in if that is another. */
     askedIn?: string | undefined;
@@ -54,6 +57,8 @@ export interface MatrixOptions {
   connect(log: Log): Promise<MatrixClient>;
   journal: Journal;
   jobs: JobLedger;
+  /** Opens the job that puts a question to another conversation, or finds the one that already does. */
+  consult(question: string, destination: SessionContext, asker: ToolContext): Promise<{ id: string; reused: boolean }>;
   /** The shared registry, as a conversation has it. */
   commands(chat: Chat): Promise<readonly Command[]>;
   /** The name and arguments of a line such as `/model fast`. */

@@ -52,6 +52,10 @@ export const matrixSettings = {
     room_id: own(text.optional(), "The operators' room, by id or alias. Alerts go there."),
     private_rooms: own(z.record(userId, text).optional(), "Operators, each with the room that takes their sidebars."),
     sidebar_room: own(text.optional(), "The room for the sidebars of other operators, in place of room_id."),
+    room_consultation: own(
+      z.boolean().default(false),
+      "Gives operators ask_room, which shares what one room's conversation holds with another room.",
+    ),
     project_roots: setting(z.array(text).default([]), {
       description: "The directories within which /cd may put a room's project, besides workspace_dir.",
       project: "never",

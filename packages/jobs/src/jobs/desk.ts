@@ -207,7 +207,11 @@ export function openDesk(options: JobsOptions): Desk {
   return {
     workers,
     find,
-    isWithheld: ({ id }, { session }) => ![undefined, session.info.key].includes(rooms?.sidebarOf(id)),
+    isWithheld({ id, spec }, { session: { info } }) {
+      const sidebar = rooms?.sidebarOf(id);
+      // A room that is consulted is shown the answer wherever the asker has gone.
+      return sidebar !== undefined && sidebar !== info.key && !(spec.external && spec.room === info.key);
+    },
     delegate: (request, asker) => inOrder(() => delegate(request, asker)),
     resume: (id, asker) => inOrder(() => resume(id, asker)),
     async list({ session, origin }) {

@@ -6,6 +6,8 @@ import { advanceJob, ledgerFact, report, requireJob, unlessOwned } from "./ledge
 
 export interface ExternalRequest extends External, Pick<JobSpec, "task" | "room"> {
   review?: boolean;
+  /** It draws on a conversation that has read personal files. */
+  personal?: boolean;
 }
 
 /**
@@ -85,7 +87,7 @@ export function createExternalJobs({ journal, observe, warn }: ExternalOptions):
       return [...live.values()].map(({ job }) => job).filter(({ finished }) => !finished);
     },
     handle: (kind, tend) => void kinds.set(kind, tend),
-    async open({ task, review = false, room, kind, data }, { session, origin, call = null }) {
+    async open({ task, review = false, room, kind, data, personal }, { session, origin, call = null }) {
       const { cwd, model } = session.state.settings;
       const { id } = await journal.create({ kind: "job", cwd, parent: { session: session.info.id, call } });
       const spec: JobSpec = {
@@ -93,6 +95,7 @@ export function createExternalJobs({ journal, observe, warn }: ExternalOptions):
         ...{ project: cwd, cwd, model, tools: [], limits: { max_turns: 0 }, contextEdit: {} },
       };
       const entries: EntryBody[] = [ledgerFact("job", spec), { type: "settings", change: { model, cwd } }];
+      if (personal) entries.push({ type: "fact", kind: "personal_data", data: {} });
       await unlessOwned(journal, id, (owner) => owner.append(entries, { sync: true }));
       const job = await requireJob(journal, id);
       await follow(job, false);

@@ -44,7 +44,9 @@ export function planRequest(
     throw new ProviderError("overflow", `${size} Shorten it, compact the conversation or raise ${cause}.`);
   }
 
-  const search = settings.provider_web_search && canSearch(wire, traits);
+  // A request without tools, such as for a summary or a consultation, is to go by its prompt alone.
+  const searching = settings.provider_web_search && request.tools.length > 0;
+  const search = searching && canSearch(wire, traits);
   const tools = toolsFor(request.tools, traits);
   const plan: Plan = {
     ...request,
@@ -63,7 +65,7 @@ export function planRequest(
   const warnings = tools.unusable.map(
     (name) => `The tool ${name} is disabled: its schema cannot be put in a form that ${provider} accepts.`,
   );
-  if (settings.provider_web_search && !search) {
+  if (searching && !search) {
     warnings.push(`${provider} has no web search of its own, so provider_web_search does not apply to it.`);
   }
   return { plan, wire, tools, warnings, tokens };

@@ -13,7 +13,7 @@ export function order(...calls: [name: string, input: object][]): string {
 /**
  * A model that does as the last message says: `order(…)`, `say: TEXT`, `long`, or `hang`. It reports results, and
  * otherwise names what it heard. As the monitor it approves whatever does not mention doubt, and a summary
- * keeps the lines that start with `the`.
+ * keeps the lines that start with `the`. Consulted, it lists each `fact WORD` of the snapshot.
  */
 export const obedient: Script = ({ lastText, system }) => {
   if (system.includes("You rule on one tool call")) {
@@ -21,6 +21,13 @@ export const obedient: Script = ({ lastText, system }) => {
     return `REQUEST: ${/\b[0-9a-f]{16}\b/.exec(lastText)?.[0]}\nVERDICT: ${verdict}\nREASON: It was asked for.`;
   }
   if (system.startsWith("You summarise")) return [...new Set(lastText.match(/^the .*/gm))].join("\n") || "Nothing.";
+  if (system.includes("from a snapshot")) {
+    const question = lastText.slice(lastText.lastIndexOf("\n") + 1);
+    return {
+      text: `About ${question}: ${lastText.match(/fact \w+/g)?.join(", ") ?? "nothing"}`,
+      ...(question.startsWith("hang") && { fault: { type: "hang" } }),
+    };
+  }
   if (/^\[r\d+\]/m.test(lastText)) return `Result: ${lastText}`;
   const said = [...lastText.matchAll(/<message [^\n]*>\n(.*?)\n<\/message>/gs)].at(-1)?.[1] ?? lastText;
   const ordered = /^do: (.*)$/m.exec(said)?.[1];

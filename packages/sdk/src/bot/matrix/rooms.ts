@@ -7,6 +7,7 @@ import { CambiumError, type Log } from "@cambium/protocol";
 import { checkImage } from "@cambium/tools";
 import type { Host } from "../../host.ts";
 import type { BotServices, Contribution } from "../part.ts";
+import { roomConsultations } from "./consultations.ts";
 import { confineMoves, followRoom, returnIfOutside } from "./directories.ts";
 import { confineGuests } from "./guests.ts";
 import { roomJobs } from "./jobs.ts";
@@ -33,9 +34,11 @@ export function roomsPart(
 
   const secrets = (): string[] => loaded?.secrets() ?? config.secrets;
   const jobs = roomJobs(bot, host, () => channel);
+  const consultations = roomConsultations(bot, jobs.external, host, () => channel);
   const channel = createMatrixChannel({
     ...{ settings, connect, journal, secrets, checkImage },
     jobs: jobs.ledger,
+    consult: consultations.ask,
     parseCommand: parseCommandLine,
     commands: async (chat) => loaded?.commands ?? queue.withSession(chat, async () => host().commands),
     resummarise: (moment, withdrawal) => resummarise(moment, withdrawal, host().config.values),
@@ -56,7 +59,10 @@ export function roomsPart(
 
   return {
     channels: [channel],
-    drain: jobs.external.close,
+    async drain() {
+      await consultations.close();
+      await jobs.external.close();
+    },
     profile: ({ chat }, profile) => (chat.channel === MATRIX ? { ...profile, host: own } : profile),
     guard: (gate) => confineGuests(bot, confineMoves(bot, gate)),
     async opened({ chat, isolated }, session, on) {
