@@ -131,7 +131,11 @@ test("a backup of one folder is restored to separate ones for configuration and 
   const config = { webhook: { enabled: false }, system_prompt: "./prompts/bot.md" };
   await using staged = await stage(() => "Fine.", { config });
   const { scratch, server, run } = staged;
-  const own = { "prompts/bot.md": "Answer in verse.", "providers.json": "{}", "commands/greet.md": "Wave." };
+  const own = {
+    "prompts/bot.md": "Answer in verse.",
+    "providers.json": '{"providers": []}',
+    "commands/greet.md": "Wave.",
+  };
   for (const [path, text] of Object.entries(own)) scratch.write(join(scratch.cambiumHome, path), text);
   await run([], { stdin: "Remember me\n" });
   const at = (path) => join(scratch.root, path);
