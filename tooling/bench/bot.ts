@@ -1,11 +1,13 @@
 // The built bot behind its webhook, with a model that answers at once: npm run bench:bot [rate|latency|memory|backlog]
+
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { JsonObject } from "@cambium/protocol";
 import { createScratch, modelEnv, waitFor } from "@cambium/testkit";
-import { freePort, startBot, type Webhook, webhookAt } from "../bot/webhook.ts";
+import { startBot, type Webhook, webhookAt } from "../bot/webhook.ts";
+import { freePort } from "../config/free-port.ts";
 
 const LONG = { timeoutMs: 1_800_000 };
 const ANSWER = [

@@ -1,14 +1,15 @@
 // What the bot adds to a homeserver's round trip, and its restart and memory with many rooms.
 // Usage: npm run bench -- matrix [MESSAGES] [ROOMS]
+
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createScratch, type RunningProgram, startModelServer, waitFor } from "@cambium/testkit";
 import { ClientEvent, type MatrixEvent, MatrixEventEvent } from "matrix-js-sdk";
+import { freePort } from "../config/free-port.ts";
 import { obtainSynapse } from "../matrix/obtain.ts";
 import { type Registered, register, startPerson } from "../matrix/people.ts";
 import { startSynapse } from "../matrix/synapse.ts";
-import { freePort } from "../real/servers.ts";
 
 const BOT = join(import.meta.dirname, "../../apps/bot/bin/cambium-bot.js");
 const MESSAGES = Number(process.argv[2] ?? 30);

@@ -2,8 +2,9 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createScratch, type Fault, type Responder, startModelServer, waitFor } from "@cambium/testkit";
+import { freePort } from "../config/free-port.ts";
 import { randomFrom } from "./random.ts";
-import { freePort, type Reply, startBot, webhookAt } from "./webhook.ts";
+import { type Reply, startBot, webhookAt } from "./webhook.ts";
 
 export interface SoakPlan {
   seed: number;

@@ -1,11 +1,10 @@
 import { Agent, request } from "node:http";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import type { JsonObject } from "@cambium/protocol";
 import { type RunningProgram, type Scratch, waitFor } from "@cambium/testkit";
 
 const PROGRAM = join(import.meta.dirname, "../../apps/bot/bin/cambium-bot.js");
-const TOKEN = "a-token-for-this-run-only";
+export const TOKEN = "a-token-for-this-run-only";
 const agent = new Agent({ keepAlive: true });
 
 export interface Reply {
@@ -20,14 +19,6 @@ export interface Webhook {
   post(chatId: string, id: string, content: string): Promise<number>;
   replies(chatId: string): Promise<Reply[]>;
   ready(): Promise<void>;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 export function webhookAt(port: number): Webhook {

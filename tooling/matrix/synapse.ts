@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { JsonObject } from "@cambium/protocol";
 import { createScratch, type RunningProgram, waitFor } from "@cambium/testkit";
-import { freePort } from "../real/servers.ts";
+import { freePort } from "../config/free-port.ts";
 import type { Python } from "./obtain.ts";
 
 export interface Synapse extends AsyncDisposable {

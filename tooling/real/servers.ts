@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { createScratch, modelEnv, type RunningProgram, type Scratch, type Wire, waitFor } from "@cambium/testkit";
+import { freePort } from "../config/free-port.ts";
 import { buildTinyModel } from "./tiny-model.ts";
 
 export const MODEL = "tiny";
@@ -62,12 +61,4 @@ async function whenReady(scratch: Scratch, running: RunningProgram, port: number
   if (await answers()) return { url, env: (wire = "chat") => modelEnv(wire, url, MODEL), stop };
   await stop();
   throw new Error(`The server did not start:\n${running.stderr}`);
-}
-
-export async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { globSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { createScratch, hasBubblewrap, startModelServer } from "@cambium/testkit";
+import { createScratch, hasBubblewrap, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
+import { openRoom } from "../../../tooling/data-folders/room.ts";
 import { stageOf } from "../../../tooling/data-folders/stage.ts";
 import { PROGRAMS, ROOT } from "../../../tooling/pack/packages.ts";
 
@@ -19,7 +20,7 @@ test.skipIf(!hasBubblewrap()).each(KEPT)("the data folder in %s opens whole", { 
   await using scratch = createScratch({ git: false });
   for (const folder of [scratch.home, scratch.project]) rmSync(folder, { recursive: true });
   execFileSync("tar", ["--no-same-owner", "-xzf", join(FOLDER, archive)], { cwd: scratch.root });
-  const { cambium, bot } = stageOf(scratch, server);
+  const { cambium, operate, bot } = stageOf(scratch, server);
   const output = async (...args) => (await cambium(...args)).stdout;
   // The session remembers the address of the server that it was written with.
   const say = (prompt) => output("--session", "work", "--base-url", server.baseUrl("anthropic"), "-p", prompt);
@@ -47,14 +48,30 @@ test.skipIf(!hasBubblewrap()).each(KEPT)("the data folder in %s opens whole", { 
   expect(scratch.read("sum.js")).toContain("a - b");
   await say("/rewind 1 --files --yes");
 
-  server.enqueue(call("tasks_list", {}), "One task.");
-  await bot([["What is planned?", "One task."]]);
-  const chat = server.requests.at(-1);
-  expect(chat.text).toContain("Remind me about the oak.");
-  expect(chat.results.at(-1).text).toContain("Count the rings.");
-  expect(
-    chat.tools.map(({ name }) => name),
-    "The chat is still an admin's.",
-  ).toContain("bash");
+  const { events: letters } = await operate("dlq", "list", "--output", "json");
+  expect(letters).toMatchObject([{ chat: "webhook:yard", excerpt: "How is the elm?" }]);
+  await bot(async ({ say, webhook }) => {
+    server.enqueue(call("tasks_list", {}), "One task.");
+    await say("What is planned?", "One task.");
+    const chat = server.requests.at(-1);
+    expect(chat.text).toContain("Remind me about the oak.");
+    expect(chat.results.at(-1).text).toContain("Count the rings.");
+    expect(
+      chat.tools.map(({ name }) => name),
+      "The chat is still an admin's.",
+    ).toContain("bash");
+
+    expect((await webhook.replies("yard"))[0]).toMatchObject({ replyTo: "ash", content: "The ash is tall." });
+    server.enqueue("The elm is well.");
+    await operate("dlq", "replay", letters[0].id);
+    const replayed = await waitFor(async () => (await webhook.replies("yard"))[2]);
+    expect(replayed).toMatchObject({ replyTo: "elm", content: "The elm is well." });
+  });
   expect(server.refusals).toEqual([]);
+
+  expect(await output("sessions", "search", "yew")).toContain("The yew is old.");
+  await using kept = await openRoom(scratch);
+  expect((await kept.client.identity()).masterKey).toBe(kept.masterKey);
+  expect(kept.client.room(kept.room)).toMatchObject({ encrypted: true });
+  expect((await kept.client.event(kept.room, kept.event.event_id)).content.body).toBe("How is the yew?");
 });
