@@ -23,6 +23,7 @@ import { createJobReports } from "./job-reports.ts";
 import { threadOf } from "./message.ts";
 import type { MatrixOptions } from "./options.ts";
 import type { RoomPart } from "./part.ts";
+import { peerNotices } from "./peers.ts";
 import { chatOf, MATRIX, placeOf } from "./place.ts";
 import { deliver, destinationOf, partsOf } from "./posts/delivery.ts";
 import { remoteControl } from "./remote/remote-control.ts";
@@ -44,6 +45,7 @@ function partsFor(rooms: Rooms): RoomPart[] {
   const parts: RoomPart[] = [
     firstRoom(rooms),
     readReceipts(rooms),
+    peerNotices(rooms),
     remoteControl(rooms, { approvals, typing: busy }, working),
     redactions(rooms),
     busy,

@@ -8,6 +8,7 @@ import type {
   Log,
   Message,
   Origin,
+  Peers,
   Question,
   RequestMoment,
   SessionContext,
@@ -59,6 +60,7 @@ export interface MatrixOptions {
   jobs: JobLedger;
   /** Opens the job that puts a question to another conversation, or finds the one that already does. */
   consult(question: string, destination: SessionContext, asker: ToolContext): Promise<{ id: string; reused: boolean }>;
+  peers: Peers;
   /** The shared registry, as a conversation has it. */
   commands(chat: Chat): Promise<readonly Command[]>;
   /** The name and arguments of a line such as `/model fast`. */

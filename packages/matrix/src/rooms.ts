@@ -39,7 +39,11 @@ export interface Rooms extends MatrixOptions {
 }
 
 export function openRooms(options: MatrixOptions, client: MatrixClient, host: ChannelHost): Rooms {
-  const { operators, bots } = options.settings;
+  const { operators, delegates = {}, delegators } = options.settings;
+  const peers = [...Object.values(delegates), ...delegators].map((peer) =>
+    typeof peer === "string" ? peer : peer.bot,
+  );
+  const bots = [...options.settings.bots, ...peers];
 
   function roleOf(user: string): Role {
     if (user === client.userId || bots.includes(user) || client.note(`bot:${user}`)) return "agent";

@@ -19,6 +19,15 @@ const editPolicy = z.object({
   retain_turns: z.int().min(0).optional(),
 });
 
+const delegate = z.strictObject({
+  bot: userId,
+  channel: z.string().regex(/^[!#]\S+$/, 'expected a room\'s id or alias, such as "!project:example.org"'),
+  transport: z.literal("matrix").default("matrix"),
+});
+
+/** Strict, since a misspelt `tools` would give the job all of them. */
+const delegator = z.strictObject({ bot: userId, tools: z.array(text).optional(), review: z.boolean().optional() });
+
 function speaker(who: string) {
   return {
     provider: own(text.optional(), `The provider of ${who}.`),
@@ -49,6 +58,14 @@ export const matrixSettings = {
     ),
     operators: own(z.array(userId).default([]), "The people who may invite the bot, give it work and approve calls."),
     bots: own(z.array(userId).default([]), "Accounts that are bots. They need a mention, and are never operators."),
+    delegates: own(
+      z.record(text, delegate).optional(),
+      "The bots that delegate_to can give work to, by name, each with its id and the room in which it works.",
+    ),
+    delegators: own(
+      z.array(z.union([userId, delegator])).default([]),
+      "The bots that may give this one work. An entry can narrow the job's tools, or require a review.",
+    ),
     room_id: own(text.optional(), "The operators' room, by id or alias. Alerts go there."),
     private_rooms: own(z.record(userId, text).optional(), "Operators, each with the room that takes their sidebars."),
     sidebar_room: own(text.optional(), "The room for the sidebars of other operators, in place of room_id."),

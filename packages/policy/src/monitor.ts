@@ -149,7 +149,7 @@ async function instructionsOf(top: SessionContext): Promise<{ approvers_said: st
     const { origin } = entry;
     const text = entry.type === "input" ? textOf(entry.content) : entry.line;
     const half = MAX_INSTRUCTION_LENGTH / 2;
-    if (origin.role === "admin")
+    if (origin.role === "admin" || top.info.kind === "job")
       texts.push(text.length > 2 * half ? `${text.slice(0, half)} […] ${text.slice(-half)}` : text);
     // The first message usually holds the task, so it is the second oldest that makes room.
     if (texts.length > MAX_INSTRUCTIONS) texts.splice(1, 1);

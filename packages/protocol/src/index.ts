@@ -26,6 +26,7 @@ export * from "./message.ts";
 export * from "./observer.ts";
 export * from "./origin.ts";
 export * from "./outbox.ts";
+export * from "./peer.ts";
 export * from "./provider.ts";
 export * from "./remote-control.ts";
 export * from "./session.ts";

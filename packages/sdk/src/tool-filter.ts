@@ -8,13 +8,15 @@ export const TOOL_GROUPS = ["core", "file", "code", "data", "git", "web", "chat"
  */
 export function selectTools(features: readonly Feature[], filter: readonly string[] | undefined): Tool[] {
   const byName = new Map(features.flatMap((feature) => feature.tools ?? []).map((tool) => [tool.name, tool]));
-  const selected = (tool: Tool): boolean =>
-    [tool.name, ...(tool.groups ?? []), "all"].some((name) => filter?.includes(name));
-  const tools = [...byName.values()].filter((tool) => !filter || !tool.groups?.length || selected(tool));
+  const tools = [...byName.values()].filter((tool) => !filter || !tool.groups?.length || isSelected(tool, filter));
   const recall = byName.get("recall");
   if (!recall || tools.includes(recall)) return tools;
   const offered: Tool["offered"] = (session) => tools.some((tool) => tool.offered?.(session) ?? true);
   return [...tools, { ...recall, offered }];
+}
+
+export function isSelected({ name, groups = [] }: Tool, filter: readonly string[]): boolean {
+  return [name, ...groups, "all"].some((each) => filter.includes(each));
 }
 
 export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {

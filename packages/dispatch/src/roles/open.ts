@@ -13,6 +13,6 @@ export const OPEN_TO_ALL: ReadonlySet<string> = new Set([
 /** These escape the limits of an admin chat, or reach other conversations. Only an operator's turn has them. */
 export const OPERATORS_ONLY: ReadonlySet<string> = new Set([
   ...["run_js", "js_help", "background", "/shell", "/auto", "/permissions"],
-  ...["delegate", "job_status", "job_cancel", "job_resume", "ask_room", "/jobs", "/job"],
+  ...["delegate", "delegate_to", "job_status", "job_cancel", "job_resume", "ask_room", "/jobs", "/job"],
   ...["/cd", "/switch", "/fork", "/sessions", "/search"],
 ]);

@@ -61,6 +61,8 @@ export function describeJob(job: Job, chain: readonly Job[] = [job], next?: stri
   return [
     `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
     `Task: ${firstLine(spec.task, 200)}`,
+    ...(spec.external?.by ? [`Given to: ${spec.external.by}`] : []),
+    ...(spec.principal ? [`Asked for by: ${spec.principal.bot}, as its job ${spec.principal.job}`] : []),
     ...(spec.branch ? [`Worktree: ${spec.cwd} (branch ${spec.branch})`] : []),
     ...(spec.external && !outcome
       ? []

@@ -40,6 +40,8 @@ export interface JobRequest {
   overnight?: boolean;
   /** What a plan settles for one of its nodes. No model can ask for this. */
   assigned?: Required<Pick<JobSpec, "agent" | "model">> & { maxTurns: number | undefined };
+  /** What is settled for a request of a bot that may make one. `key` becomes that of the job's session. */
+  received?: Pick<JobSpec, "principal" | "only"> & { key: string };
 }
 
 /** Where a program's conversations hand in jobs and ask after them. */
@@ -76,8 +78,9 @@ export function openDesk(options: JobsOptions): Desk {
     return current(job);
   }
 
-  function requireRoom({ session, origin }: Asker): void {
-    if (rooms && origin.role !== "admin") throw new CambiumError("failed", "Only an operator can start a job.");
+  function requireRoom({ session, origin }: Asker, { principal }: Pick<JobSpec, "principal"> = {}): void {
+    if (rooms && !principal && origin.role !== "admin")
+      throw new CambiumError("failed", "Only an operator can start a job.");
     if (options.standingOf(session, origin.door).dryRun)
       throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budgetOf(session, origin).exhausted();
@@ -120,8 +123,8 @@ export function openDesk(options: JobsOptions): Desk {
   }
 
   async function delegate(request: JobRequest, asker: Asker): Promise<Job> {
-    const { task, review = false, attach_context, room, overnight, assigned } = request;
-    requireRoom(asker);
+    const { task, review = false, attach_context, room, overnight, assigned, received } = request;
+    requireRoom(asker, received);
     const { session, origin, call = null } = asker;
     const { doer } = settings;
     const home = await homeOf(room, asker);
@@ -132,7 +135,8 @@ export function openDesk(options: JobsOptions): Desk {
       settings.worktree && !assigned
         ? await (await import("./worktree.ts")).addWorktree(own.cwd, options.env)
         : { cwd: own.cwd };
-    const info = await journal.create({ kind: "job", cwd: place.cwd, parent: { session: session.info.id, call } });
+    const parent = { session: session.info.id, call };
+    const info = await journal.create({ kind: "job", key: received?.key, cwd: place.cwd, parent });
     const spec: JobSpec = {
       ...{ id: info.id, task, review, origin, project: own.cwd, ...place, model, effort },
       background: attach_context ? backgroundOf(session) : undefined,
@@ -140,6 +144,8 @@ export function openDesk(options: JobsOptions): Desk {
       room: home.info.id === session.info.id ? undefined : (home.info.key ?? undefined),
       approvalTimeoutSec: overnight ? OVERNIGHT_SEC : settings.approval_timeout_sec,
       agent: assigned?.agent,
+      principal: received?.principal,
+      only: received?.only,
       tools: options.toolsOf(home),
       limits: {
         max_turns: assigned?.maxTurns ?? doer.max_turns ?? options.maxTurns ?? DEFAULT_MAX_TURNS,
@@ -192,7 +198,7 @@ export function openDesk(options: JobsOptions): Desk {
         "failed",
         `Job ${job.id} is queued in another conversation: cambium jobs resume ${job.id}`,
       );
-    requireRoom(asker);
+    requireRoom(asker, job.spec);
     await workers.start(job, session, origin.door);
     return { job, started: true };
   }

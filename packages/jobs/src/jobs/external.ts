@@ -13,8 +13,9 @@ export interface ExternalRequest extends External, Pick<JobSpec, "task" | "room"
 /**
  * Does what a job needs next, going by its marks: dispatch it if it is queued, stop it if it has `cancelling`. It is
  * called when the job is opened or taken up, and after each change up to its end. It starts work without awaiting it.
+ * `again` has it called once more after that long, unless a change comes first.
  */
-export type Tend = (job: Job, restarted: boolean) => Promise<void>;
+export type Tend = (job: Job, restarted: boolean, again: (ms: number) => void) => Promise<void>;
 
 export type ExternalOutcome = Omit<LedgerFacts["job_outcome"], "calls" | "refused" | "resume"> &
   Partial<Pick<Job, "calls" | "refused">>;
@@ -55,6 +56,8 @@ export function createExternalJobs({ journal, observe, warn }: ExternalOptions):
     live.set(id, own);
     await observe(first);
     let tended: Job | undefined;
+    // The watch wakes now and then regardless. Unlike a timer, that goes by the clock also after a machine has slept.
+    let dueAt = 0;
 
     async function step(): Promise<void> {
       for (const entry of await journal.after(id, own.job.cursor)) {
@@ -62,11 +65,14 @@ export function createExternalJobs({ journal, observe, warn }: ExternalOptions):
         await observe(own.job, entry);
       }
       const { job } = own;
-      if (job === tended) return;
+      if (job === tended && Date.now() < dueAt) return;
       // Whoever wrote its end may have died before reporting it.
       if (job.finished) await report(journal, id);
-      await kinds.get(spec.external?.kind)?.(job, restarted && !tended);
-      tended = job;
+      let next = Number.POSITIVE_INFINITY;
+      await kinds.get(spec.external?.kind)?.(job, restarted && !tended, (ms) => {
+        next = Date.now() + ms;
+      });
+      [tended, dueAt] = [job, next];
     }
 
     own.ended = (async () => {
@@ -87,11 +93,11 @@ export function createExternalJobs({ journal, observe, warn }: ExternalOptions):
       return [...live.values()].map(({ job }) => job).filter(({ finished }) => !finished);
     },
     handle: (kind, tend) => void kinds.set(kind, tend),
-    async open({ task, review = false, room, kind, data, personal }, { session, origin, call = null }) {
+    async open({ task, review = false, room, personal, ...external }, { session, origin, call = null }) {
       const { cwd, model } = session.state.settings;
       const { id } = await journal.create({ kind: "job", cwd, parent: { session: session.info.id, call } });
       const spec: JobSpec = {
-        ...{ id, task, review, origin, room, askedIn: session.info.key ?? undefined, external: { kind, data } },
+        ...{ id, task, review, origin, room, askedIn: session.info.key ?? undefined, external },
         ...{ project: cwd, cwd, model, tools: [], limits: { max_turns: 0 }, contextEdit: {} },
       };
       const entries: EntryBody[] = [ledgerFact("job", spec), { type: "settings", change: { model, cwd } }];

@@ -6,6 +6,7 @@ import type {
   Json,
   ModelRef,
   Origin,
+  PeerAddress,
   Question,
   TurnStatus,
   Usage,
@@ -42,11 +43,23 @@ export interface JobSpec {
   continues?: string;
   /** Set if no worker of this program runs it. Its tools and limits then mean nothing. */
   external?: External;
+  /** Set if another bot asked for it. */
+  principal?: Principal;
+  /** The groups or names of the only tools that it has, those of MCP servers included. */
+  only?: readonly string[];
+}
+
+/** The bot that asked for a job, its own id for that, and the thread in which it is answered. */
+export interface Principal extends PeerAddress {
+  job: string;
+  thread?: string | undefined;
 }
 
 /** Another bot's work, or a question to another conversation, with whatever that kind needs to keep. */
 export interface External {
   kind: "remote" | "consultation";
+  /** Who does it, for its account. */
+  by?: string | undefined;
   data: Json;
 }
 

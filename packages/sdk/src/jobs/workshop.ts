@@ -4,13 +4,14 @@ import type { JobSpec, Standing } from "@cambium/jobs";
 import { checkoutOf, type Link, openLink, requireJob, runAttempt, type Workshop } from "@cambium/jobs/worker";
 import { fileLocks } from "@cambium/journal";
 import { APPROVAL_MODE, type ApprovalMode, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
-import type { EntryBody, Journal, SessionContext } from "@cambium/protocol";
+import type { EntryBody, Feature, Journal, SessionContext } from "@cambium/protocol";
 import type { SavedVariables } from "@cambium/tools/js";
 import { changesOf } from "@cambium/tools/undo";
 import { createHost, type Host } from "../host.ts";
 import { type HostOptions, journalOf } from "../services.ts";
 import type { Config } from "../settings.ts";
 import type { Surroundings } from "../surroundings.ts";
+import { isSelected } from "../tool-filter.ts";
 import { runner } from "../wiring/shell.ts";
 import type { Brief } from "./launch.ts";
 
@@ -106,7 +107,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       }
       const paths = pathsOf(brief, spec, spec.cwd);
       const agents = spec.agent && (await (await import("../plans/seat.ts")).seatOf(surroundings, spec.agent));
-      const features = [feature, ...(agents?.features ?? [])];
+      const features = [feature, ...narrowing(spec, feature), ...(agents?.features ?? [])];
       const options = { ...brief.options, ...agents, paths, features, js: { variables: { initial, onIncomplete } } };
       const host = await hostFor(surroundings, options, (standing) => standing);
       const session = await host.open({ key: spec.id, asSaved: true });
@@ -154,7 +155,7 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       });
       const host = await hostFor(
         surroundings,
-        { system, paths: pathsOf(brief, spec, cwd), features: [feature] },
+        { system, paths: pathsOf(brief, spec, cwd), features: [feature, ...narrowing(spec, feature)] },
         under,
       );
       const chosen = await host.access.select({ flags: { provider, model }, saved: spec.model });
@@ -171,6 +172,13 @@ function workshopOf(brief: Brief, journal: Journal, link: Link, closers: (() => 
       return session;
     },
   };
+}
+
+/** The `tools` setting would leave it the tools that have no group, such as those of MCP servers. */
+function narrowing({ only }: JobSpec, own: Feature): Feature[] {
+  if (!only) return [];
+  const kept = [...only, "recall", "edit_context", ...(own.tools ?? []).map(({ name }) => name)];
+  return [{ offers: (tool) => isSelected(tool, kept) }];
 }
 
 /** The link keeps the limits. A cost limit is named here too, so that a model without a price is refused. */

@@ -1,5 +1,5 @@
 import { inheritedEditPolicy } from "@cambium/context-edit";
-import { createJobs, type Jobs, jobSettings } from "@cambium/jobs";
+import { createJobs, type Jobs, jobSettings, type Standing } from "@cambium/jobs";
 import type { Feature, SessionContext } from "@cambium/protocol";
 import type { Services } from "../services.ts";
 import { selectTools } from "../tool-filter.ts";
@@ -18,8 +18,12 @@ export function loadLedger(): Promise<typeof import("@cambium/jobs/ledger")> {
   return import("@cambium/jobs/ledger");
 }
 
+export function standingOf({ policy, config }: Services, session: SessionContext, door: string): Standing {
+  return { ...policy.status(session, door), dryRun: session.state.settings.dryRun ?? config.values.dry_run };
+}
+
 export function features(services: Services, all: () => readonly Feature[]): Feature[] {
-  const { config, dirs, env, journal, budget, policy, access, options, runner } = services;
+  const { config, dirs, env, journal, budget, access, options, runner } = services;
   const own = options.features ?? [];
   // Another process can reach none of these, and without the program's guards a job could do more than its parent.
   const bound = options.journal || options.guard || own.some(({ aroundCall }) => aroundCall);
@@ -42,10 +46,7 @@ export function features(services: Services, all: () => readonly Feature[]): Fea
     budgetOf: (session, origin) => options.budgetOf?.(session.info, origin) ?? budget,
     toolsOf,
     editPolicyOf: (session) => inheritedEditPolicy(session, config.values),
-    standingOf: (session, door) => ({
-      ...policy.status(session, door),
-      dryRun: session.state.settings.dryRun ?? config.values.dry_run,
-    }),
+    standingOf: (session, door) => standingOf(services, session, door),
     select: (flags, saved) => access.select({ flags, saved }),
     launch: async (id, session, standing) =>
       (await import("../jobs/launch.ts")).launch(services, {

@@ -1,9 +1,10 @@
 import { createExternalJobs } from "@cambium/jobs/external";
 import { cancelJob, type Job, requireJob, settle } from "@cambium/jobs/ledger";
+import { createDelegation } from "@cambium/jobs/peers";
 import { openJournal } from "@cambium/journal";
 import { type Origin, type SessionContext, UNKNOWN_USAGE as usage } from "@cambium/protocol";
 import { waitFor } from "@cambium/testkit";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 
 const origin: Origin = { door: "matrix", sender: "@ann:test", role: "admin" };
 
@@ -58,4 +59,24 @@ test("after a restart only its kind settles a job, and it has the marks to go by
   const next = start();
   await next.jobs.takeUp(id);
   expect(await waitFor(() => next.seen[0])).toMatchObject({ id, marks, restarted: true });
+});
+
+test("a request that a restart has kept waiting for two minutes expires unsent, and no schedule can make one", async () => {
+  const { journal, jobs, open, start } = await setUp();
+  const { id } = await open();
+  await jobs.close();
+  vi.setSystemTime(Date.now() + 120_000);
+  onTestFinished(() => void vi.useRealTimers());
+  const [{ jobs: external }, send] = [start(), vi.fn()];
+  const delegates = { helper: { transport: "matrix", channel: "!0:test", bot: "@helper:test" } };
+  const delegation = createDelegation({ journal, external, delegates, mask: String } as never);
+  await delegation.start({ send, notes: () => [] } as never);
+  await external.takeUp(id);
+  const outcome = await waitFor(async () => (await requireJob(journal, id)).outcome);
+  expect(outcome).toMatchObject({ state: "failed", reason: expect.stringContaining("expired") });
+  const scheduled = { origin: { ...origin, door: "scheduler" } } as never;
+  await expect(delegation.feature.tools?.[0]?.run({ bot: "helper", task: "Count." }, scheduled)).rejects.toThrow(
+    "answers an operator",
+  );
+  expect(send).not.toHaveBeenCalled();
 });

@@ -27,6 +27,7 @@ export interface Rig extends AsyncDisposable {
   server: ModelServer;
   homeserver: Homeserver;
   bot: Bot;
+  warnings: { message: string; facts: object }[];
   room(members: string[], more?: Partial<RoomInfo>): Room;
   /** A room that the bot has made. */
   find(id: string): Room;
@@ -53,6 +54,8 @@ export async function startRig(configure: (scratch: Scratch) => ConfigInput = ()
   const scratch = createScratch();
   const server = await startModelServer({ script: obedient });
   const homeserver = createHomeserver();
+  const warnings: Rig["warnings"] = [];
+  const warn = (facts: object, message: string): void => void warnings.push({ message, facts });
 
   async function start(given: ConfigInput): Promise<void> {
     const usual = { operators: [ANN, BEN, PEER], bots: [PEER], project_roots: [scratch.project] };
@@ -60,6 +63,7 @@ export async function startRig(configure: (scratch: Scratch) => ConfigInput = ()
       cwd: scratch.project,
       env: { ...scratch.env(), ...server.env("anthropic"), DEPLOY_TOKEN: "hunter2-hunter2" },
       config: { ...given, matrix: { ...usual, ...given.matrix } },
+      log: { debug() {}, info() {}, warn, error: warn },
       parts: [(bot) => roomsPart(bot, async () => homeserver.client)],
     });
     await rig.bot.start();
@@ -97,7 +101,7 @@ export async function startRig(configure: (scratch: Scratch) => ConfigInput = ()
   }
 
   const rig: Rig = {
-    ...({ scratch, server, homeserver } as Rig),
+    ...({ scratch, server, homeserver, warnings } as Rig),
     room: (members, more) => roomOf(homeserver.addRoom(members, more)),
     find: (id) => roomOf(homeserver.client.room(id) as RoomInfo),
     async settled() {

@@ -8,14 +8,17 @@ import { jobsOf, loadLedger } from "../../wiring/jobs.ts";
 import type { BotServices } from "../part.ts";
 import { workingModel } from "./talker.ts";
 
+type Listener = (job: Job, entry?: Entry) => Promise<void>;
+
 /** Joins the channel and the jobs: what each needs of the other. */
 export function roomJobs(
   { journal, queue, config, log }: BotServices,
   host: () => Host,
   channel: () => MatrixChannel,
-): { ledger: JobLedger; rooms: HostOptions["jobs"]; external: ExternalJobs } {
+): { ledger: JobLedger; rooms: HostOptions["jobs"]; external: ExternalJobs; listen(listener: Listener): void } {
   const { matrix, reasoning_effort } = config.values;
-  const listeners: Parameters<JobLedger["listen"]>[0][] = [];
+  const listeners: Listener[] = [];
+  const listen = (listener: Listener): void => void listeners.push(listener);
 
   async function observe(job: Job, entry?: Entry): Promise<void> {
     const failed = (error: unknown): void =>
@@ -27,8 +30,9 @@ export function roomJobs(
   const external = createExternalJobs({ journal, observe, warn });
   return {
     external,
+    listen,
     ledger: {
-      listen: (listener) => void listeners.push(listener),
+      listen,
       async settle(id) {
         const { readJob, settle } = await loadLedger();
         const job = await readJob(journal, id);

@@ -11,6 +11,7 @@ import { roomConsultations } from "./consultations.ts";
 import { confineMoves, followRoom, returnIfOutside } from "./directories.ts";
 import { confineGuests } from "./guests.ts";
 import { roomJobs } from "./jobs.ts";
+import { roomPeers } from "./peers.ts";
 import { roomConfig, seatTalker, talkerFeature } from "./talker.ts";
 
 const CONFIGURATION = /(^|\/)\.(cambium|git)\/|(^|\/)\.(claude|codex|cursor)\/.*\.(json|toml|ya?ml)$/i;
@@ -35,8 +36,10 @@ export function roomsPart(
   const secrets = (): string[] => loaded?.secrets() ?? config.secrets;
   const jobs = roomJobs(bot, host, () => channel);
   const consultations = roomConsultations(bot, jobs.external, host, () => channel);
+  const peers = roomPeers(bot, jobs.external, host, secrets);
+  jobs.listen(peers.see);
   const channel = createMatrixChannel({
-    ...{ settings, connect, journal, secrets, checkImage },
+    ...{ settings, connect, journal, secrets, checkImage, peers },
     jobs: jobs.ledger,
     consult: consultations.ask,
     parseCommand: parseCommandLine,
@@ -52,7 +55,7 @@ export function roomsPart(
   const options = {
     canAsk: true,
     jobs: jobs.rooms,
-    features: [channel.feature, ...(talker.enabled ? [talkerFeature] : [])],
+    features: [channel.feature, peers.feature, ...(talker.enabled ? [talkerFeature] : [])],
     ...((provider || model) && { model: { provider, model } }),
   };
   const own = { name: MATRIX, config: roomConfig(config), options };

@@ -1,0 +1,126 @@
+import { readJobs } from "@cambium/jobs/ledger";
+import { waitFor } from "@cambium/testkit";
+import { expect, onTestFinished, test } from "vitest";
+import { stdioServer } from "../../../mcp/test/fixtures/servers.ts";
+import { HELPER, peerIn } from "./peer.ts";
+import { ANN, MENTION, PEER, relationOf, startRig } from "./rig.ts";
+import { order } from "./script.ts";
+import { openTerminal } from "./terminal.ts";
+
+async function setUp(entry: string | { bot: string } = HELPER, config = {}) {
+  const rig = await startRig(() => ({ ...config, matrix: { delegators: [entry], operators: [ANN, HELPER] } }));
+  onTestFinished(() => rig[Symbol.asyncDispose]());
+  const room = rig.room([ANN, HELPER, PEER], { name: "Site" });
+  await room.ask(ANN, `!cd ${rig.scratch.project}`);
+  return { rig, room, peer: peerIn(rig, room), jobs: () => readJobs(rig.bot.services.journal, {}) };
+}
+
+test("a request is one job in the room's project however often it comes, and only a person approves its calls", async () => {
+  const { rig, room, peer, jobs } = await setUp();
+  const task = order(["bash", { command: "echo once >> log.txt" }]);
+  const [first] = await Promise.all([peer.request("a1", task), peer.request("a1", task)]);
+  expect(relationOf(await peer.hears("accept", "a1")).event_id).toBe(first);
+  const id = await room.request();
+  await room.say(HELPER, `approve ${id}`, MENTION);
+  await room.say(HELPER, "!approve-all", MENTION);
+  await rig.settled();
+  expect(await room.ask(ANN, "!jobs")).toContain("waits for approval");
+  await room.say(ANN, `approve ${id}`);
+  expect((await peer.hears("result", "a1")).body).toContain('"state":"done"');
+  await room.waitForPost(/^Job \S+ is done.*Asked for by: @helper:test, as its job a1/s);
+
+  await rig.restart();
+  await peer.request("a1", task);
+  await peerIn(rig, rig.room([ANN, HELPER])).request("a1", task);
+  await peer.say("probe", "a1");
+  await peer.hears("result", "a1", 3);
+  const answers = (await rig.bot.services.journal.after(`${(await jobs())[0]?.id}`, 0)).filter(
+    (entry) => entry.type === "answer",
+  );
+  expect(answers.map(({ origin }) => origin.sender)).toEqual([ANN]);
+  expect([rig.scratch.read("log.txt"), (await jobs()).length]).toEqual(["once\n", 1]);
+});
+
+test("an entry narrows the tools of doer and reviewer, those of MCP servers included, and can require the review", async () => {
+  const entry = { bot: HELPER, tools: ["fs.read", "grep_files"], review: true };
+  const servers = { mcp_servers: { s: stdioServer({ tools: ["env"] }) }, mcp_wait_ms: 30_000 };
+  const { rig, room, peer, jobs } = await setUp(entry, servers);
+  await peer.request("a1", `hunter2-hunter2 ${"long ".repeat(1390)}`);
+  const { body } = await peer.hears("result", "a1");
+  expect(body).toMatch(/"reviewDue":true.*Cut short. The whole is in job/s);
+  expect(body).not.toContain("hunter2");
+  await peer.hears("review", "a1");
+  expect((await jobs())[0]?.outcome?.text.length).toBeGreaterThan(7000);
+  const offered = () => rig.server.requests.map(({ tools }) => tools.map(({ name }) => name).sort());
+  expect(offered()[0]).toEqual(["grep_files", "read_file", "recall"]);
+  expect(offered().at(-1)).toEqual(["grep_files", "read_file", "recall", "verdict"]);
+  await room.ask(ANN, "hello");
+  expect(offered().at(-1)?.join()).toMatch(/mcp/);
+});
+
+test("what cannot be taken is refused with the reason, and never runs afterwards", async () => {
+  const { rig, room, peer, jobs } = await setUp();
+  await peerIn(rig, room, PEER).request("stranger", "Count.");
+  await peer.request("unverified", "Count.", {}, { verified: false });
+  await peer.request("plain", "Count.", {}, { verified: false, encrypted: false });
+  await peer.request("late", "Count.", { expires: Date.now() - 1 });
+  await peer.request("far", "Count.", { hops: 4 });
+  await peer.request("long", "x".repeat(7001));
+  await peer.say("cancel", "cancelled");
+  await peer.say("probe", "probed");
+  const terminal = openTerminal(rig);
+  await terminal.connect("Site");
+  await peer.request("attached", "Count.");
+  await terminal.type("/rc off", /off/);
+  await terminal[Symbol.asyncDispose]();
+  await rig.restart();
+  const reasons = {
+    ...{ unverified: "matrix.trusted_keys", plain: "not encrypted", late: "expired", far: "limit is 3" },
+    ...{ long: "7001 bytes", cancelled: "cancelled before", probed: "never arrived", attached: "terminal" },
+  };
+  for (const [job, reason] of Object.entries(reasons)) {
+    await peer.request(job, "Count.");
+    expect((await peer.hears("refuse", job, 2)).body).toContain(reason);
+  }
+  expect(peer.heard("refuse", "stranger")[0]?.body).toContain("matrix.delegators");
+  expect([await jobs(), rig.server.requests]).toEqual([[], []]);
+});
+
+test("a malformed notice is logged, and neither it nor one for another bot reaches the conversation", async () => {
+  const { rig, room, peer } = await setUp();
+  const before = room.posts().length;
+  await room.say(ANN, "[cambium-job v9 request 1] hello", MENTION);
+  await peer.say("request", "a1", { hops: "many" }, "Count.");
+  await room.say(HELPER, `[cambium-job v1 probe a1] ${PEER}`, MENTION);
+  await rig.settled();
+  expect(rig.warnings.map(({ message }) => message)).toEqual(Array(2).fill("A malformed notice was ignored."));
+  expect(room.posts()).toHaveLength(before);
+  await room.ask(ANN, "hello");
+  expect(rig.server.requests[0]?.text).not.toContain("cambium-job");
+});
+
+test("an active root is a loop, only its requester cancels a job, and a queued job outlasts a restart", async () => {
+  const { rig, room, peer, jobs } = await setUp();
+  await peer.request("a1", "hang");
+  await rig.server.waitForRequest(1);
+  await peer.request("a2", "Count.", { root: "a1", hops: 2 });
+  expect((await peer.hears("refuse", "a2")).body).toContain("loop");
+  await peerIn(rig, room, PEER).say("cancel", "a1");
+  await peer.say("cancel", "a1", {}, "", { verified: false });
+  await peer.request("a3", "hang");
+  expect((await jobs()).map(({ state }) => state)).toEqual(["running", "queued"]);
+  await peer.say("cancel", "a1");
+  expect((await peer.hears("result", "a1")).body).toContain("Cancelled by @helper:test");
+
+  await rig.server.waitForRequest(2);
+  await peer.request("a4", "Count.");
+  await rig.restart();
+  expect((await peer.hears("result", "a3")).body).toContain('"state":"cancelled"');
+  expect((await peer.hears("result", "a4")).body).toContain('"state":"done"');
+
+  await peer.request("a5", "hang");
+  await peer.request("a6", "Count.");
+  await waitFor(async () => (await jobs()).at(-2)?.state === "running");
+  await rig.restart({});
+  expect((await peer.hears("result", "a6")).body).toContain("taken out of matrix.delegators");
+});
