@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { connectSession, journalOf } from "@cambium/sdk";
 import { SAMPLE_FIX } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { ALLOW, bash } from "./start.ts";
+import { ALLOW, bash, PROGRAM } from "./start.ts";
 import { count, IDLE, inTerminal, KEYS, readIt, terminalStage } from "./terminal-stage.ts";
 
 const PNG = Buffer.from(
@@ -115,6 +115,17 @@ inTerminal("a conversation in a terminal", () => {
     expect(String(raw)).toContain(PNG.toString("base64"));
     expect(text).not.toContain("hunter2");
     expect(pty.text()).toMatch(/\+ sum\.js\n {2}\+ shot one\.png/);
+  });
+
+  test("keeps an attached file's text out of the session's title, and out of the draft after a rewind", async () => {
+    const { open, scratch } = await terminalStage(["Seen."]);
+    const pty = await open();
+    await pty.enter("explain @sum.js please");
+    await pty.sees("Seen.");
+    await pty.enter("/rewind 1 --yes");
+    await pty.sees(/─\n› explain @sum\.js please$/);
+    const { events } = await scratch.run(PROGRAM, ["--list", "--output", "json"]);
+    expect(events).toMatchObject([{ title: "explain @sum.js please" }]);
   });
 
   test("completes commands, picks a model and saves it beside the file's comments, and rewinds", async () => {

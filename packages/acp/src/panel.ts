@@ -3,7 +3,7 @@ import type { Command } from "@cambium/protocol";
 import type { Backend, Status } from "./backend.ts";
 
 /** An editor has one mode picker, so plan mode stands among the approval modes. */
-const PLAN: SessionMode = { id: "plan", name: "Plan", description: "the agent only reads until you approve its plan" };
+const PLAN: SessionMode = { id: "plan", name: "Plan", description: "the agent only reads until you approve its plan." };
 
 export function modesOf({ modes }: Pick<Backend, "modes">): SessionMode[] {
   const approval = Object.entries(modes).map(([id, description]) => ({

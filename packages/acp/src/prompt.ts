@@ -1,9 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { CambiumError, type Content, decodeTextFile, type InputBody, textOf } from "@cambium/protocol";
+import { attachedFile, CambiumError, type Content, decodeTextFile, type InputBody, textOf } from "@cambium/protocol";
 import type { Backend, Conversation } from "./backend.ts";
-
-const ATTACHMENT = /^\n\n<file path=("(?:[^"\\]|\\.)*")>\n.*\n<\/file>\n*$/s;
 
 /** What an editor's prompt is to the session: a slash command or a message. */
 export async function inputOf(
@@ -29,12 +27,6 @@ export async function inputOf(
   return { type: "command", line: words.join("") };
 }
 
-/** The path of an attached file, if this text is one. */
-export function attachedPath(text: string): string | undefined {
-  const quoted = ATTACHMENT.exec(text)?.[1];
-  return quoted?.slice(1, -1).replace(/\\(["\\])/g, "$1");
-}
-
 async function contentOf(block: ContentBlock, conversation: Conversation): Promise<Content> {
   switch (block.type) {
     case "text":
@@ -47,19 +39,15 @@ async function contentOf(block: ContentBlock, conversation: Conversation): Promi
     case "resource": {
       const { resource } = block;
       const place = placeOf(resource.uri);
-      if ("text" in resource) return attachment(place, resource.text);
+      if ("text" in resource) return attachedFile(place, resource.text);
       const bytes = Buffer.from(resource.blob, "base64");
-      if (resource.mimeType?.startsWith("text/")) return attachment(place, decodeTextFile(bytes));
+      if (resource.mimeType?.startsWith("text/")) return attachedFile(place, decodeTextFile(bytes));
       if (/^image\/(?!svg)/.test(resource.mimeType ?? "")) return conversation.storeImage(bytes, place);
-      return attachment(place, `(${bytes.length} bytes of ${resource.mimeType ?? "binary data"}, not shown)`);
+      return attachedFile(place, `(${bytes.length} bytes of ${resource.mimeType ?? "binary data"}, not shown)`);
     }
     default:
       throw new CambiumError("failed", `A prompt cannot hold ${block.type}. Send text, files or images.`);
   }
-}
-
-function attachment(place: string, text: string): Content {
-  return { type: "text", text: `\n\n<file path=${JSON.stringify(place)}>\n${text}\n</file>\n\n` };
 }
 
 /** A selection's lines are in the fragment, as in `#L3:9`. */

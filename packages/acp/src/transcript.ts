@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ContentBlock, SessionUpdate, ToolCallContent } from "@agentclientprotocol/sdk";
 import {
+  attachedPath,
   type CallBlock,
   type CommandResult,
   type Content,
@@ -12,7 +13,6 @@ import {
   textOf,
 } from "@cambium/protocol";
 import type { Conversation } from "./backend.ts";
-import { attachedPath } from "./prompt.ts";
 import { codeBlock, describeCall, describeDiff, textContent } from "./tool-calls.ts";
 
 /** The keys of commands that stand for a click in the editor start with this. They are no part of the thread. */

@@ -10,7 +10,7 @@ import {
   type Label,
   passagesOf,
   randomId,
-  textOf,
+  wordsOf,
 } from "@cambium/protocol";
 import type { Database } from "./database.ts";
 import { requireSession } from "./sessions.ts";
@@ -57,7 +57,7 @@ export function appendEntries(
     if (body.type === "turn_start") turns += 1;
     if (body.type === "settings") cwd = body.change.cwd ?? cwd;
     if (body.type === "input")
-      title ||= textOf(body.content).trim().slice(0, TITLE_LENGTH).replace(/\s+/g, " ").toWellFormed();
+      title ||= wordsOf(body.content).trim().slice(0, TITLE_LENGTH).replace(/\s+/g, " ").toWellFormed();
     head = row.id;
     entries.push(toEntry({ ...row, cursor }));
   }

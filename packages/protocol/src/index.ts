@@ -1,6 +1,7 @@
 import "./node-version.ts";
 
 export * from "./abort.ts";
+export * from "./attachment.ts";
 export * from "./backoff.ts";
 export * from "./channel.ts";
 export * from "./command.ts";

@@ -6,9 +6,9 @@ import {
   type Journal,
   oneLine,
   type SessionInfo,
-  textOf,
   UNKNOWN_USAGE,
   type Usage,
+  wordsOf,
 } from "@cambium/protocol";
 
 export interface ExportOptions {
@@ -87,7 +87,7 @@ async function childrenOf(journal: Journal, info: SessionInfo, entries: readonly
 }
 
 function titleOf(entries: readonly Entry[]): string {
-  return oneLine(textOf(entries.find((entry) => entry.type === "input")?.content ?? []), TITLE_LENGTH);
+  return oneLine(wordsOf(entries.find((entry) => entry.type === "input")?.content ?? []), TITLE_LENGTH);
 }
 
 export function imagesOf(entry: Entry): ImageBlock[] {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { CREDENTIAL_PATH } from "@cambium/policy";
 import {
+  attachedFile,
   CambiumError,
   type Content,
   type JsonObject,
@@ -78,8 +79,5 @@ export async function attachment(host: Host, session: SessionContext, mention: s
       blob: await host.journal.putBlob(bytes),
     }),
   );
-  return [
-    { type: "text", text: `\n\n<file path=${JSON.stringify(path)}>\n${text}\n</file>` },
-    ...(await Promise.all(stored)),
-  ];
+  return [attachedFile(path, text), ...(await Promise.all(stored))];
 }

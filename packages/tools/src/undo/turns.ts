@@ -1,4 +1,4 @@
-import { CambiumError, type Entry, type SessionContext, textOf } from "@cambium/protocol";
+import { CambiumError, type Entry, type SessionContext, wordsOf } from "@cambium/protocol";
 import type { Moment } from "./timeline.ts";
 
 export interface Turn {
@@ -15,7 +15,7 @@ export async function turnsOf(session: SessionContext): Promise<Turn[]> {
     if (entry.type === "input" && start?.parent) {
       const number = turns.length + 1;
       const moment = { name: `the start of turn ${number}`, entry: start.parent, cursor: start.cursor, at: start.at };
-      turns.push({ number, prompt: textOf(entry.content), start: moment });
+      turns.push({ number, prompt: wordsOf(entry.content), start: moment });
     }
     start = entry.type === "turn_start" ? entry : undefined;
   }

@@ -1,4 +1,12 @@
-import { type CallBlock, type Content, type Entry, type Origin, printable, textOf } from "@cambium/protocol";
+import {
+  attachedPath,
+  type CallBlock,
+  type Content,
+  type Entry,
+  type Origin,
+  printable,
+  textOf,
+} from "@cambium/protocol";
 import { callTitle } from "../../call-title.ts";
 import { printableLine } from "../../printable-line.ts";
 import { clip, counted, hang, linesOf, paragraph, widthOf } from "../text/cells.ts";
@@ -10,16 +18,10 @@ export const DOOR = "terminal";
 const PREVIEW_LINES = 5;
 const MOST_COLUMNS = 4;
 const MOST_INPUT_LINES = 30;
-const ATTACHMENT = /^\n\n<file path=(".*")>\n/;
 
 /** `!ls` is journalled as the command `/shell ls`. */
 export const lineOf = (typed: string): string => typed.replace(/^!\s*/, "/shell ");
 export const typedAs = (line: string): string => line.replace(/^\/shell /, "!");
-
-/** A message's own words, without the files that were attached to it. */
-export function wordsOf(content: readonly Content[]): string {
-  return textOf(content.filter((block) => block.type !== "text" || !ATTACHMENT.test(block.text)));
-}
 
 export function inputRows(text: string, { door, sender }: Origin, width: number): string[] {
   const lines = linesOf(text);
@@ -33,8 +35,7 @@ export function inputRows(text: string, { door, sender }: Origin, width: number)
 
 export function attachmentRows(content: readonly Content[], width: number): string[] {
   return content.flatMap((block) => {
-    const name =
-      block.type === "image" ? `an image (${block.mediaType})` : ATTACHMENT.exec(block.text)?.[1]?.slice(1, -1);
+    const name = block.type === "image" ? `an image (${block.mediaType})` : attachedPath(block.text);
     return name ? [dim(`  + ${clip(printableLine(name, 1000), width - 4)}`)] : [];
   });
 }

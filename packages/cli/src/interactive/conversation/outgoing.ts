@@ -1,10 +1,10 @@
-import { type Content, type InputBody, type Origin, randomId, type Submission } from "@cambium/protocol";
+import { type Content, type InputBody, type Origin, randomId, type Submission, wordsOf } from "@cambium/protocol";
 import { printableLine } from "../../printable-line.ts";
 import { mentionsIn } from "../input/completion.ts";
 import { clip } from "../text/cells.ts";
 import { dim } from "../text/style.ts";
 import type { Backend, Conversation } from "./backend.ts";
-import { DOOR, lineOf, typedAs, wordsOf } from "./blocks.ts";
+import { DOOR, lineOf, typedAs } from "./blocks.ts";
 import { CYCLE_MODE } from "./transcript.ts";
 
 export const ORIGIN: Origin = { door: DOOR, sender: "user", role: "admin" };

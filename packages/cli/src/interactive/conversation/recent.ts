@@ -1,6 +1,6 @@
-import { type Entry, type EntryType, promptKey } from "@cambium/protocol";
+import { type Entry, type EntryType, promptKey, wordsOf } from "@cambium/protocol";
 import type { Conversation } from "./backend.ts";
-import { DOOR, typedAs, wordsOf } from "./blocks.ts";
+import { DOOR, typedAs } from "./blocks.ts";
 import { CYCLE_MODE } from "./transcript.ts";
 
 const SHOWN: EntryType[] = ["command", "turn_start", "input", "reply", "result", "turn_end"];

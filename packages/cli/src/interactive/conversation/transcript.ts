@@ -1,9 +1,18 @@
-import { type CallBlock, callsOf, type Entry, type Followed, type Label, promptKey, textOf } from "@cambium/protocol";
+import {
+  type CallBlock,
+  callsOf,
+  type Entry,
+  type Followed,
+  type Label,
+  promptKey,
+  textOf,
+  wordsOf,
+} from "@cambium/protocol";
 import type { Terminal } from "../terminal/terminal.ts";
 import { hang } from "../text/cells.ts";
 import { type MarkdownStream, markdownStream } from "../text/markdown.ts";
 import { green } from "../text/style.ts";
-import { answerRows, attachmentRows, endRows, inputRows, noticeRows, resultRows, typedAs, wordsOf } from "./blocks.ts";
+import { answerRows, attachmentRows, endRows, inputRows, noticeRows, resultRows, typedAs } from "./blocks.ts";
 import { commandRows } from "./command-output.ts";
 
 /** Shift-Tab's command. The status line shows what it did. */
