@@ -25,7 +25,7 @@ export const FLAGS = {
   tools: {
     value: "GROUPS",
     key: "tools",
-    help: "Comma-separated: core, file, code, git, web, data, chat, or tool names.",
+    help: "Comma-separated: core, file, code, git, web, data, chat, all, none, or tool names.",
   },
   "approval-mode": { value: "MODE", key: "approval_mode", help: "ask, edits, review, sandbox, allow or deny." },
   plan: { help: "Only read until you approve a plan." },
@@ -73,10 +73,15 @@ export function asksForJson(args: string[]): boolean {
   return args.some((arg, at) => arg === "--output=json" || (arg === "--output" && args[at + 1] === "json"));
 }
 
+/** Reads the value of `--output`, and refuses any but its two. */
+export function isJson(output = "text"): boolean {
+  if (output === "text" || output === "json") return output === "json";
+  throw new UsageError(`--output must be text or json, not "${output}".`);
+}
+
 function checked(flags: Flags): Flags {
   const { output, session, resume, fork, attach, prompt } = flags;
-  if (output !== undefined && output !== "text" && output !== "json")
-    throw new UsageError(`--output must be text or json, not "${output}".`);
+  isJson(output);
   if (session !== undefined && resume) throw new UsageError("Give --session or --resume, not both.");
   if ((fork || attach) && session === undefined && !resume)
     throw new UsageError(`--${fork ? "fork" : "attach"} needs --session or --resume.`);

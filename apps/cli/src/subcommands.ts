@@ -25,27 +25,35 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   },
   context: {
     help: "Print the instructions and memory for an agent, or Cambium's prompt.",
+    words: ["prompt", "rules", "skills", "--agent"],
     load: () => import("./subcommands/context.ts"),
   },
-  skill: { help: "List, install, remove or test skills.", load: () => import("./subcommands/skill.ts") },
+  skill: {
+    help: "List, install, remove or test skills.",
+    words: ["list", "install", "remove", "test"],
+    load: () => import("./subcommands/skill.ts"),
+  },
   models: { help: "List the models, with their windows and prices.", load: () => import("./subcommands/models.ts") },
   auth: {
     help: "Store, remove or inspect the credentials of providers.",
     words: ["login", "logout", "status", "methods"],
     load: () => import("./subcommands/auth.ts"),
   },
-
   provider: {
     help: "List and install provider presets, or show a model's route.",
     words: ["preset", "route", "auth"],
     load: () => import("./subcommands/provider.ts"),
   },
-
   trace: {
     help: "See what a session did: timeline, prompt, system, tools, usage or errors.",
+    words: ["timeline", "prompt", "system", "tools", "usage", "errors"],
     load: () => import("./subcommands/trace.ts"),
   },
-  audit: { help: "Verify, pin or expire what the audit holds.", load: () => import("./subcommands/audit.ts") },
+  audit: {
+    help: "Verify, pin or expire what the audit holds.",
+    words: ["verify", "pin", "expire"],
+    load: () => import("./subcommands/audit.ts"),
+  },
   jobs: {
     help: "List, show, await, cancel or resume delegated jobs, or answer their requests.",
     words: ["list", "show", "wait", "cancel", "review", "approve", "deny", "resume"],
@@ -120,6 +128,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     words: ["bash", "zsh", "fish"],
     load: () => import("./subcommands/completion.ts"),
   },
+  help: { help: "Print this help, or that of a command.", load: () => import("./subcommands/help.ts") },
 };
 
 export function findSubcommand(name: string): Subcommand {

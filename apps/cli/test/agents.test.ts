@@ -86,5 +86,5 @@ test("/spawn as a prompt exits with 3 when the subagent stops at a limit", async
   const { run } = await stage([call("read_file", { path: "sum.js" })], { git: false });
   const { code, stdout, stderr } = await run(["-p", "/spawn Look.", "--max-turns", "1"]);
   expect(code).toBe(3);
-  expect(stdout + stderr).toContain("Stopped at the limit of 1 model turns");
+  expect(stdout + stderr).toContain("Stopped at the limit of 1 model turn ");
 });

@@ -29,7 +29,7 @@ export function cast(parts) {
 export async function jobStage(parts, project = {}) {
   const { script, seen } = cast(parts);
   const staged = await stage(script, project);
-  const jobs = async () => JSON.parse((await staged.run(["jobs", "list", "--all", "--json"])).stdout);
+  const jobs = async () => JSON.parse((await staged.run(["jobs", "list", "--all", "--output", "json"])).stdout);
   return { ...staged, seen, jobs, reached: (role, count = 1) => waitFor(() => seen[role].length >= count) };
 }
 

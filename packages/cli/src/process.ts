@@ -19,8 +19,10 @@ export function describeFailure(error: unknown): { text: string; exitCode: numbe
   const code = error instanceof Error && "code" in error ? String(error.code) : undefined;
   const text =
     error instanceof Error ? (code ? error.message : `Internal error. Please report it.\n${error.stack}`) : error;
-  const isUsage = code === "config" || code?.startsWith("ERR_PARSE_ARGS");
-  return { text: String(text), exitCode: isUsage ? EXIT_CODES.usage : EXIT_CODES.failed };
+  // After its first sentence, Node's message only explains how to pass an argument that starts with a dash.
+  if (code?.startsWith("ERR_PARSE_ARGS"))
+    return { text: `${String(text).split(/\.\s/)[0]}. Add --help to see the usage.`, exitCode: EXIT_CODES.usage };
+  return { text: String(text), exitCode: code === "config" ? EXIT_CODES.usage : EXIT_CODES.failed };
 }
 
 /** Whatever is still open (a keep-alive socket, a tool that ignored its signal) must not hold the process. */

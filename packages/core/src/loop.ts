@@ -1,4 +1,4 @@
-import { type Ending, hasCode, type TurnEnd, type TurnState } from "@cambium/protocol";
+import { counted, type Ending, hasCode, type TurnEnd, type TurnState } from "@cambium/protocol";
 import { SUSPENDED } from "./abort.ts";
 import { runCalls } from "./calls.ts";
 import { requestReply } from "./request.ts";
@@ -65,7 +65,7 @@ function endingOf(
   if (maxTurns !== undefined && steps >= maxTurns) {
     if (fixedMaxTurns)
       return incomplete("The model did not finish in the turns it is given. Try again, or another model.");
-    return incomplete(`Stopped at the limit of ${maxTurns} model turns (--max-turns).`);
+    return incomplete(`Stopped at the limit of ${counted(maxTurns, "model turn")} (--max-turns).`);
   }
   const exhausted = budget.exhausted();
   return exhausted === undefined ? undefined : incomplete(exhausted);

@@ -10,14 +10,22 @@ import { EXIT_CODES, UsageError } from "../exit.ts";
 import { runOwned } from "../headless.ts";
 import { PROGRAM } from "../program.ts";
 
+const USAGE = `Usage: cambium demo
+
+A scripted model fixes a failing test in a temporary sample project. It needs no key and no network.
+`;
+
 const INTRODUCTION = `Cambium demo. The model is SCRIPTED: its replies are fixed, and no AI or network is involved.
 The loop, the tools and the journal are the real ones, at work in a temporary sample project.
 `;
 
 export async function run(args: string[]): Promise<number> {
-  if (args.length > 0 && args[0] !== "--help") throw new UsageError("cambium demo takes no arguments.");
+  if (args[0] === "--help" || args[0] === "-h") {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  if (args.length > 0) throw new UsageError("cambium demo takes no arguments.");
   process.stdout.write(INTRODUCTION);
-  if (args.length > 0) return 0;
 
   const folder = mkdtempSync(join(tmpdir(), "cambium-demo-"));
   try {

@@ -4,10 +4,10 @@ import { type Answer, type Journal, type Question, randomId } from "@cambium/pro
 import { journalOf, loadLedger, loadMask, readSurroundings } from "@cambium/sdk";
 import { confirm } from "../confirm.ts";
 import { EXIT_CODES, UsageError } from "../exit.ts";
-import { parseFlags } from "../flags.ts";
+import { isJson, parseFlags } from "../flags.ts";
 import { ORIGIN } from "../headless.ts";
 
-const USAGE = `Usage: cambium jobs [COMMAND] [--json]
+const USAGE = `Usage: cambium jobs [COMMAND] [--output json]
 
   list [--all]              The jobs in this directory, or everywhere
   show ID                   One job, with its report, review and usage
@@ -28,13 +28,14 @@ type Request = { id: string; who: string; question: Question };
 export async function run(args: string[]): Promise<number> {
   if (args[0] === "resume") return resume(args.slice(1));
   const flag = { type: "boolean" } as const;
-  const options = { json: flag, all: flag, job: flag, help: { ...flag, short: "h" } };
+  const options = { output: { type: "string" }, all: flag, job: flag, help: { ...flag, short: "h" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const [verb = "list", id, ...rest] = positionals;
   if (values.help) {
     process.stdout.write(USAGE);
     return 0;
   }
+  const json = isJson(values.output);
   const named = ["show", "wait", "cancel", "approve", "deny"].includes(verb);
   if (named ? !id || (rest.length > 0 && verb !== "deny") : id || !["list", "review"].includes(verb))
     throw new UsageError(USAGE.trimEnd());
@@ -42,7 +43,7 @@ export async function run(args: string[]): Promise<number> {
   const surroundings = await readSurroundings({ home: true });
   const [journal, mask, ledger] = await Promise.all([journalOf(surroundings), loadMask(surroundings), loadLedger()]);
   const say = (text: string, data: Parameters<typeof mask.json>[0]): number => {
-    process.stdout.write(`${values.json ? JSON.stringify(mask.json(data)) : printable(mask.text(text))}\n`);
+    process.stdout.write(`${json ? JSON.stringify(mask.json(data)) : printable(mask.text(text))}\n`);
     return 0;
   };
   const latest = async (wanted: (job: Job) => boolean): Promise<Job[]> => {

@@ -4,7 +4,7 @@ import { hasCode, type ModelRef } from "@cambium/protocol";
 import { createProvider, formatListing } from "@cambium/providers";
 import { type Access, createAccess, type ModelFlags } from "@cambium/providers/access";
 import { accessOptions } from "@cambium/sdk";
-import { UsageError } from "../exit.ts";
+import { isJson } from "../flags.ts";
 import { printWarnings, surroundingsOf } from "../start.ts";
 
 const USAGE = `Usage: cambium models [--provider NAME] [--model ID] [--base-url URL] [--config FILE] [--output text|json]
@@ -17,12 +17,12 @@ export async function run(args: string[]): Promise<number> {
   const help = { type: "boolean", short: "h" } as const;
   const options = { provider: text, model: text, "base-url": text, config: text, output: text, help };
   const { values } = parseArgs({ args, options });
-  const { provider, model, output = "text" } = values;
+  const { provider, model } = values;
   if (values.help) {
     process.stdout.write(USAGE);
     return 0;
   }
-  if (output !== "text" && output !== "json") throw new UsageError(`--output must be text or json, not "${output}".`);
+  const json = isJson(values.output);
 
   const surroundings = await surroundingsOf({ config: values.config });
   printWarnings(surroundings);
@@ -39,7 +39,7 @@ export async function run(args: string[]): Promise<number> {
   const { models, problem } = listing;
   if (problem) process.stderr.write(`cambium: The catalogue is not available: ${printable(problem)}\n`);
   if (models.length === 0 && !problem) process.stderr.write(`cambium: ${current.provider} lists no models.\n`);
-  const lines = output === "json" ? models.map((row) => JSON.stringify(row)) : [printable(formatListing(listing))];
+  const lines = json ? models.map((row) => JSON.stringify(row)) : [printable(formatListing(listing))];
   if (models.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
   return problem && models.length === 0 ? 1 : 0;
 }

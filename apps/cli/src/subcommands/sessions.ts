@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { findTarget } from "@cambium/sdk";
 import { UsageError } from "../exit.ts";
+import { isJson } from "../flags.ts";
 import { listSessions } from "../list.ts";
 import { savedSession, withJournal } from "../saved-session.ts";
 import { surroundingsOf } from "../start.ts";
@@ -48,7 +49,7 @@ export async function run(args: string[]): Promise<number> {
 function list(args: string[]): Promise<number> {
   const options = { here: { type: "boolean" }, output: { type: "string" }, config: { type: "string" } } as const;
   const { here, ...flags } = parseArgs({ args, options }).values;
-  if (!["text", "json"].includes(flags.output ?? "text")) throw new UsageError("--output takes text or json.");
+  isJson(flags.output);
   return listSessions(flags, here ? process.cwd() : undefined);
 }
 

@@ -2,9 +2,10 @@ import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { readSurroundings, runSkillRequest, skillRequest } from "@cambium/sdk";
 import { UsageError } from "../exit.ts";
+import { isJson } from "../flags.ts";
 import { printWarnings } from "../start.ts";
 
-const USAGE = `Usage: cambium skill [list] [--json]
+const USAGE = `Usage: cambium skill [list] [--output json]
        cambium skill install PATH | GIT-URL[#FOLDER] [--force]
        cambium skill remove NAME
        cambium skill test PATH | NAME
@@ -18,7 +19,7 @@ export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { force: flag, json: flag, config: { type: "string" }, help: { ...flag, short: "h" } },
+    options: { force: flag, output: { type: "string" }, config: { type: "string" }, help: { ...flag, short: "h" } },
   });
   if (values.help) {
     process.stdout.write(USAGE);
@@ -26,10 +27,11 @@ export async function run(args: string[]): Promise<number> {
   }
   const [action, target = "", extra] = positionals;
   if (extra !== undefined) throw new UsageError(`Name one skill at a time; "${extra}" is a second.`);
+  const json = isJson(values.output);
   const request = skillRequest(action, target, values.force ?? false);
   const surroundings = await readSurroundings({ home: true, configFile: values.config });
   printWarnings(surroundings);
   const { ok = true, text, data } = await runSkillRequest(surroundings, request);
-  process.stdout.write(`${values.json ? JSON.stringify(data ?? { ok, text }) : printable(text)}\n`);
+  process.stdout.write(`${json ? JSON.stringify(data ?? { ok, text }) : printable(text)}\n`);
   return ok ? 0 : 1;
 }

@@ -1,5 +1,5 @@
 import { printable, table } from "@cambium/protocol";
-import { UsageError } from "../../exit.ts";
+import { isJson } from "../../flags.ts";
 
 export function say(text: string): number {
   process.stdout.write(`${printable(text).trimEnd()}\n`);
@@ -13,8 +13,6 @@ export function list<Item>(
   heading: string[],
   cells: (item: Item) => string[],
 ): number {
-  if (output === "json") return say(items.map((item) => JSON.stringify(item)).join("\n"));
-  if (output !== undefined && output !== "text")
-    throw new UsageError(`--output must be text or json, not "${output}".`);
+  if (isJson(output)) return say(items.map((item) => JSON.stringify(item)).join("\n"));
   return say(table([heading, ...items.map(cells)]));
 }

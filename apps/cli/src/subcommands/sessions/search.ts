@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { homeDirs, journalOf, searchConversations } from "@cambium/sdk";
 import { UsageError } from "../../exit.ts";
+import { isJson } from "../../flags.ts";
 import { standaloneMask } from "../../masking.ts";
 
 const USAGE = `Usage: cambium sessions search WORDS… [--here] [--limit N] [--output text|json]
@@ -31,14 +32,14 @@ export async function run(args: string[]): Promise<number> {
   if (words === "") throw new UsageError("Say what to look for: cambium sessions search WORDS.");
   if (!Number.isInteger(limit) || limit < 1 || limit > 500)
     throw new UsageError("--limit takes a number from 1 to 500.");
-  if (!["text", "json"].includes(values.output)) throw new UsageError("--output takes text or json.");
+  const json = isJson(values.output);
 
   const mask = await standaloneMask();
   const journal = await journalOf({ dirs: homeDirs(process.env) });
   const query = { words, limit, cwd: values.here ? process.cwd() : undefined };
   const { text, data } = await searchConversations(journal, query).finally(journal.close);
   const masked = (_key: string, value: unknown): unknown => (typeof value === "string" ? mask.text(value) : value);
-  if (values.output === "json") {
+  if (json) {
     for (const hit of data) process.stdout.write(`${JSON.stringify({ type: "match", ...hit }, masked)}\n`);
   } else (data.length > 0 ? process.stdout : process.stderr).write(`${printable(mask.text(text))}\n`);
   return 0;

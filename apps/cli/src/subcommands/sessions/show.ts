@@ -3,20 +3,21 @@ import { printable } from "@cambium/cli";
 import { hasCode, type Journal, modelKey, replay, type SessionInfo } from "@cambium/protocol";
 import { loadMask } from "@cambium/sdk";
 import { UsageError } from "../../exit.ts";
+import { isJson } from "../../flags.ts";
 import { nameOf, savedSession, withJournal } from "../../saved-session.ts";
 import { surroundingsOf } from "../../start.ts";
 
 export async function run(args: string[]): Promise<number> {
   const options = { output: { type: "string", default: "text" }, config: { type: "string" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  if (!["text", "json"].includes(values.output)) throw new UsageError("--output takes text or json.");
+  const json = isJson(values.output);
   if (positionals.length > 1) throw new UsageError("Name one session.");
   const surroundings = await surroundingsOf({ config: values.config });
   const mask = await loadMask(surroundings);
   const facts = await withJournal(surroundings, async (journal) =>
     mask.json(await factsOf(journal, await savedSession(journal, positionals[0], surroundings.cwd))),
   );
-  if (values.output === "json") {
+  if (json) {
     process.stdout.write(`${JSON.stringify({ type: "session", ...facts })}\n`);
     return 0;
   }
