@@ -132,7 +132,7 @@ export function createInstructions(options: InstructionsOptions): Instructions {
 
   const reload: Command = defineCommand({
     name: "reload",
-    description: "Read the instruction files, skills and memory again",
+    description: "Read the instruction files, skills and memory again.",
     async run(_args, { session, cwd }) {
       const problems = new Set<string>();
       await options.rereadFrame?.().catch((error: unknown) => problems.add(messageOf(error)));

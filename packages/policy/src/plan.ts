@@ -57,7 +57,7 @@ export function createPlanMode({ plan: startsOn = false, canAsk }: PolicyOptions
   const command = defineCommand({
     name: "plan",
     usage: "[on|off|status]",
-    description: "Toggle plan mode, in which the agent only reads until you approve its plan",
+    description: "Toggle plan mode, in which the agent only reads until you approve its plan.",
     immediate: true,
     effects: (args, session) =>
       wanted(args, session) === isOn(session)

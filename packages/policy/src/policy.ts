@@ -41,7 +41,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     name: "permissions",
     usage: "[mode|allow|grant|revoke|explain …]",
     description: [
-      "Show or change the approval mode, rules and sandbox grants",
+      "Show or change the approval mode, rules and sandbox grants.",
       "mode NAME                ask, edits, review, sandbox, allow or deny",
       "allow RULE [--session]   such as bash(npm test*), for this project",
       "grant network | directory DIR | command PATTERN [--session]   widens the sandbox",

@@ -46,7 +46,7 @@ export const tasksCommand: Command = defineCommand({
   name: "tasks",
   aliases: ["todos"],
   usage: "[clear]",
-  description: "Show the agent's task list, or clear it",
+  description: "Show the agent's task list, or clear it.",
   immediate: true,
   async run(args, { session }) {
     if (args === "clear") {

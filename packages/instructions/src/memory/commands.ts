@@ -10,7 +10,7 @@ export function memoryCommands(host: MemoryHost): Command[] {
   const remember = defineCommand({
     name: "remember",
     usage: "[--global|--project|--chat] FACT [#tag…]",
-    description: "Save a fact for later sessions",
+    description: "Save a fact for later sessions.",
     async run(args, { session, origin }) {
       const flag = SCOPE_FLAG.exec(args);
       const fact = args.replace(SCOPE_FLAG, "");
@@ -34,7 +34,7 @@ export function memoryCommands(host: MemoryHost): Command[] {
   const recall = defineCommand({
     name: "recall",
     usage: "[WORDS|#tag|--tags]",
-    description: "Search memories and daily logs, or list their tags",
+    description: "Search memories and daily logs, or list their tags.",
     immediate: true,
     async run(args, { session }) {
       const memories = searchMemory(host.siteOf(session), session, args === "--tags" ? "" : args);
@@ -43,7 +43,7 @@ export function memoryCommands(host: MemoryHost): Command[] {
   });
   const flush = defineCommand({
     name: "flush",
-    description: "Have the model save what should last from this conversation to the daily log",
+    description: "Have the model save what should last from this conversation to the daily log.",
     async run(_args, { session, signal, origin }) {
       if (isDryRun(host.siteOf(session), session)) return { text: "Dry run: /flush was not run." };
       return { text: await (await import("./flush.ts")).flushMemory(host, session, signal, origin) };

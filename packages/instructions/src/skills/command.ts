@@ -10,7 +10,7 @@ export function skillCommand(options: SiteOptions): Command {
     aliases: ["skills"],
     usage: "[list|install|remove|test|enable|disable|reset …]",
     description: [
-      "List, install, test or switch skills",
+      "List, install, test or switch skills.",
       "install PATH | GIT-URL[#FOLDER] [--force]",
       "remove NAME",
       "test PATH | NAME    checks it and runs its tests",

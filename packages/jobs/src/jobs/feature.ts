@@ -86,7 +86,7 @@ export function createJobs(options: JobsOptions): Jobs {
   const commands = [
     defineCommand({
       name: "jobs",
-      description: "List this conversation's delegated jobs",
+      description: "List this conversation's delegated jobs.",
       immediate: true,
       run: async (_args, context) => (await import("./commands.ts")).listJobs(await desk(), context),
     }),
@@ -94,7 +94,7 @@ export function createJobs(options: JobsOptions): Jobs {
       name: "job",
       usage: "[ID | start|cancel|resume|approve|deny …]",
       description: [
-        "Show, start, cancel or resume a job, or answer its request",
+        "Show, start, cancel or resume a job, or answer its request.",
         "start [--review] [--overnight] TASK   --overnight lets its requests wait a day",
         "cancel ID",
         "resume ID                 continue an incomplete job, or start one that was left queued",
