@@ -80,3 +80,14 @@ test("a key that has no place here is ignored with a word on what does its job",
   expect(stderr).toMatch(/maxToolIterations .* is ignored\. Use max_turns/);
   expect(stderr).toContain("Did you mean run_js_mode?");
 });
+
+test("/session names the folder that cambium trace reads, unless nothing is recorded", async () => {
+  const { run, scratch } = await stage(["Recorded."]);
+  const shown = async () => (await run(["--session", "k", "-p", "/session"])).stdout;
+  await run(["--session", "k", ...GO]);
+  const [, folder] = /^Audit +(.+)$/m.exec(await shown());
+
+  expect((await run(["trace", "timeline", folder])).stdout).toContain("Recorded.");
+  scratch.configure({ audit: { enabled: false } });
+  expect(await shown()).not.toContain("Audit");
+});

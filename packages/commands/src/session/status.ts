@@ -65,16 +65,18 @@ export async function showSession(
   const { id, key, turns, createdAt } = await currentInfo(session);
   const edits = (await surroundings.pendingEdits(session)).length;
   const file = origin.role === "admin" ? (surroundings.journalFile ?? null) : undefined;
+  const audit = origin.role === "admin" ? surroundings.auditFolder(id) : undefined;
   const rows = [
     ["Id", id],
     ...(key === null ? [] : [["Key", key]]),
     ...(file === undefined ? [] : [["Journal", file ?? "kept by the program that opened it"]]),
+    ...(audit === undefined ? [] : [["Audit", audit]]),
     ["Started", localTime(createdAt)],
     ["Turns", String(turns)],
     ["Edits to undo", String(edits)],
   ];
   const started_at = new Date(createdAt).toISOString();
-  return { text: table(rows), data: { id, key, journal: file, started_at, turns, pending_edits: edits } };
+  return { text: table(rows), data: { id, key, journal: file, audit, started_at, turns, pending_edits: edits } };
 }
 
 export function localTime(time: number): string {

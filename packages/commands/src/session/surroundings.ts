@@ -17,6 +17,8 @@ export interface CommandSurroundings {
   cwd: string;
   /** The journal's file, unless it lives in memory. */
   journalFile: string | undefined;
+  /** Where a session's requests and calls are recorded, if they are. */
+  auditFolder(id: string): string | undefined;
   dryRun: boolean;
   /** The facts that a fresh conversation takes over from the one before it. */
   lastingFacts: readonly string[];

@@ -10,13 +10,16 @@ import { pendingEdits } from "@cambium/tools/undo";
 import { journalFile } from "../journal-file.ts";
 import { checkMove } from "../moving.ts";
 import type { Services } from "../services.ts";
+import { auditDirOf } from "./audit.ts";
 import { readsHome } from "./instructions.ts";
 /** Every slash command: the features', those about the session itself, and the Markdown files'. */
 export function commandsOf(services: Services, features: readonly Feature[]): Commands {
   const { cwd, config, policy, options } = services;
+  const auditDir = config.values.audit.enabled ? auditDirOf(services) : undefined;
   const own = sessionCommands({
     cwd,
     journalFile: options.journal ? undefined : journalFile(services),
+    auditFolder: (id) => auditDir && join(auditDir, id),
     dryRun: config.values.dry_run,
     // Clearing the conversation must not loosen a mode that was chosen in it.
     lastingFacts: [EXPLORER, APPROVAL_MODE],
