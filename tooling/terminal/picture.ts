@@ -1,5 +1,5 @@
 // Writes docs/terminal.svg from a run of the built program. The tools are real; the model's replies are scripted.
-// Usage, after a build: node --conditions=@cambium/source tooling/terminal/picture.ts
+// Usage: npm run script -- tooling/terminal/picture.ts
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createScratch, SAMPLE_FIX, startModelServer } from "@cambium/testkit";

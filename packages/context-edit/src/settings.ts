@@ -38,7 +38,7 @@ export const contextSettings = {
     paths: true,
   }),
   context_warn_pct: percent(75, "How full the window is when warnings start, and the pressure cadence allows edits."),
-  context_high_pct: percent(90, "How full the window is when the warning turns orange."),
+  context_high_pct: percent(90, "How full the window is when the warning turns magenta."),
   context_crit_pct: percent(95, "How full the window is when the warning turns red."),
   context_compact_pct: percent(90, "How full the window is when older history is summarised."),
   context_compact_bytes: setting(z.int().positive().default(900_000), {
