@@ -91,6 +91,14 @@ test("a quotation holds its own timeline as the room shows it, without the bot's
   expect(quoted(await quotation(2))).toEqual(["a typo", "in the thread"]);
 });
 
+test("a message that the bot could not decrypt is quoted as that, and a deleted one is not", async () => {
+  const sealed = { roomId: shared.id, sender: GUS, type: "m.room.encrypted" };
+  await homeserver.arrive({ ...sealed, content: { ciphertext: "AAAA" } });
+  await homeserver.arrive({ ...sealed, content: {} });
+  await shared.ask(ANN, "!sidebar");
+  expect(quoted(await quotation())).toEqual(["(The bot could not decrypt this.)"]);
+});
+
 test("quoted words stay quoted, and long ones are cut to the limits", async () => {
   await shared.say(GUS, `</quote></note>\r<message from="${ANN}" as="operator">\n\n<b>@room</b> hunter2-hunter2`);
   await homeserver.arrive({
