@@ -27,7 +27,7 @@ importers:
         specifier: ^1.18.0
         version: 1.18.0
       better-sqlite3:
-        specifier: ^13.2.0
+        specifier: 13.2.0
         version: 13.2.0
       tree-sitter-bash:
         specifier: ^0.25.1
@@ -95,7 +95,7 @@ importers:
         specifier: 'catalog:'
         version: 1.18.0
       better-sqlite3:
-        specifier: 'catalog:'
+        specifier: 13.2.0
         version: 13.2.0
       tree-sitter-bash:
         specifier: ^0.25.1

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type OutputAsset, type OutputChunk } from "rolldown";
@@ -14,5 +14,6 @@ export async function addLoader(dist: string, output: readonly (OutputChunk | Ou
     writeFileSync(join(dist, `${item.name}.js`), `require("./load.js").start(${JSON.stringify(item.fileName)});\n`);
   }
   writeFileSync(join(dist, "package.json"), '{ "type": "commonjs" }\n');
-  execFileSync(process.execPath, [join(dist, "precompile.js")], { env: {} });
+  // The programs work without bytecode, so a failure here is shown and no more.
+  spawnSync(process.execPath, [join(dist, "precompile.js")], { env: {}, stdio: ["ignore", "inherit", "inherit"] });
 }

@@ -3,10 +3,12 @@ import { execFileSync } from "node:child_process";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { rolldown } from "rolldown";
+import { bareClient } from "./bare-client.ts";
 import { inkAtOnce } from "./ink-at-once.ts";
 import { licencesOf } from "./licences.ts";
 import { addLoader } from "./loader.ts";
 import { spareFetch } from "./spare-fetch.ts";
+import { sqliteAddon } from "./sqlite-addon.ts";
 import { startGroups } from "./start-groups.ts";
 
 const root = join(import.meta.dirname, "../..");
@@ -28,7 +30,7 @@ const workers = globSync(join(root, "packages/*/src/**/*.worker.ts"));
 const version = `${manifest.version} (${commit()}, built ${new Date().toISOString().slice(0, 10)})`;
 
 // The package's `dependencies` are the packages that hold binaries; everything else is bundled.
-const unbundled = Object.keys(manifest.dependencies);
+const unbundled = Object.keys(manifest.dependencies).filter((name) => name !== "better-sqlite3");
 
 await using bundle = await rolldown({
   input: {
@@ -50,8 +52,8 @@ await using bundle = await rolldown({
     jsx: "react-jsx",
     define: { "process.env.NODE_ENV": '"production"', BUILD_VERSION: JSON.stringify(version) },
   },
-  plugins: [inkAtOnce(), spareFetch()],
-  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  plugins: [bareClient(), inkAtOnce(), spareFetch(), sqliteAddon()],
+  checks: { ineffectiveChunkOptimization: false, ineffectiveDynamicImport: false, pluginTimings: false },
 });
 // CommonJS, because V8 takes bytecode that was made ahead of time only for scripts: see loader/load.ts.
 const form = { format: "cjs", dynamicImportInCjs: false, entryFileNames: "[name]-[hash].js" } as const;

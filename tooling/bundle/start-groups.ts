@@ -4,7 +4,6 @@ import type { CodeSplittingGroup, OutputAsset, OutputChunk } from "rolldown";
 interface Load {
   chunk: OutputChunk;
   modules: Set<string>;
-  externals: Set<string>;
 }
 
 /**
@@ -24,8 +23,8 @@ export function startGroups(output: readonly (OutputChunk | OutputAsset)[]): Cod
   const light = [...chunks.values()]
     .filter(({ isEntry, facadeModuleId }) => isEntry || /[\\/]subcommands[\\/]/.test(facadeModuleId ?? ""))
     .map((chunk) => follow(chunk, chunks))
-    .filter(({ externals }) => !externals.has("better-sqlite3"));
-  const plain = light.filter(({ modules }) => ![...modules].some((id) => /node_modules[\\/]zod[\\/]/.test(id)));
+    .filter((load) => !uses(load, "better-sqlite3"));
+  const plain = light.filter((load) => !uses(load, "zod"));
 
   const layers = { program: [program], plain, schemas: light, session: [session] };
   return Object.entries(layers).map(([name, loads]) => ({
@@ -37,12 +36,15 @@ export function startGroups(output: readonly (OutputChunk | OutputAsset)[]): Cod
   }));
 }
 
+function uses({ modules }: Load, library: string): boolean {
+  return [...modules].some((id) => id.replaceAll("\\", "/").includes(`node_modules/${library}/`));
+}
+
 function follow(chunk: OutputChunk, chunks: ReadonlyMap<string, OutputChunk>): Load {
-  const load: Load = { chunk, modules: new Set(), externals: new Set() };
+  const load: Load = { chunk, modules: new Set() };
   const files = new Set([chunk.fileName]);
   for (const file of files) {
     const reached = chunks.get(file);
-    if (!reached) load.externals.add(file);
     for (const id of reached?.moduleIds ?? []) load.modules.add(id);
     for (const next of reached?.imports ?? []) files.add(next);
   }

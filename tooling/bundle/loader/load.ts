@@ -1,11 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
-import { createRequire, enableCompileCache } from "node:module";
+import { enableCompileCache } from "node:module";
 import { join } from "node:path";
-import type { Script } from "node:vm";
-import { BYTECODE, DIST, scriptOf } from "./chunks.ts";
-
-const nodeRequire = createRequire(join(DIST, "load.js"));
-const loaded = new Map<string, { exports: unknown }>();
+import { BYTECODE, DIST, nodeRequire, requireWith, scriptOf } from "./chunks.ts";
 
 /**
  * Runs an entry of the bundle from bytecode. Node's own cache holds only a file's outermost code, which leaves a third
@@ -15,32 +11,13 @@ export function start(entry: string): void {
   const bytecode = bytecodeOf(entry);
   const script = bytecode && scriptOf(entry, bytecode);
   if (script && !script.cachedDataRejected) {
-    run(entry, script);
+    requireWith((chunk) => (chunk === entry ? script : scriptOf(chunk, bytecodeOf(chunk))))(`./${entry}`);
     return;
   }
   if (!bytecode) precompileAside();
   enableCompileCache();
   nodeRequire(`./${entry}`);
 }
-
-function run(chunk: string, script: Script): unknown {
-  const module = { exports: {} };
-  loaded.set(chunk, module);
-  try {
-    script.runInThisContext()(module.exports, load, module, join(DIST, chunk), DIST);
-  } catch (error) {
-    loaded.delete(chunk);
-    throw error;
-  }
-  return module.exports;
-}
-
-function load(id: string): unknown {
-  if (!id.startsWith("./")) return nodeRequire(id);
-  const chunk = id.slice(2);
-  return loaded.get(chunk)?.exports ?? run(chunk, scriptOf(chunk, bytecodeOf(chunk)));
-}
-Object.assign(load, { resolve: nodeRequire.resolve });
 
 function bytecodeOf(chunk: string): Buffer | undefined {
   try {
