@@ -23,6 +23,7 @@ test.each([
   ["content", 3],
   ["id", {}],
   ["createdAt", "yesterday 3"],
+  ["createdAt", -1],
   ["metadata", JSON.parse("[".repeat(33) + "]".repeat(33))],
 ])("a bad %s is named (%#)", (field, value) => {
   expect(parse({ chatId: "a", content: "x", [field]: value }).problem).toMatch(new RegExp(`^${field} must be `));
@@ -49,4 +50,9 @@ test("a page that is accepted is within its bounds", async () => {
     }),
     SEEDED,
   );
+});
+
+test.each([1767225600, 1767225600000, "2026-01-01T01:00:00+01:00"])("createdAt %s is the same instant", (createdAt) => {
+  const body = Buffer.from(JSON.stringify({ chatId: "a", content: "Hello", createdAt }));
+  expect(parseMessage(body)).toMatchObject({ value: { createdAt: 1767225600000 } });
 });

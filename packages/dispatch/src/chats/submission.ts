@@ -25,7 +25,7 @@ export async function submissionOf(row: Row, origin: Origin, session: SessionCon
   const preface = [
     ...(standing === "buried" ? [AGAIN] : []),
     ...(late ? [`[This message was written at ${new Date(createdAt).toISOString()}.]`] : []),
-  ].map((text) => ({ type: "text" as const, text }));
+  ].map((line) => ({ type: "text" as const, text: `${line}\n\n` }));
   return { type: "message", content: [...preface, ...inbound.content], steps, ...about };
 }
 

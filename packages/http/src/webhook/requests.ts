@@ -15,10 +15,12 @@ const name = z
   .refine((text) => text.length <= MAX_NAME && text.trim() !== "" && !/[\p{Cc}\p{Cs}]/u.test(text), NAME);
 
 const TEXT = "a string that is not blank";
-const TIME = "an ISO 8601 time or milliseconds since 1970";
+const TIME = "an ISO 8601 time, or seconds or milliseconds since 1970";
+/** As seconds this is in the year 5138, and as milliseconds in 1973. */
+const MOST_SECONDS = 1e11;
 const time = z
-  .union([z.number(), z.string().regex(/^\d{4}-\d\d-\d\d/, TIME)], TIME)
-  .transform((value) => new Date(value).getTime())
+  .union([z.number().nonnegative(TIME), z.string().regex(/^\d{4}-\d\d-\d\d/, TIME)], TIME)
+  .transform((value) => new Date(typeof value === "number" && value < MOST_SECONDS ? value * 1000 : value).getTime())
   .refine(Number.isFinite, TIME);
 
 const message = z.object(
