@@ -61,7 +61,7 @@ async function parseJson(file: string, text: string): Promise<unknown> {
   const problem = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, " $&")
     .toLowerCase();
-  throw syntaxError(file, text.slice(0, first.offset).split("\n").length, problem);
+  throw syntaxError(file, text, first.offset, pastedMark(text.charAt(first.offset)) ?? problem);
 }
 
 async function parseYaml(file: string, text: string): Promise<unknown> {
@@ -69,17 +69,33 @@ async function parseYaml(file: string, text: string): Promise<unknown> {
   if (!Iterator.from(new yaml.Lexer().lex(text)).drop(MAX_YAML_TOKENS).next().done)
     throw new CambiumError("config", `${file} has too many keys and values for YAML. Shorten it, or write it as JSON.`);
   try {
-    return yaml.parse(text, { prettyErrors: false, merge: true, logLevel: "error" });
+    const document = yaml.parseDocument(text, { prettyErrors: false, merge: true, logLevel: "error" });
+    // To YAML these marks are letters, so a rule or a denied path that has one would load and match nothing.
+    yaml.visit(document, {
+      Scalar(_, { type, source = "", range }) {
+        const mark = type === "PLAIN" && pastedMark(source);
+        if (mark && range) throw new yaml.YAMLParseError([range[0], range[1]], "UNEXPECTED_TOKEN", mark);
+      },
+    });
+    if (document.errors[0]) throw document.errors[0];
+    return document.toJS();
   } catch (error) {
     if (messageOf(error).includes("call stack")) throw tooDeep(file);
     if (messageOf(error).includes("alias count"))
       throw new CambiumError("config", `${file} expands its aliases more than 100 times. Write the values out.`);
     const offset = error instanceof yaml.YAMLError ? error.pos[0] : 0;
-    throw syntaxError(file, text.slice(0, offset).split("\n").length, messageOf(error));
+    throw syntaxError(file, text, offset, messageOf(error));
   }
 }
 
-function syntaxError(file: string, line: number, problem: string): CambiumError {
+/** What a web page or a word processor has left before or around a key or a value. */
+function pastedMark(text: string): string | undefined {
+  if (/^(\w+:|-)?\u00a0/.test(text)) return "a no-break space stands in place of an ordinary one";
+  return /^[“”„‘’](.*[“”’])?$/.test(text) ? "a curly quote stands in place of a straight one" : undefined;
+}
+
+function syntaxError(file: string, text: string, offset: number, problem: string): CambiumError {
+  const line = text.slice(0, offset).split("\n").length;
   return new CambiumError("config", `${file}, line ${line}: ${problem}. Correct the file's syntax there.`);
 }
 

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { onlyLower, setting, settingGroup } from "@cambium/protocol";
 import { beforeEach, describe, expect, test } from "vitest";
 import * as z from "zod";
+import { parseConfig } from "../src/file.ts";
 import { homeDirs, loadConfig, revokeTrust, trustProject } from "../src/index.ts";
 
 const key = (schema, rules = {}) => setting(schema, { description: "", ...rules });
@@ -166,12 +167,30 @@ describe("files as people write them", () => {
     [{ caps: { bash: { lines: 1.5 } } }, /caps\.bash\.lines in /],
     [{ prompt: "./gone.md" }, /prompt in .*there is no .*gone\.md/],
     ['{\n"model": "a"\n"mode": "ask"}', /config\.json, line 3: comma expected/],
+    ['{\n"model": “a”}', /line 2: a curly quote/],
+    ['{\n\u00a0"model": "a"}', /line 2: a no-break space/],
     ["[1]", /must hold keys/],
     [" ".repeat(2 ** 20 + 1), /larger than 1 MiB/],
     ["[".repeat(200_000), /nested too deeply/],
   ])("a mistake names the file, the key and what is expected (%#)", async (values, message) => {
     user(values);
     await expect(load()).rejects.toMatchObject({ code: "config", message: expect.stringMatching(message) });
+  });
+
+  test.each([
+    ["bus:\n\u00a0\u00a0attempts: 2\n", "line 2: a no-break space"],
+    ["bus:\n \u00a0attempts: 2\n", "line 2: a no-break space"],
+    ["model:\u00a0a\nmode: ask\n", "line 1: a no-break space"],
+    ["mode: ask\nlist: [a,\u00a0b]\n", "line 2: a no-break space"],
+    ["list:\n  -\u00a0a\n", "line 2: a no-break space"],
+    ["list: [“secret”]\n", "line 1: a curly quote"],
+  ])("YAML that was pasted from a page is refused, not misread (%#)", async (text, message) => {
+    await expect(parseConfig("config.yaml", text)).rejects.toThrow(message);
+  });
+
+  test("prose in YAML keeps its no-break spaces and curly quotes", async () => {
+    const text = 'a: “Oui\u00a0!” is yes\nb: "“x”"\nc: |\n  \u00a0“y”\n';
+    expect(await parseConfig("config.yaml", text)).toEqual({ a: "“Oui\u00a0!” is yes", b: "“x”", c: "\u00a0“y”\n" });
   });
 
   test("a bad value of a lenient key warns and turns it off", async () => {
