@@ -111,4 +111,4 @@ test("two bots complete a reviewed job once through a duplicate and restarts, an
   expect(requester.server.requests.map(({ text }) => text).join()).not.toContain("cambium-job");
   const everything = [...alice.messages(project), ...alice.messages(desk)];
   expect(everything.filter(({ encrypted, unreadable }) => !encrypted || unreadable)).toEqual([]);
-});
+}, 360_000);

@@ -20,7 +20,7 @@ const ORPHAN_POLL_MS = 500;
 
 /** Carries each job's activity, requests and result to a room. */
 export interface JobReports extends RoomPart {
-  /** A job reports where it was asked for, until it is redirected. */
+  /** A job reports where it was asked for, until it is redirected. Another bot's is left out, as it cannot be. */
   reportingTo(place: Place): string[];
   /** From now on, also after a restart. A request that waits is asked again there. */
   redirect(job: string, place: Place): Promise<void>;
@@ -128,7 +128,9 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
 
   return {
     reportingTo: (place) =>
-      Object.entries(unreported()).flatMap(([id, each]) => (keyOf(each) === keyOf(place) ? [id] : [])),
+      Object.entries(unreported()).flatMap(([id, each]) =>
+        keyOf(each) === keyOf(place) && !live.get(id)?.job.spec.principal ? [id] : [],
+      ),
     async redirect(id, place) {
       await jobs.forestall(id, `Job ${id} now reports to an operator in private. Its result will not come here.`);
       if (!placeOf(id)) return;

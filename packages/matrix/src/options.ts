@@ -33,6 +33,8 @@ export interface RoomJob {
     /** The keys of the conversation that asked, and of the one whose project it works in if that is another. */
     askedIn?: string | undefined;
     room?: string | undefined;
+    /** Set if another bot asked for it, and is sent its result in the room. */
+    principal?: object | undefined;
     /** Set if no worker of this bot runs it. */
     external?: { kind: string } | undefined;
   };

@@ -28,6 +28,8 @@ const delegate = z.strictObject({
 /** Strict, since a misspelt `tools` would give the job all of them. */
 const delegator = z.strictObject({ bot: userId, tools: z.array(text).optional(), review: z.boolean().optional() });
 
+const DELEGATOR_FORMS = 'expected an id, or {"bot": "@a:example.org", "tools": ["read_file"], "review": true}';
+
 function speaker(who: string) {
   return {
     provider: own(text.optional(), `The provider of ${who}.`),
@@ -63,7 +65,7 @@ export const matrixSettings = {
       "The bots that delegate_to can give work to, by name, each with its id and the room in which it works.",
     ),
     delegators: own(
-      z.array(z.union([userId, delegator])).default([]),
+      z.array(z.union([userId, delegator], DELEGATOR_FORMS)).default([]),
       "The bots that may give this one work. An entry can narrow the job's tools, or require a review.",
     ),
     room_id: own(text.optional(), "The operators' room, by id or alias. Alerts go there."),

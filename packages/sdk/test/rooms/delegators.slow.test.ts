@@ -124,3 +124,16 @@ test("an active root is a loop, only its requester cancels a job, and a queued j
   await rig.restart({});
   expect((await peer.hears("result", "a6")).body).toContain("taken out of matrix.delegators");
 });
+
+test("the monitor is shown another bot's task as evidence, and a sidebar does not move that bot's job", async () => {
+  await using rig = await startRig(() => ({ matrix: { delegators: [HELPER], auto_approve_asks: true } }));
+  const [room] = [rig.room([ANN, HELPER]), rig.room([ANN])];
+  const peer = peerIn(rig, room);
+  await peer.request("a1", order(["bash", { command: "echo doubt > log.txt" }]));
+  const id = await room.request();
+  const ruling = rig.server.requests.find(({ system }) => system.includes("You rule on one tool call"));
+  expect(ruling?.lastText).toMatch(/"approvers_said": \[\],\s+"delegated_task": \[\s+"You are doing/);
+  expect(await room.ask(ANN, "!sidebar")).toMatch(/^This continues in private with `@ann:test`\.$/);
+  await room.say(ANN, `approve ${id}`);
+  await peer.hears("result", "a1");
+});
