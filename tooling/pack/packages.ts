@@ -24,7 +24,7 @@ export function readManifest(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
-export function packageIn(folder: string): Package {
+function packageIn(folder: string): Package {
   const manifest = readManifest(folder);
   const tarball = join(DIST, `${manifest.name.replace("@", "").replace("/", "-")}-${manifest.version}.tgz`);
   return { ...manifest, folder, tarball };

@@ -12,7 +12,7 @@ export function settingsText({ settings }: Pick<RunResult, "settings">): string 
 }
 
 /** What deserves a look in the run's trace. */
-export function flagsOf(run: RunResult): string[] {
+function flagsOf(run: RunResult): string[] {
   const useless = run.edits.filter(({ saved }) => saved !== null && saved <= 0).length;
   return [
     run.status !== "done" && `${run.status}${run.reason ? `: ${run.reason}` : ""}`,

@@ -5,8 +5,8 @@ import type { ContextSettings } from "./settings.ts";
 export { contextFeature } from "./feature.ts";
 export type { ContextOptions } from "./options.ts";
 export { describeContextPolicy, inheritedEditPolicy } from "./policy.ts";
-export { recall } from "./recall.ts";
-export { type ContextSettings, contextEditSchema, contextSettings, type EditPolicy } from "./settings.ts";
+export { type ContextSettings, contextSettings, type EditPolicy } from "./settings.ts";
+export { vaultPagesOf } from "./vault-pages.ts";
 
 /**
  * Writes the summary again from the originals, if it was made while something that is now withdrawn still stood.

@@ -6,7 +6,7 @@ export const TRIGGERS = { low: 48_000, moderate: 32_000, extreme: 20_000, off: N
 
 export const prunerMode = z.enum(["low", "moderate", "extreme", "off"]);
 
-export const contextEditSchema = z.object({
+const contextEditSchema = z.object({
   enabled: z.boolean().default(false),
   cadence: z.enum(["pressure", "always"]).default("pressure"),
   strategy: z.enum(["hybrid", "clm"]).default("hybrid"),

@@ -4,4 +4,3 @@ export { connectSession } from "./remote.ts";
 export type { Runtime } from "./runtime.ts";
 export { type OpenOptions, type OwnedSession, openSession } from "./session.ts";
 export { type CoreSettings, coreSettings } from "./settings.ts";
-export { localDate } from "./setup.ts";

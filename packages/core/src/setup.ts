@@ -1,4 +1,4 @@
-import { type EntryBody, specOf, type Tool, type ToolSpec } from "@cambium/protocol";
+import { type EntryBody, localDate, specOf, type Tool, type ToolSpec } from "@cambium/protocol";
 import type { Work } from "./runtime.ts";
 
 const specs = new WeakMap<Tool, ToolSpec>();
@@ -36,9 +36,4 @@ function changedDate({ log }: Work): EntryBody[] {
   const previous = log.state.lastReply?.at ?? now;
   if (localDate(previous) === localDate(now)) return [];
   return [{ type: "note", label: log.nextLabel("n"), text: `The date is now ${localDate(now)}.` }];
-}
-
-/** As YYYY-MM-DD. `Intl` would do it too, at a cost of several milliseconds at start-up. */
-export function localDate(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -1,5 +1,6 @@
 export { type AgentContextOptions, agentContext } from "./agent-context.ts";
 export { fileNameFor } from "./digest.ts";
+export { type PromptTexts, promptFrame, sessionFrame } from "./frame.ts";
 export { createInstructions, type Instructions, type InstructionsOptions } from "./instructions.ts";
 export { forgetLines, rememberedIn } from "./memory/forget.ts";
 export { agentHomes } from "./other-agents.ts";
@@ -9,4 +10,4 @@ export { type InstructionSettings, instructionSettings } from "./settings.ts";
 export type { SiteOptions } from "./site.ts";
 export { manageSkills } from "./skills/command.ts";
 export { type SkillRequest, skillRequest } from "./skills/request.ts";
-export { INSTRUCTION_FILES, type LoadedFile, loadedFiles, snapshotOf } from "./snapshot.ts";
+export { type LoadedFile, loadedFiles, snapshotOf } from "./snapshot.ts";

@@ -13,7 +13,7 @@ export function* markdownLines(text: string): Generator<{ line: string; fenced: 
 }
 
 /** A section runs from one heading to the next. What precedes the first heading is one too. */
-export function sectionsOf(text: string): string[] {
+function sectionsOf(text: string): string[] {
   const sections: string[][] = [];
   for (const { line, fenced } of markdownLines(text)) {
     if (sections.length === 0 || (!fenced && /^ {0,3}#{1,6}(\s|$)/.test(line))) sections.push([]);

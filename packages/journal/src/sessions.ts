@@ -16,7 +16,7 @@ function toInfo({ parentSession, parentCall, ...row }: Row): SessionInfo {
   return { ...row, parent: parentSession === null ? null : { session: parentSession, call: parentCall } };
 }
 
-export function findSession(db: Database, by: "id" | "key", value: string): SessionInfo | undefined {
+function findSession(db: Database, by: "id" | "key", value: string): SessionInfo | undefined {
   const row = db.get<Row>(`SELECT ${COLUMNS} FROM sessions WHERE ${by} = ?`, value);
   return row && toInfo(row);
 }

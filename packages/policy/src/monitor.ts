@@ -130,7 +130,7 @@ async function askMonitor<Verdict extends string>(
 }
 
 /** The model that `supervisor.*` names, or `undefined` for the session's own. */
-export async function monitorModel(session: SessionContext, options: PolicyOptions): Promise<ModelRef | undefined> {
+async function monitorModel(session: SessionContext, options: PolicyOptions): Promise<ModelRef | undefined> {
   const { provider, model } = options.settings.supervisor;
   const current = session.state.settings.model;
   // Once personal text is in the conversation, a call may quote it, so it stays with the model that holds it.

@@ -2,7 +2,7 @@ import { CambiumError, type Command, defineCommand, defineTool, type SessionStat
 import * as z from "zod";
 
 /** The fact that holds the list, as `Task[]`. */
-export const TASKS = "tasks";
+const TASKS = "tasks";
 
 const MAX_TASKS = 50;
 const MAX_TEXT = 300;

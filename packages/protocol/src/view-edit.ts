@@ -93,7 +93,7 @@ function joined(first: Step, second: Step): Step {
 }
 
 /** A message's own label, then those of its calls. */
-export function labelsIn(message: Message): Label[] {
+function labelsIn(message: Message): Label[] {
   return [message.label, ...(message.role === "user" ? [] : callsOf(message.blocks).map((call) => call.label))];
 }
 

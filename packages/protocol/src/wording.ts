@@ -61,3 +61,8 @@ const TELLING = ["command", "pattern", "path", "url", "query", "question", "task
 export function tellingArgument(args: JsonObject): string | undefined {
   return TELLING.map((key) => args[key]).find((value) => typeof value === "string");
 }
+
+/** As YYYY-MM-DD. `Intl` would do it too, at a cost of several milliseconds at start-up. */
+export function localDate(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

@@ -1,6 +1,6 @@
 import type { Commands } from "@cambium/commands";
 import { isImmediate, type OwnedSession, openSession, type Runtime, requirePrice } from "@cambium/core";
-import type { Command, ModelRef, SessionInfo, Tool } from "@cambium/protocol";
+import type { Command, Gate, ModelRef, SessionInfo, Tool } from "@cambium/protocol";
 import { featuresOf } from "./features.ts";
 import { settingsOnResume } from "./moving.ts";
 import { type HostOptions, type Services, startServices } from "./services.ts";
@@ -24,6 +24,8 @@ export interface OpenOptions extends Target {
 export interface Host extends Services {
   /** Reading this looks for Markdown commands, so keep it off the way to the first prompt. */
   readonly commands: readonly Command[];
+  /** What its sessions ask: the policy's gate, behind the hooks and the guard. */
+  readonly gate: Gate;
   /** Owns a session. Follow it, then call its `start`. */
   open(options?: OpenOptions): Promise<OwnedSession>;
   /** Owns a session and leaves its settings alone. */
@@ -54,12 +56,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
   });
 
   async function chooseModel(saved: ModelRef | undefined, { unchecked, asSaved }: OpenOptions): Promise<ModelRef> {
-    const model = options.provider
-      ? {
-          provider: options.model?.provider ?? saved?.provider ?? "custom",
-          model: options.model?.model ?? saved?.model ?? "custom",
-        }
-      : await services.access.select({ flags: asSaved && saved ? {} : options.model, saved });
+    const model = await services.access.select({ flags: asSaved && saved ? {} : options.model, saved });
     if (!unchecked) requirePrice(runtime.settings, model, await services.provider.describe(model));
     return model;
   }
@@ -92,6 +89,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
 
   return {
     ...services,
+    gate: runtime.gate,
     open,
     own,
     isImmediate: (line) => isImmediate(runtime, { line }),

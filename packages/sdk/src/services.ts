@@ -103,7 +103,7 @@ export function journalOf(surroundings: Pick<Surroundings, "dirs">): Promise<Jou
 export async function startServices(surroundings: Surroundings, given: HostOptions): Promise<Services> {
   const { config, cwd } = surroundings;
   const options = { ...given, addDirs: given.addDirs?.map((path) => existingDirectory(cwd, path)) };
-  const access = wireAccess(surroundings);
+  const access = wireAccess(surroundings, options.provider);
   const services = {
     ...surroundings,
     options,

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import {
   auditedSessions,
   chooseRequest,
-  expire,
+  expireIdle,
   pin,
   pinsOf,
   planExpiry,
@@ -130,19 +130,8 @@ async function expiring(surroundings: Surroundings, session: string | undefined,
 }
 
 async function expireFolder(journal: Journal, folder: string, before: number, apply: boolean): Promise<number> {
-  const id = basename(folder);
-  let plan = planExpiry(readAudit(folder), before);
-  if (apply && plan.payloads.length > 0) {
-    // Its owner remembers which payloads exist, so it must not be running while they are deleted.
-    const owner = (await journal.find(id)) && (await journal.own(id));
-    try {
-      const audit = readAudit(folder);
-      plan = planExpiry(audit, before);
-      expire(audit, version(), plan);
-    } finally {
-      await owner?.release();
-    }
-  }
-  if (plan.payloads.length > 0) say(`${id}: ${counted(plan.payloads.length, "payload")}, ${formatSize(plan.bytes)}`);
+  const plan = apply ? await expireIdle(journal, folder, before, version()) : planExpiry(readAudit(folder), before);
+  if (plan.payloads.length > 0)
+    say(`${basename(folder)}: ${counted(plan.payloads.length, "payload")}, ${formatSize(plan.bytes)}`);
   return plan.bytes;
 }

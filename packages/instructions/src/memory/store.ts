@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { CambiumError, messageOf, type Origin, type SessionContext, topOf } from "@cambium/protocol";
+import { CambiumError, localDate, messageOf, type Origin, type SessionContext, topOf } from "@cambium/protocol";
 import { fileNameFor } from "../digest.ts";
 import { MAX_MEMORY_BYTES } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
@@ -57,7 +57,7 @@ export function logFiles(folder: string): string[] {
 }
 
 export function today(): string {
-  return new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  return localDate(Date.now());
 }
 
 /** The newest lines of each file, since that is where entries are added. */

@@ -1,5 +1,3 @@
-import fs, { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { forgetLines, rememberedIn } from "@cambium/instructions";
 import type { Journal, SessionInfo } from "@cambium/protocol";
 
@@ -44,13 +42,4 @@ async function readersOf(
     if (setups.some(({ system }) => lines.some((line) => system.includes(line)))) readers.push(session);
   }
   return readers;
-}
-
-/** The vault is the user's own collection of notes, so its pages are named and never removed. */
-export function vaultPagesOf(vault: string, sessions: readonly SessionInfo[]): string[] {
-  const ids = new Set(sessions.map(({ id }) => id));
-  return fs
-    .globSync("raw/chats/clm-*.md", { cwd: vault })
-    .map((name) => join(vault, name))
-    .filter((page) => ids.has(/^source: "cambium:(\w+)"/m.exec(readFileSync(page, "utf8"))?.[1] ?? ""));
 }

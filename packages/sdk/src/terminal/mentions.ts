@@ -31,7 +31,7 @@ async function read(
   const { cwd } = session.state.settings;
   const request = { origin: ORIGIN, session, signal: AbortSignal.timeout(PATIENCE_MS) };
   const effects = [{ kind: "read" as const, path: resolvePath(cwd, input.path) }];
-  const { verdict, by, reason, bounds } = await host.policy.gate.decide({
+  const { verdict, by, reason, bounds } = await host.gate.decide({
     ...request,
     name: "/attach",
     arguments: input,

@@ -1,4 +1,5 @@
 import { loadConfig } from "@cambium/config";
+import type { ModelRef, Provider } from "@cambium/protocol";
 import {
   type Access,
   type AccessOptions,
@@ -10,8 +11,14 @@ import type { Surroundings } from "../surroundings.ts";
 
 export const settings = accessSettings;
 
-export function access(surroundings: Surroundings): Access {
-  return createAccess(accessOptions(surroundings));
+export function access(surroundings: Surroundings, supplied?: Provider): Access {
+  const access = createAccess(accessOptions(surroundings));
+  return supplied ? { ...access, select: selectAsNamed } : access;
+}
+
+/** A provider that the embedding program supplies has model names of its own, and needs no endpoint or key. */
+async function selectAsNamed({ flags, saved }: Parameters<Access["select"]>[0] = {}): Promise<ModelRef> {
+  return { provider: flags?.provider ?? saved?.provider ?? "custom", model: flags?.model ?? saved?.model ?? "custom" };
 }
 
 export function accessOptions({ config, env, dirs, cwd }: Surroundings): AccessOptions {

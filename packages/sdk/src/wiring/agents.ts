@@ -1,22 +1,16 @@
 import { agentSettings, autoFeature, explorerFeature, subagentFeature } from "@cambium/jobs/agents";
 import { PLAN_MODE } from "@cambium/policy";
 import { type Feature, isJsonObject } from "@cambium/protocol";
+import { captureShell, findShell } from "@cambium/tools/shell";
 import { loadWatch } from "@cambium/tools/undo";
 import type { Services } from "../services.ts";
 
 export const settings = agentSettings;
 
-export function features({ config: { values }, access, options, policy, dirs, env }: Services): Feature[] {
+export function features({ config: { values }, access, policy, dirs, env }: Services): Feature[] {
   return [
     subagentFeature(values),
-    explorerFeature({
-      settings: values,
-      // A provider that the embedding program supplies has model names of its own.
-      select: async (flags, saved) =>
-        options.provider
-          ? { provider: flags.provider ?? saved.provider, model: flags.model }
-          : access.select({ flags, saved }),
-    }),
+    explorerFeature({ settings: values, select: (flags, saved) => access.select({ flags, saved }) }),
     autoFeature({
       settings: values,
       supervise: policy.supervise,
@@ -30,8 +24,7 @@ export function features({ config: { values }, access, options, policy, dirs, en
         values.undo.snapshots
           ? (await loadWatch()).watchProject({ settings: values, dataDir: dirs?.data, env }, session)
           : undefined,
-      shell: async (command, context) =>
-        (await import("../terminal/shell.ts")).captureShell(command, context, values.shell.program, env),
+      shell: (command, context) => captureShell(command, context, values.shell.program ?? findShell(env)),
     }),
   ];
 }

@@ -8,19 +8,13 @@ export { searchConversations } from "@cambium/context-edit";
 export const settings = contextSettings;
 
 export function features(services: Services): Feature[] {
-  const { config, access, options } = services;
+  const { config, access } = services;
   return [
     contextFeature({
       settings: config.values,
       beforeCompaction: services.instructions.beforeCompaction,
       mask: (text) => maskOf(services).text(text),
-      // A provider that the embedding program supplies has model names of its own.
-      select: options.provider
-        ? async ({ flags, saved }) => ({
-            provider: flags.provider ?? saved.provider,
-            model: flags.model ?? saved.model,
-          })
-        : access.select,
+      select: access.select,
     }),
   ];
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { homeDirs } from "@cambium/config";
+import { homeDirs, loadConfig } from "@cambium/config";
 import {
   type AgentContextOptions,
   agentContext,
@@ -7,15 +7,17 @@ import {
   type Instructions,
   instructionSettings,
   manageSkills,
+  type PromptTexts,
   previewPrompt,
+  promptFrame,
   type SiteOptions,
   type SkillRequest,
+  sessionFrame,
 } from "@cambium/instructions";
 import { createPolicy, type Policy } from "@cambium/policy";
 import type { CommandResult, Feature } from "@cambium/protocol";
 import type { HostOptions, Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
-import { type PromptTexts, promptFrame, rereadTexts, sessionFrame } from "../system-prompt.ts";
 import { access } from "./access.ts";
 import { runner } from "./shell.ts";
 
@@ -35,6 +37,19 @@ export function instructions(
     frame: (session) => frame(sessionFrame({ ...texts, system_prompt: system ?? texts.system_prompt }, session)),
     rereadFrame: async () => void Object.assign(texts, await rereadTexts(surroundings)),
   });
+}
+
+/** The texts that a configuration file sets, as they are now. The cascade reads them, so trust is judged afresh. */
+async function rereadTexts({ config, cwd, env, dirs }: Surroundings): Promise<PromptTexts> {
+  const { sources, userFile, project } = config;
+  const keys = (["system_prompt", "prompt_template"] as const).filter((key) =>
+    [userFile, project?.file].some((file) => file !== undefined && file === sources.get(key)),
+  );
+  if (keys.length === 0) return {};
+  const text = instructionSettings.prompt_template;
+  const file = project ? undefined : userFile;
+  const { values } = await loadConfig({ system_prompt: text, prompt_template: text }, { cwd, env, dirs, file });
+  return Object.fromEntries(keys.map((key) => [key, values[key]]));
 }
 
 export function features(services: Services): Feature[] {

@@ -33,7 +33,6 @@ export function policy({
     // A route file holds no key, but says where keys are sent.
     secretFiles: [config.userFile, providers_file, route_file, env.AXON_PROVIDERS_PATH].flatMap((file) => file || []),
     scratch: runner.scratch,
-    // A provider that the caller supplied serves every model itself.
-    selectModel: options.provider ? undefined : (flags, saved) => access.select({ flags, saved }),
+    selectModel: (flags, saved) => access.select({ flags, saved }),
   });
 }

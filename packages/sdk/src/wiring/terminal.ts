@@ -1,6 +1,5 @@
 import { defineCommand, type Feature, setting } from "@cambium/protocol";
 import * as z from "zod";
-import type { Services } from "../services.ts";
 
 export const settings = {
   name: setting(z.string().min(1).default("Cambium"), {
@@ -18,14 +17,6 @@ const quit = defineCommand({
     origin.door === "terminal" ? { text: "", data: { quit: true } } : { text: "There is no terminal to leave here." },
 });
 
-export function features({ config, env }: Services): Feature[] {
-  const shell = defineCommand({
-    name: "shell",
-    usage: "COMMAND",
-    description: "Run a shell command and let the model see its output. !COMMAND is short for this.",
-    effects: (command, { state }) => (command ? [{ kind: "command", command, cwd: state.settings.cwd }] : []),
-    run: async (command, context) =>
-      (await import("../terminal/shell.ts")).runShell(command, context, config.values.shell.program, env),
-  });
-  return [{ commands: [quit, shell] }];
+export function features(): Feature[] {
+  return [{ commands: [quit] }];
 }

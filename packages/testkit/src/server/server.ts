@@ -52,7 +52,7 @@ export interface ModelServer extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-export function baseUrlFor(wire: Wire, origin: string): string {
+function baseUrlFor(wire: Wire, origin: string): string {
   return wire === "anthropic" || wire === "ollama" ? origin : `${origin}/v1`;
 }
 

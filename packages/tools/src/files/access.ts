@@ -7,7 +7,7 @@ import { hostPath, realPath, requireRegular, type Standpoint, statIfPresent } fr
 import { similarPaths } from "./similar-paths.ts";
 
 /** The largest file that is held in memory, to be edited or returned whole. */
-export const MAX_WHOLE_BYTES = 50_000_000;
+const MAX_WHOLE_BYTES = 50_000_000;
 
 /** The real path behind `path`, if `allowed` accepts it. */
 export function bounded(

@@ -42,7 +42,7 @@ function isLatin(sample: Uint8Array, name: Encoding["name"]): boolean {
   return text.replace(/[^\t\n\r -~]/g, "").length >= 0.7 * text.length;
 }
 
-export function asBuffer(bytes: Uint8Array): Buffer {
+function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 

@@ -2,9 +2,9 @@ import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
 import type { ToolContext } from "@cambium/protocol";
+import { ownCode } from "../own-code.ts";
 import { describeExit, finish } from "./finish.ts";
 import type { Order, Report } from "./order.ts";
-import { ownCode } from "./own-code.ts";
 import { WorkerFailure } from "./pool.ts";
 
 /** More than the longest page or image that a worker in good order can report. */

@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
-import Module, { createRequire } from "node:module";
-import { dirname, extname, join } from "node:path";
+import { extname } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import type { Exec } from "@cambium/protocol";
 import * as z from "zod";
+import { ownCode } from "../own-code.ts";
 import type { Outcome, Request, WorkerSetup } from "./runtime/messages.ts";
 import type { JsSettings } from "./settings.ts";
 import { createTranscript } from "./transcript.ts";
@@ -33,7 +32,7 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
     channel: true,
     serves: true,
     resident: true,
-    reads: [...ownCode(entry), ...libpath],
+    reads: [...ownCode(entry, ["@babel/parser"]), ...libpath],
   });
   const { channel } = program;
   if (!channel) throw new Error("The worker was started without its channel.");
@@ -108,17 +107,6 @@ export function startChildProcess(cwd: string, settings: JsSettings, exec: Exec)
     },
     close: () => giveUp("it was closed"),
   };
-}
-
-/** What a sandbox must show for the worker to load: its folder and manifest and, unless it is bundled, its parser. */
-function ownCode(entry: string): string[] {
-  const parsers = (createRequire(entry).resolve.paths("@babel/parser") ?? []).map((folder) =>
-    join(folder, "@babel/parser"),
-  );
-  const parser = existsSync(join(dirname(entry), "runtime")) ? parsers.find(existsSync) : undefined;
-  const manifest = Module.findPackageJSON(pathToFileURL(entry));
-  // The parser may be a link, and then its folder is needed to find it.
-  return [dirname(entry), ...(manifest ? [manifest] : []), ...(parser ? [dirname(parser), realpathSync(parser)] : [])];
 }
 
 /**

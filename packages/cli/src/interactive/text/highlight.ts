@@ -40,7 +40,7 @@ const PAINTS: [scopes: RegExp, paint: Paint][] = [
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 const LONGEST_INPUT = 4000;
 
-export const unhighlighted: Highlighter = (lines) => lines.at(-1) ?? "";
+const unhighlighted: Highlighter = (lines) => lines.at(-1) ?? "";
 
 export async function highlighterFor(name: string): Promise<Highlighter> {
   const [language, load] = Object.entries(GRAMMARS).find(([all]) => all.split(" ").includes(name.toLowerCase())) ?? [];

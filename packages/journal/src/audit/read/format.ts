@@ -39,11 +39,6 @@ export function remembering(mask: Mask["text"]): Mask["text"] {
 
 const pad = (value: number, width = 2): string => String(value).padStart(width, "0");
 
-export function day(at: number): string {
-  const date = new Date(at);
-  return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
-}
-
 export function clock(at: number): string {
   const date = new Date(at);
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}.${pad(date.getMilliseconds(), 3)}`;

@@ -1,5 +1,5 @@
-import { formatSize, isJsonObject, type Json, type JsonObject } from "@cambium/protocol";
-import { clock, day, type Mask, maskedArguments } from "./format.ts";
+import { formatSize, isJsonObject, type Json, type JsonObject, localDate } from "@cambium/protocol";
+import { clock, type Mask, maskedArguments } from "./format.ts";
 import type { Recorded } from "./recorded.ts";
 import { chooseRequest, type Request, requestsOf } from "./requests.ts";
 
@@ -45,7 +45,7 @@ export function rawBody(audit: Recorded, mask: Mask, which?: string): string {
 }
 
 function headline({ number, role, start, end }: Request): string {
-  const when = `${day(start.at)} ${clock(start.at)}`;
+  const when = `${localDate(start.at)} ${clock(start.at)}`;
   return `Request #${number} (${role}) to ${start.model}${end ? ` at ${end.url}` : ""}, ${when}, ${formatSize(start.body.bytes)}`;
 }
 

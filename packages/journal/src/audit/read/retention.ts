@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { hasCode, randomId } from "@cambium/protocol";
+import { basename, dirname, join } from "node:path";
+import { hasCode, type Journal, randomId } from "@cambium/protocol";
 import { framesOf } from "../frames.ts";
 import { appendLines } from "../lines.ts";
 import { FORMAT, PAYLOAD_FILE, type RecordBody } from "../records.ts";
@@ -127,5 +127,21 @@ function sync(file: string): void {
     fsyncSync(fd);
   } finally {
     closeSync(fd);
+  }
+}
+
+/** Deletes what a folder no longer needs. Rejects with `session_busy` if there is any, and its session is open. */
+export async function expireIdle(journal: Journal, folder: string, before: number, version: string): Promise<Expiry> {
+  const seen = planExpiry(readAudit(folder), before);
+  if (seen.payloads.length === 0) return seen;
+  // Its owner remembers which payloads exist, so it must not be running while they are deleted.
+  const owner = (await journal.find(basename(folder))) && (await journal.own(basename(folder)));
+  try {
+    const audit = readAudit(folder);
+    const plan = planExpiry(audit, before);
+    expire(audit, version, plan);
+    return plan;
+  } finally {
+    await owner?.release();
   }
 }

@@ -1,6 +1,6 @@
-import { counted, formatSize } from "@cambium/protocol";
+import { counted, formatSize, localDate } from "@cambium/protocol";
 import type { AuditRecord, Captured } from "../records.ts";
-import { clock, day, duration, type Mask, maskedArguments, preview, remembering, tokens } from "./format.ts";
+import { clock, duration, type Mask, maskedArguments, preview, remembering, tokens } from "./format.ts";
 import { type Recorded, whyOmitted } from "./recorded.ts";
 import { requestsOf, rolesOf } from "./requests.ts";
 
@@ -107,7 +107,10 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
         return [record.pinned ? "pinned" : "unpinned", `${what}${because(record.reason)}`];
       }
       case "payload_expiry":
-        return ["expired", `${counted(record.payloads.length, "payload")} last used before ${day(record.before)}`];
+        return [
+          "expired",
+          `${counted(record.payloads.length, "payload")} last used before ${localDate(record.before)}`,
+        ];
       default:
         return undefined;
     }
@@ -118,8 +121,8 @@ function linesOf(audit: Recorded, mask: Mask, records: readonly AuditRecord[], e
   for (const record of records.toSorted((a, b) => a.at - b.at)) {
     const described = describe(record);
     if (!described) continue;
-    if (day(record.at) !== today) {
-      today = day(record.at);
+    if (localDate(record.at) !== today) {
+      today = localDate(record.at);
       lines.push(today);
     }
     const who = record.session === undefined ? "" : `[${roleOf(record.session)}] `;

@@ -8,7 +8,7 @@ export type ReadText = (path: string) => Promise<string>;
 const ENDINGS = [".d.ts", ".ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", "/index.d.ts", "/index.ts", "/index.js"];
 const CONDITIONS = ["types", "node", "import", "default", "require"];
 
-export function isFile(path: string): boolean {
+function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {

@@ -1,8 +1,5 @@
-import { loadConfig } from "@cambium/config";
-import { localDate } from "@cambium/core";
-import { type Frame, instructionSettings } from "@cambium/instructions";
-import type { SessionContext } from "@cambium/protocol";
-import type { Surroundings } from "./surroundings.ts";
+import { localDate, type SessionContext } from "@cambium/protocol";
+import type { Frame } from "./prompt.ts";
 
 const DEFAULT_PROMPT = `You are Cambium, a careful software engineer working in the user's project.
 
@@ -33,17 +30,4 @@ export function promptFrame(texts: PromptTexts, cwd: string, date: string = loca
 export function sessionFrame(texts: PromptTexts, { info, state }: SessionContext): Frame {
   const stated = /^Platform: \w+\nDate: ([\d-]+)$/m.exec(state.system)?.[1];
   return promptFrame(texts, state.settings.cwd, stated ?? localDate(info.createdAt));
-}
-
-/** The texts that a configuration file sets, as they are now. The cascade reads them, so trust is judged afresh. */
-export async function rereadTexts({ config, cwd, env, dirs }: Surroundings): Promise<PromptTexts> {
-  const { sources, userFile, project } = config;
-  const keys = (["system_prompt", "prompt_template"] as const).filter((key) =>
-    [userFile, project?.file].some((file) => file !== undefined && file === sources.get(key)),
-  );
-  if (keys.length === 0) return {};
-  const text = instructionSettings.prompt_template;
-  const file = project ? undefined : userFile;
-  const { values } = await loadConfig({ system_prompt: text, prompt_template: text }, { cwd, env, dirs, file });
-  return Object.fromEntries(keys.map((key) => [key, values[key]]));
 }
