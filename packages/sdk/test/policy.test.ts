@@ -4,7 +4,15 @@ import { defineTool, type Entry, type EntryType, type JsonObject, type Question 
 import { createScratch, type Reply, type Responder, type Step, startModelServer } from "@cambium/testkit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
-import { type AgentSession, type Approval, createSession, type SessionOptions } from "../src/index.ts";
+import {
+  type AgentSession,
+  type Approval,
+  backendOf,
+  createHost,
+  createSession,
+  readSurroundings,
+  type SessionOptions,
+} from "../src/index.ts";
 
 const call = (name: string, input: JsonObject): Reply => ({ calls: [{ name, arguments: input }] });
 const bash = (command: string): Reply => call("bash", { command });
@@ -465,4 +473,17 @@ describe("sandbox mode", () => {
     await session.command("/permissions grant network");
     expect(await run([connect])).toEqual(["ok"]);
   });
+});
+
+test("a mention is refused by a host's guard, as the model's own read would be", async () => {
+  await using scratch = createScratch({ git: false, files: { "a.txt": "Hello" } });
+  const host = await createHost(await readSurroundings({ cwd: scratch.project, env: scratch.env() }), {
+    model: { provider: "debug" },
+    guard: (gate) => ({
+      decide: async (request) => ({ ...(await gate.decide(request)), verdict: "deny", reason: "Not today." }),
+    }),
+  });
+  onTestFinished(host.close);
+  const door = await backendOf(host, await host.open());
+  await expect(door.attach("a.txt")).rejects.toThrow("@a.txt cannot be attached: Not today.");
 });
