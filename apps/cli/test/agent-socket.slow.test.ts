@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { openJournal } from "@cambium/journal";
 import { hasBubblewrap, waitFor } from "@cambium/testkit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { HAS_PTY, startPty } from "../../../tooling/terminal/pty.ts";
@@ -171,6 +172,33 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     expect((await watcher.exited).code).toBe(0);
   });
 
+  test("runs one message in another directory, and closes idle sessions without losing them", async () => {
+    const { server, sh, connect, results, scratch } = await agentStage();
+    await sh("ctx agent start coder");
+    const client = await connect("coder");
+    async function send(id, more, ...script) {
+      server.enqueue(...script, "Done.");
+      client.write({ op: "send", id, input: `message ${id}`, session: "default", ...more });
+      await client.wait({ type: "done", run: id, status: "done" });
+    }
+    const pwd = { calls: [call("bash", { command: "pwd" })] };
+    await send("away", { cwd: "/home/agent" }, pwd);
+    await send("back", {}, pwd);
+    expect(results(2)).toEqual(["/home/agent", "/workspace"]);
+    expect(server.requests.at(-1).text).toContain("The project directory is now /workspace.");
+    expect(server.requests.at(-1).text).not.toContain(scratch.project);
+    client.write({ op: "send", id: "out", input: "no", cwd: "/etc" });
+    await client.wait({ type: "error", code: "ENOENT", run: "out" });
+
+    for (let each = 0; each < 16; each++) await send(`s${each}`, { session: `s${each}` });
+    const journal = await openJournal(join(scratch.cambiumHome, "cambium.db"));
+    onTestFinished(journal.close);
+    const isOpen = async (name) => journal.owned((await journal.find(`agent:coder:${name}`)).id);
+    expect([await isOpen("default"), await isOpen("s0")]).toEqual([false, true]);
+    await send("again", {});
+    expect(server.requests.at(-1).text).toContain("message away");
+  });
+
   test("is dead after a crash, never runs the cut-off message again, and leaves no credential in the tree", async () => {
     const { server, sh, connect, control, scratch } = await agentStage();
     const token = `ghp_${"a1B2c3".repeat(6)}`;
@@ -205,12 +233,17 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     await waitFor(() => control("coder", "status") === "dead");
   });
 
-  test.runIf(HAS_PTY)("asks at a terminal, where Ctrl-C cancels the run and not the chat", async () => {
+  test.runIf(HAS_PTY)("has the terminal interface as its chat, and a terminal of its own", async () => {
     const { server, sh, scratch, env } = await agentStage({ config: { approval_mode: "ask" } });
-    server.enqueue({ calls: [call("bash", { command: "pwd > where" })] }, "Written.", {
-      text: "Late.",
-      fault: { type: "hang" },
-    });
+    server.enqueue(
+      { calls: [call("bash", { command: "pwd > where" })] },
+      "Written.",
+      {
+        text: "Late and slow.",
+        fault: { type: "silence", after: 1 },
+      },
+      "Seen.",
+    );
     await sh("ctx agent start coder");
     const open = (action) => {
       const pty = startPty(["ctx", "agent", action, "coder"], { cwd: scratch.project, env });
@@ -218,20 +251,30 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
       return pty;
     };
     const chat = open("chat");
-    await chat.sees("Ctrl-D leaves");
+    await chat.sees("ask mode");
     await chat.enter("where are you");
-    await chat.sees("Allow it? [y/N]");
-    chat.write("y\r");
+    await chat.sees("Yes, once");
+    chat.write("y");
     await chat.sees("Written.");
     expect(scratch.read("where")).toBe("/workspace\n");
     await chat.enter("take your time");
-    await server.waitForRequest(3);
-    chat.write("typed\x03");
-    await chat.sees(/cambium: .*\n> typed/);
-    chat.write(" ahead");
-    await chat.sees("> typed ahead");
-    chat.write("\x15\x04");
-    expect((await chat.exited).restored).toBe(true);
+    await chat.sees("● La");
+    chat.write("\x03");
+    await chat.sees("Interrupted.");
+    chat.write("/clear");
+    await chat.sees("› /clear");
+    chat.write("\r");
+    await chat.sees("An agent's chat has /compact");
+    await chat.sees(/─\n› \/clear/);
+    chat.write("\x15");
+    await chat.enter("!cat where; echo 'in' $HOME");
+    await chat.sees("in /home/agent");
+
+    // A change of its view opens the session anew, under the chat.
+    await sh("ctx agent apply coder --shared notes:read; ctx send coder 'from a script'");
+    await chat.sees(/› from a script\s+● Seen\./);
+    await chat.enter("/quit");
+    expect(await chat.exited).toEqual({ code: 0, restored: true });
 
     const terminal = open("attach");
     await terminal.sees("[cancelled]");

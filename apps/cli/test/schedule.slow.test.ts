@@ -47,11 +47,42 @@ test("a plan is stepped through by hand, and of simultaneous claims one wins", S
   expect(child("work-123", "refs.jsonl")).toBe('{"type":"path","path":"sum.js"}\n');
 });
 
+test.runIf(hasBubblewrap())(
+  "a parent hands a node over, and only its worker can claim it and report",
+  SLOW,
+  async () => {
+    const { sh, server, results, plan, child } = await planned([
+      { id: "plan", kind: "dag" },
+      node("a", { deps: ["plan"] }),
+    ]);
+    async function as(agent, ...calls) {
+      server.enqueue(
+        { calls: calls.map((each) => (each.name ? each : call("tsh", { command: `schedule ${each}` }))) },
+        "Done.",
+      );
+      await sh(`ctx send ${agent} go`);
+      return results(calls.length).join("\n");
+    }
+    expect(
+      await as("coder", `advance /ctx/${plan} --done plan`, call("bash", { command: `ctx schedule status ${plan}` })),
+    ).toMatch(/^handoff node=a .*Call your tsh tool/s);
+    expect(await as("architect", `claim ${plan} a`, `status ${plan}`)).toMatch(
+      /handed to worker, not to you.*is coder's/s,
+    );
+    expect(await as("worker", `claim ${plan} a`, `result ${plan} a done It works.`)).toMatch(
+      /^claim .*status=active.*\n\nDo a\.\s+result .*status=done/,
+    );
+    expect(child("a", "result.md")).toBe("It works.\n");
+    await sh("ctx agent apply coder --tool fs.read");
+    expect(await as("coder", `status ${plan}`)).toContain("policy does not allow schedule");
+  },
+);
+
 describe.runIf(hasBubblewrap())("schedule run", () => {
   const write = (path) => ({ calls: [call("write_file", { path, content: path })] });
 
   test("has independent nodes under way at once, each as its agent, and then what depends on them", SLOW, async () => {
-    const { start, server, scratch, plan, child } = await planned([
+    const { start, sh, server, scratch, plan, child, sessionDir } = await planned([
       node("a"),
       node("b"),
       node("check", { agent: "reviewer", deps: ["a", "b"] }),
@@ -71,6 +102,33 @@ describe.runIf(hasBubblewrap())("schedule run", () => {
     expect(server.requests[4].system).toContain("You are reviewer.");
     expect(server.requests[4].text.match(/> Wrote it\./g)).toHaveLength(2);
     expect(child("check", "result.md")).toBe("Both are fine.\n");
+
+    const jobs = ["a", "b"].map((name) => JSON.parse(child(name, "refs.jsonl")).id);
+    const history = (await sh("ctx agent history worker"))
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(history.map(({ role }) => role).join()).toBe("user,assistant,tool,assistant,user,assistant,tool,assistant");
+    expect(new Set(history.map(({ run }) => run))).toEqual(new Set(jobs));
+    expect(await sh("ctx agent output reviewer; ctx agent trajectory reviewer")).toMatch(/^Both are fine\.\n.*ATIF/s);
+    expect(readFileSync(join(sessionDir("worker"), "job", jobs[0], "latest.md"), "utf8")).toBe("Wrote it.\n");
+  });
+
+  test("runs the commands of independent nodes at once, while a second plan waits for the checkout", SLOW, async () => {
+    const { start, sh, server, scratch, plan } = await planned([node("a"), node("b")]);
+    const meet = (name) => `touch ${name}.here; until [ -e a.here -a -e b.here -a -e go ]; do sleep 0.1; done`;
+    const answer = ({ text, results }) =>
+      results.length > 0 ? "Met." : { calls: [call("bash", { command: meet(/Do (\w)\./.exec(text)[1]) })] };
+    server.enqueue(answer, answer, answer, answer, "Second.", "Second.");
+    const first = start(["schedule", "run", plan]);
+    await waitFor(() => scratch.exists("a.here") && scratch.exists("b.here"));
+    const other = plan.replace("coder", "architect");
+    await sh(`cp $R/${plan} $R/${other}`);
+    const second = start(["schedule", "run", other]);
+    await waitFor(() => second.stderr.includes("Waiting for another job or plan"));
+    expect(server.requests).toHaveLength(2);
+    scratch.write("go", "");
+    expect([(await first.exited).code, (await second.exited).code, server.requests.length]).toEqual([0, 0, 6]);
   });
 
   test("gives a worker no more than the plan's parent has, and stops it at max_steps", SLOW, async () => {

@@ -1,5 +1,6 @@
 import { hasBubblewrap } from "@cambium/testkit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { HAS_PTY, startPty } from "../../../tooling/terminal/pty.ts";
 import { agentStage, call } from "./agent-stage.ts";
 
 const HOME = `home/${process.getuid()}`;
@@ -44,6 +45,7 @@ test("objects are listed, models run as files, and providers and routes appear i
     "hello cortex\nA summary.\n",
   );
   expect(server.requests).toMatchObject([{ text: "summarize this file", tools: [] }]);
+  expect(await sh("ctx trace; ctx sessions")).toMatch(/reply .*A summary\..*\nmodel:\w+ [^\n]*summarize this file/s);
   expect(await sh('ln -sfn debug/echo "$R/model/main"; echo two | "$R/model/main" one -')).toBe("one two\n");
 
   const presets = await sh(`ctx provider preset list; ctx provider preset show google
@@ -129,6 +131,23 @@ test("tools run through tsh and as files, and a shared space carries a queue", S
   expect(claims).toBe(
     `claimed done failed inbox lease pending\n${root}/shared/project-a/queue/claimed/one\none\tdone\n`,
   );
+});
+
+test.runIf(HAS_PTY)("at a terminal, tsh lends it to a tool and outlives an interrupted one", SLOW, async () => {
+  const { scratch, env } = await agentStage();
+  const shell = startPty(["tsh"], { cwd: scratch.project, env });
+  onTestFinished(shell.stop);
+  await shell.sees("tsh>");
+  await shell.enter("shell.exec 'echo who$?; read name; echo hello $name; exec sleep 100'");
+  await shell.sees("who0");
+  await shell.enter("you");
+  await shell.sees("hello you");
+  shell.write("\x03");
+  await shell.sees(/hello you\n.*tsh>/);
+  await shell.enter("which fs.read");
+  await shell.sees(/tool\/fs\.read\ntsh>/);
+  shell.write("\x04");
+  expect(await shell.exited).toEqual({ code: 0, restored: true });
 });
 
 describe.runIf(hasBubblewrap())("a started agent", () => {

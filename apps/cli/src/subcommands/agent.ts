@@ -69,7 +69,7 @@ const ACTIONS: Record<string, Action> = {
   },
   chat: {
     usage: "NAME [--session S]",
-    help: "Talk to it, a line a message.",
+    help: "Talk to it in the terminal interface. From a pipe, each line is a message.",
     run: async (args) => (await import("./agent/chat.ts")).chat(args),
   },
   history: {

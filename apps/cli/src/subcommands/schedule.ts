@@ -22,6 +22,8 @@ const load = (path = ""): Promise<plans.Plan> =>
   plans.loadPlan(treeHere(), path, { cwd: process.cwd(), parse: parseConfig });
 
 export const run = withHelp(USAGE, async ([verb, ...args]) => {
+  if (process.env.CTX_AGENT)
+    throw new UsageError("An agent's shell does not see enough of the tree for this. Call your tsh tool: schedule …");
   if (verb === "claim") return claim(args);
   if (verb === "result") return result(args);
   if (verb !== "status" && verb !== "advance" && verb !== "run") throw new UsageError(USAGE.trimEnd());
@@ -30,14 +32,7 @@ export const run = withHelp(USAGE, async ([verb, ...args]) => {
   if (verb !== "run" && Object.keys(flags).length > 0) throw new UsageError(USAGE.trimEnd());
   const done = given?.flatMap((ids) => ids.split(",")) ?? [];
   const plan = await load(positionals[0]);
-  if (verb === "advance") {
-    const steps = await plans.advance(plan, done, lock);
-    return printLines(
-      steps.flatMap(({ child, state }) =>
-        child && state === "pending" ? plans.childLine(plan, "handoff", child) : [],
-      ),
-    );
-  }
+  if (verb === "advance") return printLines(plans.handoffLines(plan, await plans.advance(plan, done, lock)));
   const steps = plans.stepsOf(plan, done);
   if (verb === "status") printLines(steps.map((step) => plans.statusRow(plan, step)));
   plans.checkBacking(plan, steps);

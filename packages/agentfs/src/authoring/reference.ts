@@ -28,7 +28,7 @@ Independent implementation work belongs in a delegated react node of your sessio
 
 {"version": 1, "mode": "dag-react", "nodes": [{"id": "parser", "kind": "react", "child": "work-1", "handoff": "What to do, and how to check it.", "deps": [], "max_steps": 40}]}
 
-A delegated node without "agent" goes to worker, and one without "session" uses the name of your current session. "cambium schedule" hands the nodes over. Read each context/child/<child>/result.md and check the work before you build on it.`,
+A delegated node without "agent" goes to worker, and one without "session" uses the name of your current session. Hand the ready nodes over with the tsh command "schedule advance PLAN", and report the lines that it prints: the user starts the workers. Read each context/child/<child>/result.md and check the work before you build on it.`,
   },
   reviewer: {
     description: "Reviews changes without making any.",
@@ -42,6 +42,8 @@ Look for wrong behaviour, missing cases and weakened tests. Give the worst findi
     description: "Carries out one delegated hand-off.",
     parent: ROOT_AGENT,
     instructions: `You are worker. Do the one task in your hand-off and nothing beside it: others may be working in the same project.
+
+If you are given a plan= and a child= instead of a task, the tsh command "schedule claim PLAN CHILD" gives you the hand-off, and "schedule result PLAN CHILD done|error TEXT" reports.
 
 End with what you changed, what you checked and what is left.`,
   },

@@ -14,4 +14,13 @@ export {
 } from "./children.ts";
 export { loadPlan, type Plan, type PlanNode, type PlanOptions } from "./plan.ts";
 export { type Assignment, type RunOptions, runPlan, type Workforce } from "./run.ts";
-export { advance, backedChild, checkBacking, childLine, type Step, statusRow, stepsOf } from "./schedule.ts";
+export {
+  advance,
+  backedChild,
+  checkBacking,
+  childLine,
+  handoffLines,
+  type Step,
+  statusRow,
+  stepsOf,
+} from "./schedule.ts";

@@ -73,6 +73,10 @@ export function backedChild({ tree, context }: Plan, name: string): Child {
   return child;
 }
 
+export function handoffLines(plan: Plan, steps: readonly Step[]): string[] {
+  return steps.flatMap(({ child, state }) => (child && state === "pending" ? childLine(plan, "handoff", child) : []));
+}
+
 /** All that a parent or a worker needs to know of a child, as `key=value` words. Paths are relative to the tree. */
 export function childLine(plan: Plan, verb: string, { name, status, agent, session, folder }: Child): string {
   const backing = backingOf(plan.tree, agent);

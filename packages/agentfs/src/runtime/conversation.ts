@@ -5,6 +5,7 @@ import {
   type Entry,
   type Followed,
   type InputBody,
+  type JsonObject,
   messageOf,
   type Origin,
   randomId,
@@ -25,12 +26,17 @@ export interface AgentPort extends Session {
   history(): AsyncIterable<Entry>;
   /** The rules and the skills' metadata in its prompt. */
   snapshot(): { rules: string; skills: string };
+  /** What an interface shows: its status line, and the commands that it completes. */
+  status(): JsonObject;
+  commands(): JsonObject[];
   start(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** A session as frames, kept in step with its history files. */
-export interface Conversation {
+export interface Conversation extends Pick<AgentPort, "id" | "status" | "commands"> {
+  /** Of the last entry that has been passed on. */
+  readonly cursor: Cursor;
   readonly state: SessionContext["state"];
   /** Resolves to `false` for a key that is known already. */
   submit(input: InputBody, key?: string): Promise<boolean>;
@@ -119,6 +125,12 @@ export async function openConversation(
   await port.start();
 
   return {
+    id: port.id,
+    status: port.status,
+    commands: port.commands,
+    get cursor() {
+      return reached;
+    },
     get state() {
       return port.context.state;
     },

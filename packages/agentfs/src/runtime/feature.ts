@@ -8,6 +8,7 @@ import { statFile } from "../tools/stat.ts";
 import { MAX_TEXT_BYTES, writeFile } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { policyRefusal, UPDATE_TOOL, withCeilings } from "./ceiling.ts";
+import { type PlanAccess, SCHEDULE, scheduleTool } from "./schedule.ts";
 import { tshCommand, tshTool } from "./tsh.ts";
 
 /** What makes a session one of an agent's. */
@@ -18,13 +19,14 @@ export interface AgentParts {
   reread(): Agent;
 }
 
-export function agentParts(tree: Tree, name: string, view: FileView): AgentParts {
+/** Without `plans` it cannot step through any, as befits a job whose outcome a plan records itself. */
+export function agentParts(tree: Tree, name: string, view: FileView, plans?: PlanAccess): AgentParts {
   let known = readLineage(tree, name);
   function lineage(): Lineage {
     known = readLineage(tree, name);
     return known;
   }
-  const scope = { tree, view, lineage };
+  const scope = { tree, view, lineage, served: new Map(plans && [[SCHEDULE, scheduleTool(tree, name, plans)]]) };
   return {
     feature: {
       tools: [statFile, tshTool(scope), updateTool(known[0])],

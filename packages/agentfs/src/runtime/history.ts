@@ -1,6 +1,7 @@
 import { appendFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, makeDirectory, writeFile, writeLink } from "../tree/files.ts";
+import { sessionDir, type Tree } from "../tree/layout.ts";
 import { messageOfFrame } from "./events.ts";
 import type { Frame } from "./frames.ts";
 
@@ -42,6 +43,11 @@ export function extendHistory(directory: string, frames: readonly Frame[]): void
 export function writeSnapshot(directory: string, { rules, skills }: { rules: string; skills: string }): void {
   writeFile(join(directory, "AGENTS.md"), rules && `${rules}\n`);
   writeFile(join(directory, "SKILLS.md"), skills && `${skills}\n`);
+}
+
+/** The history files of a plan's job lie in the session that its node names, each job's in a folder named by its id. */
+export function jobsDir(tree: Tree, agent: string, session: string): string {
+  return join(sessionDir(tree, agent, session), "job");
 }
 
 /** Notes where a session's files are, so that a purge finds them whatever its `CTX_ROOT` is and the session is called. */

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Conversation } from "./conversation.ts";
 import { keyOf } from "./events.ts";
 import { type Frame, FrameError } from "./frames.ts";
@@ -20,6 +21,8 @@ export async function perform(sessions: Sessions, request: Request, caller: Call
       return send(sessions, request, caller);
     case "resume":
       return resume(sessions, request, caller);
+    case "open":
+      return open(sessions, request, caller);
     case "cancel":
       return cancel(sessions, request, caller);
     case "approve":
@@ -77,6 +80,25 @@ async function resume(sessions: Sessions, request: Request<"resume">, caller: Ca
     }
   }
   caller.reply([{ type: "ok", op: "resume", session }]);
+}
+
+/** For an interface that uses the journal itself, and so lacks only a running session and what no entry holds. */
+async function open(sessions: Sessions, request: Request<"open">, { reply, signal }: Caller): Promise<void> {
+  const session = sessions.named(request.session);
+  const left = once(signal, "abort");
+  await sessions.with(session, async ({ id, cursor, status, commands }) => {
+    sessions.makeCurrent(session);
+    reply([{ type: "ok", op: "open", session, id, cursor, status: status(), commands: commands() }]);
+    if (!request.follow) return;
+    sessions.listen(session, signal, (item) =>
+      reply([
+        "cursor" in item
+          ? { type: "entry", session, cursor: item.cursor, status: sessions.open.get(session)?.status() }
+          : { type: "transient", session, item },
+      ]),
+    );
+  });
+  if (request.follow) await left;
 }
 
 async function cancel(sessions: Sessions, { id, session }: Request<"cancel">, caller: Caller): Promise<void> {

@@ -16,6 +16,7 @@ const REQUESTS = [
     cwd: z.string().optional(),
   }),
   z.strictObject({ op: z.literal("resume"), session, after: z.int().min(0).default(0) }),
+  z.strictObject({ op: z.literal("open"), session, follow: z.boolean().default(false) }),
   z.strictObject({ op: z.literal("cancel"), id, session }),
   z.strictObject({ op: z.literal("approve"), run: id, id, decision, reason: z.string().optional() }),
   z.strictObject({

@@ -38,6 +38,8 @@ export interface Sessions {
   /** Gives a session a placement that lasts. */
   start(session: string, placement: Placement): Promise<void>;
   makeCurrent(session: string): void;
+  /** Tells of all that happens in a session until `signal` aborts, also when it is opened anew meanwhile. */
+  listen(session: string, signal: AbortSignal, listener: (item: Followed) => void): void;
   readonly open: ReadonlyMap<string, Conversation>;
   close(): Promise<void>;
 }
@@ -46,6 +48,7 @@ export function createSessions(options: SessionsOptions): Sessions {
   const { tree, agent } = options;
   const open = new Map<string, Conversation>();
   const bases = new Map<string, string>();
+  const listeners = new Map<(item: Followed) => void, string>();
   let queue: Promise<unknown> = Promise.resolve();
   let closing = false;
 
@@ -93,9 +96,10 @@ export function createSessions(options: SessionsOptions): Sessions {
       );
     });
     try {
-      const conversation = await openConversation(port, { session, directory }, (item, frames) =>
-        options.onItem?.(session, item, frames),
-      );
+      const conversation = await openConversation(port, { session, directory }, (item, frames) => {
+        options.onItem?.(session, item, frames);
+        for (const [listener, name] of listeners) if (name === session) listener(item);
+      });
       await options.onOpen?.(session);
       open.set(session, conversation);
       bases.set(session, prepared.basis);
@@ -123,6 +127,11 @@ export function createSessions(options: SessionsOptions): Sessions {
     },
     open,
     makeCurrent,
+    listen(session, signal, listener) {
+      signal.throwIfAborted();
+      listeners.set(listener, session);
+      signal.addEventListener("abort", () => listeners.delete(listener));
+    },
     named: (session) => session ?? currentSession(tree, agent),
     with: (session, use, cwd) =>
       inTurn(async () => {

@@ -25,18 +25,23 @@ export interface ShellScope {
   tree: Tree;
   view: FileView;
   lineage(): Lineage;
+  /** Tools that the runtime serves beside those on the path. */
+  served: ReadonlyMap<string, Tool>;
 }
 
 type Reading = { answer: string } | { tool: TreeTool; args: string[] };
 
+const toolFor = (tool: TreeTool, { served }: ShellScope): Tool => served.get(tool.name) ?? executableTool(tool);
+
 /** The path is the agent's own, as its view has it. No `.tshrc` and no variable of the host is looked at. */
-function read(line: string, { tree, view, lineage }: ShellScope): Reading {
+function read(line: string, { tree, view, lineage, served }: ShellScope): Reading {
   const agents = lineage();
   const [first = "help", ...args] = splitWords(line);
-  const tools = toolsOn(
-    tree,
-    agents[0].path.flatMap((entry) => visible(view, entry)),
-  );
+  const path = agents[0].path.flatMap((entry) => visible(view, entry));
+  const tools: TreeTool[] = [
+    ...toolsOn(tree, path).filter(({ name }) => !served.has(name)),
+    ...[...served].map(([name, { description }]) => ({ name, description, file: "", builtin: undefined })),
+  ];
   const refusal = ({ name, builtin }: TreeTool): string | undefined =>
     policyRefusal(agents, builtin?.native ?? EXECUTABLE + name);
   if (first === "--list" || first === "tools") {
@@ -50,7 +55,11 @@ function read(line: string, { tree, view, lineage }: ShellScope): Reading {
   if (name === undefined) return { answer: `Usage: ${USAGE}` };
   const tool = tools.find((each) => each.name === name);
   if (!tool) throw new CambiumError("not_found", `${name} is not on CTX_PATH. "--list" shows the tools.`);
+  const refused = !asks && served.has(name) && refusal(tool);
+  // The gate is not asked about a call without effects.
+  if (refused) throw new CambiumError("failed", refused);
   if (!asks) return { tool, args };
+  if (served.has(name)) return { answer: `${name}\n${tool.description}` };
   if (first === "which") return { answer: view.show(tool.file) ?? name };
   const about = ["usage", "schema"].map((file) => readText(`${tool.file}.d/${file}`)?.trim());
   return { answer: [name, tool.description, ...about].filter(Boolean).join("\n") };
@@ -80,7 +89,7 @@ export function tshTool(scope: ShellScope): Tool {
       if (tool.builtin)
         throw new CambiumError("failed", `${tool.name} is your tool ${tool.builtin.native}. Call that.`);
       return {
-        tool: executableTool(tool),
+        tool: toolFor(tool, scope),
         arguments: { args, ...(data?.stdin !== undefined && { stdin: data.stdin }) },
       };
     },
@@ -100,7 +109,7 @@ export function tshCommand(scope: ShellScope): Command {
     if ("answer" in reading) return reading.answer;
     const { builtin, name } = reading.tool;
     const refusal = policyRefusal(scope.lineage(), builtin?.native ?? EXECUTABLE + name);
-    const tool = builtin ? session.tools.find((each) => each.name === builtin.native) : executableTool(reading.tool);
+    const tool = builtin ? session.tools.find((each) => each.name === builtin.native) : toolFor(reading.tool, scope);
     if (refusal || !tool) throw new CambiumError("failed", `${name} is refused: ${refusal ?? "it is turned off."}`);
     const { data } = tool.input.safeParse(builtin ? fieldsOf(builtin, reading.args) : { args: reading.args });
     if (data === undefined) throw new CambiumError("failed", `Usage: ${builtin ? usageOf(name, builtin) : USAGE}`);

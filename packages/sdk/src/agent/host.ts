@@ -1,6 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { type Agent, findTree, type Lineage, type ModelChoice, type Tree } from "@cambium/agentfs";
-import { agentParts, describeView, makeKeptFolders, type Placement, planView } from "@cambium/agentfs/runtime";
+import {
+  agentParts,
+  describeView,
+  makeKeptFolders,
+  type Placement,
+  type PlanAccess,
+  planView,
+} from "@cambium/agentfs/runtime";
 import type { Frame } from "@cambium/instructions";
 import { createFileView, detectSandbox } from "@cambium/policy/sandbox";
 import { CambiumError, type FileView } from "@cambium/protocol";
@@ -29,8 +36,14 @@ export function viewOf(surroundings: Surroundings, lineage: Lineage, session: st
   }
 }
 
-export function optionsOf(tree: Tree, agent: string, view: FileView, model: ModelChoice): HostOptions {
-  const { feature, guard, reread } = agentParts(tree, agent, view);
+export function optionsOf(
+  tree: Tree,
+  agent: string,
+  view: FileView,
+  model: ModelChoice,
+  plans?: PlanAccess,
+): HostOptions {
+  const { feature, guard, reread } = agentParts(tree, agent, view, plans);
   return { view, model, guard, features: [feature], frame: (usual) => frameOf(reread(), view, usual) };
 }
 

@@ -1,4 +1,5 @@
 import { type Duplex, duplexPair } from "node:stream";
+import { readAgent, resolveModel } from "@cambium/agentfs";
 import {
   createSessions,
   type Placement,
@@ -8,6 +9,8 @@ import {
 } from "@cambium/agentfs/runtime";
 import { loadMask } from "../masking.ts";
 import type { Surroundings } from "../surroundings.ts";
+import { treeOf } from "./host.ts";
+import { rehearse } from "./rehearse.ts";
 import { sessionsOf } from "./sessions.ts";
 
 /** Serves an agent's socket and terminals from this process. */
@@ -16,6 +19,8 @@ export async function runAgent(
   { agent, session, placement }: { agent: string; session: string; placement: Placement },
 ): Promise<ServedAgent> {
   const { text } = await loadMask(surroundings);
+  const tree = treeOf(surroundings);
+  await rehearse(surroundings, resolveModel(tree, readAgent(tree, agent).model));
   return serveAgent({ ...sessionsOf(surroundings, agent, placement), session, env: surroundings.env, mask: text });
 }
 

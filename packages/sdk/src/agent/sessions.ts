@@ -6,14 +6,20 @@ import {
   registerHistory,
   type SessionsOptions,
 } from "@cambium/agentfs/runtime";
+import { parseConfig } from "@cambium/config";
 import { requirePrice } from "@cambium/core";
 import { snapshotOf } from "@cambium/instructions";
 import { maskFollowed, maskItem } from "@cambium/policy/masking";
+import { contextFill } from "@cambium/protocol";
+import { withFileLock } from "@cambium/providers/lock";
 import { createHost } from "../host.ts";
 import { maskOf } from "../masking.ts";
 import type { HostOptions } from "../services.ts";
 import { readSurroundings, type Surroundings } from "../surroundings.ts";
 import { optionsOf, requireBubblewrap, treeOf, viewOf } from "./host.ts";
+
+/** Those that leave an agent in its session and its view, with the model that its controls name. */
+const CHAT_COMMANDS = "tsh compact context cost status tools permissions diff undo search quit".split(" ");
 
 /** The journal's name for one of an agent's sessions. */
 export function sessionKey(agent: string, session: string): string {
@@ -39,7 +45,8 @@ export function sessionsOf(surroundings: Surroundings, agent: string, placement:
           await requireBubblewrap(surroundings);
           const view = viewOf(surroundings, lineage, session, here);
           const local = await readSurroundings({ cwd: view.resolve(view.cwd), env, home: true });
-          const port = await openPort(local, optionsOf(tree, agent, view, model), sessionKey(agent, session));
+          const options = optionsOf(tree, agent, view, model, { lock: withFileLock, parse: parseConfig });
+          const port = await openPort(local, options, sessionKey(agent, session));
           if (local.dirs) registerHistory(local.dirs.data, port.id, sessionDir(tree, agent, session));
           return port;
         },
@@ -53,7 +60,8 @@ async function openPort(surroundings: Surroundings, options: HostOptions, key: s
   try {
     // The control file names the model, whichever the session had before.
     const model = await host.access.select({ flags: options.model });
-    requirePrice(host.config.values, model, await host.provider.describe(model));
+    const info = await host.provider.describe(model);
+    requirePrice(host.config.values, model, info);
     const session = await host.open({ key, unchecked: true });
     await session.configure({ model, cwd: host.cwd });
     const { id, context } = session;
@@ -70,6 +78,20 @@ async function openPort(surroundings: Surroundings, options: HostOptions, key: s
         for await (const entry of context.history()) yield maskItem(entry, mask);
       },
       snapshot: () => mask.json(snapshotOf(context.state)),
+      status: () => ({
+        ...host.policy.status(context, "socket"),
+        dryRun: context.state.settings.dryRun ?? host.config.values.dry_run,
+        context: { ...contextFill(context.state, info, host.config.values) },
+      }),
+      commands: () =>
+        host.commands
+          .filter(({ name }) => CHAT_COMMANDS.includes(name))
+          .map(({ name, aliases = [], usage = "", description }) => ({
+            name,
+            aliases: [...aliases],
+            usage,
+            description,
+          })),
       start: () => session.start(),
       close: host.close,
     };

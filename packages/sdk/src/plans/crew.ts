@@ -2,11 +2,13 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ModelChoice, readAgent, resolveModel } from "@cambium/agentfs";
 import type { Plan, Result, Workforce } from "@cambium/agentfs/plans";
+import { jobsDir, registerHistory, rewriteHistory } from "@cambium/agentfs/runtime";
 import { awaitJob, type Job, lockFileOf, readJob } from "@cambium/jobs/ledger";
 import { fileLocks } from "@cambium/journal";
 import type { Mask } from "@cambium/policy/masking";
 import { CambiumError, type Origin } from "@cambium/protocol";
 import { requireBubblewrap } from "../agent/host.ts";
+import { storedFrames } from "../agent/inspect.ts";
 import { createHost, type Host } from "../host.ts";
 import { maskOf } from "../masking.ts";
 import type { Surroundings } from "../surroundings.ts";
@@ -63,6 +65,15 @@ export async function openCrew(
   signal.addEventListener("abort", () => void jobs.close());
   const open = opening.move();
 
+  /** Makes a job part of its agent's history. */
+  async function project({ id, spec: { agent } }: Job): Promise<void> {
+    const info = await journal.find(id);
+    if (!agent || !info) return;
+    const directory = join(jobsDir(tree, agent.name, agent.session), id);
+    registerHistory(host.dirs?.data ?? "", id, directory);
+    rewriteHistory(directory, await storedFrames(journal, info, agent.session, mask));
+  }
+
   return {
     capacity: host.config.values.jobs.max_active,
     async start({ task, agent: name, session: agentSession, maxSteps }) {
@@ -70,16 +81,19 @@ export async function openCrew(
       const model = await host.access.select({ flags: choiceOf(name) });
       const agent = { name, session: agentSession, under: parent.name };
       const asker = { session: session.context, origin: ORIGIN, signal };
-      return (await jobs.delegate({ task, assigned: { agent, model, maxTurns: maxSteps } }, asker)).id;
+      const job = await jobs.delegate({ task, assigned: { agent, model, maxTurns: maxSteps } }, asker);
+      await project(job);
+      return job.id;
     },
     async outcome(id) {
       // One that was started as the interrupt came has not been told.
       if (signal.aborted) await jobs.close();
       await jobs.ended(id);
       const job = await readJob(journal, id);
-      return job
-        ? resultOf(await awaitJob(journal, job), mask)
-        : { status: "error", text: `Job ${id} is not in the journal.` };
+      if (!job) return { status: "error", text: `Job ${id} is not in the journal.` };
+      const ended = await awaitJob(journal, job);
+      await project(ended);
+      return resultOf(ended, mask);
     },
     [Symbol.asyncDispose]: () => open.disposeAsync(),
   };

@@ -9,30 +9,37 @@ import type { AgentTarget } from "./target.ts";
 /** A connection to one session of an agent. */
 export interface Line {
   /** Sends a message, shows its calls on stderr, and resolves to its `done` frame. */
-  send(input: string, listener: Listener): Promise<Frame>;
+  send(input: string, ask?: Ask): Promise<Frame>;
   /** Cancels the run that is going on, and says whether there was one. */
   cancel(): boolean;
   close(): Promise<void>;
 }
 
-export interface Listener {
-  onFrame?(frame: Frame): void;
-  /** Without it, a call that needs approval is refused. */
-  ask?(question: string): Promise<string>;
+/** Without one, a call that needs approval is refused. */
+type Ask = (question: string) => Promise<string>;
+
+interface Connection {
+  socket: Duplex;
+  close(): Promise<void>;
 }
 
 /** Uses the agent's socket. One that is not running, or that runs `aside` from its sessions, runs in this process. */
-export async function openLine({ tree, agent, session }: AgentTarget, aside = false): Promise<Line> {
+export async function connectAgent({ tree, agent }: AgentTarget, aside = false): Promise<Connection> {
   const socket = aside ? undefined : await connectTo(agentPaths(tree, agent).socket);
-  const connection = socket ? { socket, close: async () => void socket.destroy() } : await borrow(agent, aside);
+  return socket ? { socket, close: async () => void socket.destroy() } : borrow(agent, aside);
+}
+
+export async function openLine(target: AgentTarget, aside = false): Promise<Line> {
+  const { session } = target;
+  const connection = await connectAgent(target, aside);
   const client = createClient(connection.socket);
   let run: string | undefined;
   return {
-    async send(input, listener) {
+    async send(input, ask) {
       run = randomId();
       try {
         client.request({ op: "send", id: run, session, input });
-        return await follow(client, run, listener);
+        return await follow(client, run, ask);
       } finally {
         run = undefined;
       }
@@ -45,7 +52,7 @@ export async function openLine({ tree, agent, session }: AgentTarget, aside = fa
   };
 }
 
-async function borrow(agent: string, aside: boolean): Promise<{ socket: Duplex; close(): Promise<void> }> {
+async function borrow(agent: string, aside: boolean): Promise<Connection> {
   const [{ borrowAgent }, { printWarnings, surroundingsOf }] = await Promise.all([
     import("@cambium/sdk/agent"),
     import("../../start.ts"),
@@ -55,12 +62,11 @@ async function borrow(agent: string, aside: boolean): Promise<{ socket: Duplex; 
   return borrowAgent(surroundings, agent, { aside });
 }
 
-async function follow(client: AgentClient, run: string, { onFrame, ask }: Listener): Promise<Frame> {
+async function follow(client: AgentClient, run: string, ask: Ask | undefined): Promise<Frame> {
   for (;;) {
     const frame = await client.next();
     if (frame.type === "error" && frame.op === "send") throw errorOfFrame(frame);
     if (frame.run !== run) continue;
-    onFrame?.(frame);
     const title = callTitle(String(frame.name), isJsonObject(frame.arguments) ? frame.arguments : {});
     if (frame.type === "done") return frame;
     if (frame.type === "tool_call") tell(`• ${title}`);
@@ -79,8 +85,10 @@ export function tell(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
-/** Says why a run stopped short, and returns its exit code. */
-export function conclude({ status, reason }: Frame): number {
+/** Prints a run's answer, says why it stopped short, and returns its exit code. */
+export function conclude({ status, reason, text }: Frame): number {
+  const answer = String(text).trimEnd();
+  if (answer) process.stdout.write(`${process.stdout.isTTY ? printable(answer) : answer}\n`);
   if (status !== "done") tell(`cambium: ${reason ?? `The run was ${status}.`}`);
   return EXIT_CODES[status as TurnStatus];
 }

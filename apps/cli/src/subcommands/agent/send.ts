@@ -1,6 +1,5 @@
 import { createInterface } from "node:readline/promises";
 import { parseArgs } from "node:util";
-import { printable } from "@cambium/cli";
 import { randomId } from "@cambium/protocol";
 import { EXIT_CODES, UsageError } from "../../exit.ts";
 import { onInterrupt } from "../../interrupt.ts";
@@ -28,10 +27,7 @@ async function deliver(target: AgentTarget, words: string[], aside: boolean): Pr
     if (++interrupts > 1 || !line.cancel()) process.exit(EXIT_CODES.cancelled);
   });
   try {
-    const done = await line.send(input, process.stdin.isTTY ? { ask } : {});
-    const text = String(done.text).trimEnd();
-    if (text) process.stdout.write(`${process.stdout.isTTY ? printable(text) : text}\n`);
-    return conclude(done);
+    return conclude(await line.send(input, process.stdin.isTTY ? ask : undefined));
   } finally {
     await line.close();
   }

@@ -39,19 +39,23 @@ export function run(args: string[]): Promise<number> {
 
 /** The terminal's own line editing is left on, so that Ctrl-C reaches a running tool as a signal. */
 async function readLines(): Promise<number> {
-  const options = { ...shellOptions(), stdin: undefined };
+  // A terminal is the tool's while it runs. A pipe holds the shell's own lines.
+  const options = { ...shellOptions(), ...(!process.stdin.isTTY && { stdin: undefined }) };
+  const lines = createInterface({ input: process.stdin, crlfDelay: Infinity });
   const prompt = (): void => void (process.stdin.isTTY && process.stderr.write("tsh> "));
   let [code, busy] = [0, false];
   if (process.stdin.isTTY) process.on("SIGINT", () => busy || process.stderr.write("\ntsh> "));
   prompt();
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+  for await (const line of lines) {
     if (line.trim() === "exit") break;
     busy = true;
+    if (process.stdin.isTTY) process.stdin.pause();
     code = await reported(async () => {
       const words = splitWords(line);
       return words.length > 0 ? runCommand(words, options) : code;
     });
     busy = false;
+    if (process.stdin.isTTY) process.stdin.resume();
     prompt();
   }
   return code;
