@@ -28,8 +28,8 @@ export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape
   mcpFile: McpFile | undefined;
   /** The files, present or not, whose change makes `reload` give something else. Trust records are among them. */
   watched(): string[];
-  /** Reads everything again, with the same overrides. */
-  reload(): Promise<LoadedConfig<Shape>>;
+  /** Reads everything again, with the same overrides, and as seen from `cwd` if that is given. */
+  reload(cwd?: string): Promise<LoadedConfig<Shape>>;
 }
 
 /** A list of MCP servers. Other programs read it too, so a fault in it is kept here and stops nothing. */
@@ -104,7 +104,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
       ...mcpPlaces.map(({ path }) => path),
       ...(dirs ? files.map((judged) => recordOf(dirs, judged.root, judged.file)) : []),
     ],
-    reload: () => loadConfig(shape, options),
+    reload: (from = cwd) => loadConfig(shape, { ...options, cwd: from }),
   };
 }
 

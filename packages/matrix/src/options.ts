@@ -74,7 +74,7 @@ export interface MatrixOptions {
   /** Resolves to the media type that the bytes really have, or rejects with why no model can be shown them. */
   checkImage(bytes: Buffer, name: string): Promise<string>;
   /** Whether a file, its links resolved, holds credentials or configuration, or is denied. */
-  withholds(path: string, cwd: string): boolean;
+  withholds(path: string, session: SessionContext): boolean;
   /** Every credential known so far. */
   secrets(): readonly string[];
 }

@@ -10,13 +10,14 @@ const MAX_BYTES = 25 * 1024 * 1024;
 
 export function sendRoomFile(current: () => Rooms): Tool {
   /** Also before the gate, so that nobody is asked to approve what cannot be sent. */
-  function check(path: string, { state }: SessionContext): void {
+  function check(path: string, session: SessionContext): void {
+    const { state } = session;
     const refusal = (why: string): Error => new CambiumError("failed", `${path} was not sent: ${why}.`);
     if (state.turn?.origin.role !== "admin") throw refusal("only an operator can ask for a file");
     const { cwd } = state.settings;
     const written = resolvePath(cwd, path);
     const stats = statSync(written, { throwIfNoEntry: false });
-    if ([written, ...(stats ? [realpathSync(written)] : [])].some((each) => current().withholds(each, cwd)))
+    if ([written, ...(stats ? [realpathSync(written)] : [])].some((each) => current().withholds(each, session)))
       throw refusal("credentials, configuration and denied paths never go to a room");
     if (!stats?.isFile()) throw refusal(stats ? "it is not a regular file" : "there is no such file");
     if (stats.size > MAX_BYTES) throw refusal("it is over the limit of 25 MiB");

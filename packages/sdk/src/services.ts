@@ -70,6 +70,8 @@ export interface HostOptions {
   adapt?(tool: Tool): Tool;
   /** Whether `/help` shows a command to whoever asks. */
   listsCommand?(command: Command, context: CommandContext): boolean;
+  /** In place of the usual check of `/cd`, for a program that then opens the session under that project's settings. */
+  checkMove?(directory: string): void;
   /** Wraps the gate. */
   guard?(gate: Gate): Gate;
   /** Gives jobs to a bot's rooms. Its guard and hooks do not reach them, so only operators may start one. */

@@ -62,6 +62,7 @@ export async function converse(
 
   const rows = (): Row[] => processing(db, key).filter((row) => row.session === session.id);
   const turnRow = (): Row | undefined => rows().find(({ id }) => id === open.get(TURN)?.origin.replyTo);
+  const mustReopen = (): boolean => !context.state.turn && !session.hasJobs() && session.outdated();
   const watchdog = watchProgress(session, bus.processing_timeout_ms, () => {
     const reason = `It made no progress for ${bus.processing_timeout_ms / 1000} s (bus.processing_timeout_ms).`;
     cutShort(reason).catch(fail);
@@ -99,7 +100,7 @@ export async function converse(
     const row = rows().find((candidate) => concludes(end, keyOf(candidate)));
     if (row) {
       await settlement.conclude(row, end, source, record);
-      if (target) options.onSpent();
+      if (target || mustReopen()) options.onSpent();
       return waiters.get(row.position)?.resolve();
     }
     // What someone does with the session at this machine is not for the chat to read.
@@ -196,6 +197,11 @@ export async function converse(
     const submission = await submissionOf(row, origin, context);
     const answered = submission.type === "message" || submission.type === "command";
     if (answered && row.lane !== "urgent" && !context.state.turn) await session.prepare(origin);
+    if (answered && mustReopen()) {
+      // The row stays open, so it is taken again.
+      options.onSpent();
+      return waiters.get(row.position)?.resolve();
+    }
     const added = await session.submit(submission);
     if (answered) {
       const end = added || open.size > 0 ? undefined : await endOf(submission.key, context);

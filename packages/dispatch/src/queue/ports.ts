@@ -29,6 +29,8 @@ export interface ChatSession extends Session {
   /** When a piece of a reply last reached it or one of its children. */
   heardAt(): number;
   hasJobs(): boolean;
+  /** Whether it has to be opened again, under other settings, before it does more. */
+  outdated(): boolean;
   interrupt(): void;
   close(options: { suspend: boolean }): Promise<void>;
 }

@@ -44,19 +44,22 @@ export interface JobRequest {
   received?: Pick<JobSpec, "principal" | "only"> & { key: string };
 }
 
-/** Where a program's conversations hand in jobs and ask after them. */
-export interface Desk {
-  workers: Workers;
+export interface Intake {
   delegate(request: JobRequest, asker: Asker): Promise<Job>;
-  /** The attempt that goes on, and whether this request is what started it. */
+  /** The attempt that goes on, and whether this request is what started it. It also starts a job that was left queued. */
   resume(id: string, asker: Asker): Promise<{ job: Job; started: boolean }>;
+}
+
+/** Where a program's conversations hand in jobs and ask after them. */
+export interface Desk extends Intake {
+  workers: Workers;
   find(id: string, asker: Asker): Promise<Job>;
   list(asker: Asker): Promise<Job[]>;
   /** Whether its reports were moved to a private conversation other than the asker's. */
   isWithheld(job: Job, asker: Asker): boolean;
 }
 
-export function openDesk(options: JobsOptions): Desk {
+export function openDesk(options: JobsOptions, self: Intake): Desk {
   const { journal, settings, rooms } = options;
   const workers = createWorkers(options);
   let queue: Promise<unknown> = Promise.resolve();
@@ -106,6 +109,12 @@ export function openDesk(options: JobsOptions): Desk {
     const { planning, dryRun } = options.standingOf(home, origin.door);
     if (home.info.id === session.info.id || !(planning || dryRun)) return home;
     throw new CambiumError("failed", `No job was started: that room is in ${planning ? "plan mode" : "a dry run"}.`);
+  }
+
+  /** Who takes a job whose room has another configuration than this desk's. */
+  async function elsewhere(room: string | undefined, { session }: Asker): Promise<Intake | undefined> {
+    const intake = rooms?.intakeOf(room ? await rooms.find(room) : session);
+    return intake === self ? undefined : intake;
   }
 
   async function enter({ id }: SessionInfo, spec: JobSpec, { session }: Asker, personal: boolean): Promise<Job> {
@@ -218,8 +227,13 @@ export function openDesk(options: JobsOptions): Desk {
       // A room that is consulted is shown the answer wherever the asker has gone.
       return sidebar !== undefined && sidebar !== info.key && !(spec.external && spec.room === info.key);
     },
-    delegate: (request, asker) => inOrder(() => delegate(request, asker)),
-    resume: (id, asker) => inOrder(() => resume(id, asker)),
+    delegate: async (request, asker) =>
+      (await elsewhere(request.room, asker))?.delegate(request, asker) ?? inOrder(() => delegate(request, asker)),
+    async resume(id, asker) {
+      const job = rooms && (await readJob(journal, id.trim()));
+      const room = job && !job.spec.external && belongs(job, asker.session) ? job.spec.room : undefined;
+      return (await elsewhere(room, asker))?.resume(id, asker) ?? inOrder(() => resume(id, asker));
+    },
     async list({ session, origin }) {
       const own = await readJobs(journal, { parent: session.info.id, limit: LISTED });
       const latest = rooms ? await journal.list({ kind: "job", limit: LISTED }) : [];

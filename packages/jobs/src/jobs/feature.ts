@@ -1,19 +1,14 @@
 import { defineCommand, defineTool, type Feature, type SessionContext, type Usage } from "@cambium/protocol";
 import * as z from "zod";
-import type { Asker, Desk, JobRequest } from "./desk.ts";
-import type { Job } from "./job.ts";
+import type { Desk, Intake } from "./desk.ts";
 import type { JobsOptions } from "./options.ts";
 
-export interface Jobs {
+export interface Jobs extends Intake {
   feature: Feature;
   /** A job outlives the opening of its conversation, and needs to know where its news can go. */
   opened(session: SessionContext): void;
-  /** Starts a job for the program itself. */
-  delegate(request: JobRequest, asker: Asker): Promise<Job>;
   /** Resolves once this program has no process for the job. */
   ended(id: string): Promise<void>;
-  /** Starts a job that an earlier run left queued. */
-  takeUp(id: string, asker: Asker): Promise<void>;
   /** Whether a job of this program is queued or running. */
   readonly active: boolean;
   activeIn(session: string): boolean;
@@ -39,7 +34,7 @@ export function createJobs(options: JobsOptions): Jobs {
   let loaded: Desk | undefined;
   async function desk(): Promise<Desk> {
     const { openDesk } = await import("./desk.ts");
-    loaded ??= openDesk(options);
+    loaded ??= openDesk(options, jobs);
     return loaded;
   }
   const requests = (): Promise<typeof import("./requests.ts")> => import("./requests.ts");
@@ -106,7 +101,7 @@ export function createJobs(options: JobsOptions): Jobs {
     }),
   ];
 
-  return {
+  const jobs: Jobs = {
     feature: {
       tools,
       commands,
@@ -115,7 +110,7 @@ export function createJobs(options: JobsOptions): Jobs {
     opened: (session) => loaded?.workers.attend(session),
     delegate: async (request, asker) => (await desk()).delegate(request, asker),
     ended: async (id) => loaded?.workers.ended(id),
-    takeUp: async (id, asker) => void (await (await desk()).resume(id, asker)),
+    resume: async (id, asker) => (await desk()).resume(id, asker),
     get active() {
       return Boolean(loaded?.workers.jobs.length);
     },
@@ -123,4 +118,5 @@ export function createJobs(options: JobsOptions): Jobs {
     idle: async () => loaded?.workers.idle() ?? [],
     close: async () => loaded?.workers.close(),
   };
+  return jobs;
 }

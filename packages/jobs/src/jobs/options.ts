@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import type { Entry, Journal, ModelRef, Origin, SessionContext } from "@cambium/protocol";
+import type { Intake } from "./desk.ts";
 import type { Job } from "./job.ts";
 import type { Standing } from "./link.ts";
 import type { EditChoice, JobSettings } from "./settings.ts";
@@ -17,6 +18,8 @@ export interface Rooms {
   find(room: string): Promise<SessionContext>;
   /** The key of the private conversation that a job's reports were moved to, if they were. */
   sidebarOf(id: string): string | undefined;
+  /** The jobs that run under a conversation's own configuration. */
+  intakeOf(session: SessionContext): Intake | undefined;
   /** The ids of the external jobs that are under way. */
   external(): string[];
   /** Sees a job as it starts, and after each of its entries. It takes the place of the notices. */

@@ -74,7 +74,7 @@ export function createReceiver(options: PeersOptions, transport: PeerTransport, 
       const jobs = options.jobsOf(session);
       if (!jobs) throw new CambiumError("failed", "This bot cannot run jobs.");
       const asker = { session, origin, signal };
-      if (known) return jobs.takeUp(known.id, asker);
+      if (known) return void (await jobs.resume(known.id, asker));
       const key = keyOf(principal);
       transport.setNote(OPEN + key, request.root);
       const review = request.review || entry.review === true;

@@ -67,7 +67,10 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
     const db = await openBotDatabase(dirs);
     undo.push(() => db.close());
     const firstHost = (): Host => hosts.list[0] as Host;
-    const mask = createMask({ env, secrets: () => hosts.list[0]?.secrets() ?? config.secrets });
+    const mask = createMask({
+      env,
+      secrets: () => [...config.secrets, ...hosts.list.flatMap((host) => host.secrets())],
+    });
     const roleOf = (chat: Chat, speaker: Speaker): Role =>
       parts.reduce<Role>((role, part) => part.role?.(chat, speaker, role) ?? role, speaker.role ?? "normal");
     const queue: Dispatcher = createDispatcher({

@@ -47,8 +47,8 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
   const byChannel = new Map<string, Host>();
   const loaded = new WeakMap<SessionInfo, Loaded>();
 
-  const profileOf = (venue: Venue): Profile =>
-    parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile) ?? profile, {});
+  const profileOf = (venue: Venue, directory?: string): Profile =>
+    parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile, directory) ?? profile, {});
 
   function hostFor(channel: string, wanted?: Profile["host"]): Promise<Host> {
     const own = bot.channels.find(({ name }) => name === channel)?.features;
@@ -59,24 +59,20 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
     return host;
   }
 
-  async function build(own: HostOptions["features"] = [], wanted?: Profile["host"]): Promise<Host> {
-    const { cwd, env, dirs, config, journal } = bot;
+  async function build(own: HostOptions["features"] = [], profile?: Profile["host"]): Promise<Host> {
+    const { cwd, env, dirs, journal } = bot;
+    const { base: config, ...wanted } = (await profile?.load?.()) ?? { ...profile, base: bot.config };
     const { bus } = config.values;
     const retries = {
       max_retries: bus.max_attempts - 1,
       retry_delay_ms: bus.retry_backoff_ms,
       max_retry_delay_ms: bus.max_retry_backoff_ms,
     };
-    const values = { ...config.values, ...retries, ...wanted?.config };
+    const values = { ...config.values, ...retries, ...wanted.config };
     const self = (): Host => host;
     const features = parts.flatMap(({ features: added = [] }) => (typeof added === "function" ? added(self) : added));
     const added = parts.map((part) => part.options?.(self));
-    const options: HostOptions = Object.assign(
-      { defaultMaxTurns: DEFAULT_MAX_TURNS },
-      given,
-      ...added,
-      wanted?.options,
-    );
+    const options: HostOptions = Object.assign({ defaultMaxTurns: DEFAULT_MAX_TURNS }, given, ...added, wanted.options);
     const host: Host = await createHost(
       { cwd, env, dirs, config: { ...config, values } },
       {
@@ -87,7 +83,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
           ...features,
           ...(given.features ?? []),
           ...own,
-          ...(wanted?.options?.features ?? []),
+          ...(wanted.options?.features ?? []),
         ],
         guard: (gate) => parts.reduce<Gate>((inner, part) => part.guard?.(inner, self) ?? inner, gate),
         onChunk(session) {
@@ -148,9 +144,9 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
     },
     async open(venue, id) {
       const { journal } = bot;
-      const { cwd = bot.cwd, host: wanted } = profileOf(venue);
-      const host = await hostFor(venue.chat.channel, wanted);
       const found = id === null ? undefined : await journal.find(id);
+      const { cwd = bot.cwd, host: wanted } = profileOf(venue, found?.cwd);
+      const host = await hostFor(venue.chat.channel, wanted);
       // Trying for a lock that is held would block every other chat for a moment.
       if (found && (await journal.owned(found.id)))
         throw new CambiumError("session_busy", `The session of ${chatKey(venue.chat)} is open elsewhere.`);
@@ -174,7 +170,8 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       return Object.assign(session, {
         follow: (after: number) => maskFollowed(follow(after), mask),
         heardAt: () => about.heardAt,
-        hasJobs: () => jobsOf(host)?.activeIn(session.id) ?? false,
+        hasJobs: () => hasJobs(list, session.id),
+        outdated: () => profileOf(venue, session.context.state.settings.cwd).host?.name !== wanted?.name,
         async prepare(origin: Origin) {
           for (const part of parts) await part.beforeInput?.(venue, session, origin);
         },
@@ -187,6 +184,11 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
       await Promise.all(list.map((host) => host.close()));
     },
   };
+}
+
+/** A job runs on the host of the chat that it works for, which need not be the one that asked for it. */
+export function hasJobs(hosts: readonly Host[], session: string): boolean {
+  return hosts.some((host) => jobsOf(host)?.activeIn(session));
 }
 
 /** A job that died with the last bot has told nobody. Its report then waits in the inbox, and is posted. */

@@ -49,17 +49,23 @@ export interface BotServices extends Surroundings {
   figures: Map<string, () => object>;
 }
 
-type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf" | "onChunk" | "guard" | "features">;
+export type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf" | "onChunk" | "guard">;
+
+export interface HostProfile {
+  /** Chats whose hosts have the same name share one, so name it after what is in it and not after the chat. */
+  name: string;
+  /** Replaces whole top-level keys: `reasoning_effort`, `tools`, `context_edit`… */
+  config?: Partial<Config>;
+  options?: OwnOptions;
+  /** In place of those two, once, for a host whose `base` is not the bot's own configuration. */
+  load?(): Promise<Pick<HostProfile, "config" | "options"> & { base: Surroundings["config"] }>;
+}
 
 /** How a chat differs from the bot's configuration. */
 export interface Profile {
   /** The directory that its session starts in. A later `/cd` holds until this changes. */
   cwd?: string;
-  /**
-   * Chats whose hosts have the same name share one, so name it after what is in it and not after the chat.
-   * `config` replaces whole top-level keys: `reasoning_effort`, `tools`, `context_edit`…
-   */
-  host?: { name: string; config?: Partial<Config>; options?: OwnOptions & Pick<HostOptions, "features"> };
+  host?: HostProfile;
 }
 
 /** Whose role is asked for. There is no `id` when no message is at hand. */
@@ -71,16 +77,17 @@ export interface Contribution {
   /** Tools, commands and hooks for every chat. A function is called for each host, which exists once a session runs. */
   features?: readonly Feature[] | ((host: () => Host) => readonly Feature[]);
   /** Options for every host: `guests`, `adapt`… A profile's take their place. */
-  options?(host: () => Host): OwnOptions;
+  options?(host: () => Host): Omit<OwnOptions, "features">;
   /** Wraps each host's gate. */
   guard?(gate: Gate, host: () => Host): Gate;
   /** Asked as a turn starts, and given what earlier parts said: at first the inbound's own role, or `normal`. */
   role?(chat: Chat, inbound: Speaker, role: Role): Role;
   /**
-   * Asked, quickly and often, with what earlier parts said. A change takes effect when the chat is next loaded.
+   * Asked, quickly and often, with what earlier parts said. `directory` is where the session works, if there is
+   * one. Another host takes it over between turns, and any other change takes effect when the chat is next loaded.
    * The start asks for each channel's model with an empty chat id.
    */
-  profile?(venue: Venue, profile: Profile): Profile;
+  profile?(venue: Venue, profile: Profile, directory?: string): Profile;
   /** A chat's session has been loaded, and has not yet started. */
   opened?(venue: Venue, session: OwnedSession, host: Host): void | Promise<void>;
   /** A message, or a command that waited its turn, is about to be submitted, and no turn is running. */

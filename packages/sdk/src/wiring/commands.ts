@@ -37,7 +37,7 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
       const { text } = await commands.resolve("/diff").command.run(ref, context);
       return /^(diff --git |Untracked:$)/m.test(text) ? text : undefined;
     },
-    checkMove: (directory) => checkMove(services, directory),
+    checkMove: options.checkMove ?? ((directory) => checkMove(services, directory)),
     async doctor(call, { session, cwd, origin }) {
       const { examine } = await import("../doctor/examine.ts");
       return examine({ services, commands, venue: { session, cwd, door: origin.door } }, call);

@@ -1,7 +1,7 @@
 import type { Job } from "@cambium/jobs";
 import { createExternalJobs, type ExternalJobs } from "@cambium/jobs/external";
 import { chatOf, findRoom, isAttached, type JobLedger, type MatrixChannel, sidebarOf } from "@cambium/matrix";
-import { CambiumError, type Entry, messageOf } from "@cambium/protocol";
+import { CambiumError, type Entry, messageOf, type SessionContext } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { HostOptions } from "../../services.ts";
 import { jobsOf, loadLedger } from "../../wiring/jobs.ts";
@@ -13,10 +13,10 @@ type Listener = (job: Job, entry?: Entry) => Promise<void>;
 /** Joins the channel and the jobs: what each needs of the other. */
 export function roomJobs(
   { journal, queue, config, log }: BotServices,
-  host: () => Host,
+  host: (session: SessionContext) => Host,
   channel: () => MatrixChannel,
 ): { ledger: JobLedger; rooms: HostOptions["jobs"]; external: ExternalJobs; listen(listener: Listener): void } {
-  const { matrix, reasoning_effort } = config.values;
+  const { matrix } = config.values;
   const listeners: Listener[] = [];
   const listen = (listener: Listener): void => void listeners.push(listener);
 
@@ -38,10 +38,10 @@ export function roomJobs(
         const job = await readJob(journal, id);
         return job && settle(journal, job);
       },
-      takeUp: async ({ id, spec }, session) =>
-        spec.external
-          ? external.takeUp(id)
-          : jobsOf(host())?.takeUp(id, { session, origin: spec.origin, signal: new AbortController().signal }),
+      async takeUp({ id, spec }, session) {
+        if (spec.external) return external.takeUp(id);
+        await jobsOf(host(session))?.resume(id, { session, origin: spec.origin, signal: new AbortController().signal });
+      },
       forestall: async (id, text) => (await loadLedger()).forestallReport(journal, id, text),
       async account(id) {
         const { accountOf, requireJob } = await loadLedger();
@@ -51,8 +51,8 @@ export function roomJobs(
       },
     },
     rooms: {
-      config: { reasoning_effort: matrix.reasoning_effort ?? reasoning_effort },
-      doerOf: async () => (matrix.talker.enabled ? { model: await workingModel(host()) } : undefined),
+      doerOf: async (session) => (matrix.talker.enabled ? { model: await workingModel(host(session)) } : undefined),
+      intakeOf: (session) => jobsOf(host(session)),
       async find(room) {
         const place = await findRoom(channel().rooms(), room);
         if (isAttached(channel().rooms(), place))

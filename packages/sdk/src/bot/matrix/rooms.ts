@@ -1,18 +1,19 @@
 import { basename } from "node:path";
 import { parseCommandLine } from "@cambium/commands";
 import { resummarise } from "@cambium/context-edit";
-import { brief, createMatrixChannel, MATRIX, type MatrixClient, openMatrixClient } from "@cambium/matrix";
+import { brief, createMatrixChannel, MATRIX, type MatrixClient, openMatrixClient, placeOf } from "@cambium/matrix";
 import { createMask, maskItem } from "@cambium/policy/masking";
-import { CambiumError, type Log } from "@cambium/protocol";
+import { CambiumError, type Log, type SessionContext, topOf } from "@cambium/protocol";
 import { checkImage } from "@cambium/tools";
 import type { Host } from "../../host.ts";
 import type { BotServices, Contribution } from "../part.ts";
 import { roomConsultations } from "./consultations.ts";
-import { confineMoves, followRoom, returnIfOutside } from "./directories.ts";
+import { confineMoves, followRoom, isPermitted, returnIfOutside } from "./directories.ts";
 import { confineGuests } from "./guests.ts";
 import { roomJobs } from "./jobs.ts";
 import { roomPeers } from "./peers.ts";
-import { roomConfig, seatTalker, talkerFeature } from "./talker.ts";
+import { configuredProject, projectWarnings, roomHost } from "./projects.ts";
+import { seatTalker, talkerFeature } from "./talker.ts";
 
 const CONFIGURATION = /(^|\/)\.(cambium|git)\/|(^|\/)\.(claude|codex|cursor)\/.*\.(json|toml|ya?ml)$/i;
 
@@ -25,15 +26,18 @@ export function roomsPart(
   const { config, env, journal, queue } = bot;
   const settings = config.values.matrix;
   const { provider, model, talker } = settings;
-  /** Made when the first conversation is loaded. */
+  const hosts = new WeakMap<SessionContext, Host>();
+  /** That of the conversation which was loaded last. */
   let loaded: Host | undefined;
 
-  function host(): Host {
-    if (!loaded) throw new CambiumError("failed", "No room's conversation has been loaded.");
-    return loaded;
+  /** Without a session, only for what all rooms have in common. */
+  function host(session?: SessionContext): Host {
+    const found = session ? hosts.get(topOf(session)) : loaded;
+    if (!found) throw new CambiumError("failed", "The room's conversation has not been loaded.");
+    return found;
   }
 
-  const secrets = (): string[] => loaded?.secrets() ?? config.secrets;
+  const secrets = (): string[] => [...config.secrets, ...bot.hosts.flatMap((each) => each.secrets())];
   const jobs = roomJobs(bot, host, () => channel);
   const consultations = roomConsultations(bot, jobs.external, host, () => channel);
   const peers = roomPeers(bot, jobs.external, host, secrets);
@@ -44,13 +48,16 @@ export function roomsPart(
     consult: consultations.ask,
     parseCommand: parseCommandLine,
     commands: async (chat) => loaded?.commands ?? queue.withSession(chat, async () => host().commands),
-    resummarise: (moment, withdrawal) => resummarise(moment, withdrawal, host().config.values),
+    resummarise: (moment, withdrawal) => resummarise(moment, withdrawal, host(moment.session).config.values),
     createMask() {
       const mask = createMask({ env, secrets });
       return (entry) => maskItem(entry, mask);
     },
-    withholds: (path, cwd) =>
-      host().policy.withholds(path, cwd) || CONFIGURATION.test(path.replace(cwd, "")) || basename(path) === ".mcp.json",
+    withholds(path, session) {
+      const { cwd } = session.state.settings;
+      const configures = CONFIGURATION.test(path.replace(cwd, "")) || basename(path) === ".mcp.json";
+      return configures || host(session).policy.withholds(path, cwd);
+    },
   });
   const options = {
     canAsk: true,
@@ -58,7 +65,6 @@ export function roomsPart(
     features: [channel.feature, peers.feature, ...(talker.enabled ? [talkerFeature] : [])],
     ...((provider || model) && { model: { provider, model } }),
   };
-  const own = { name: MATRIX, config: roomConfig(config), options };
 
   return {
     channels: [channel],
@@ -66,18 +72,26 @@ export function roomsPart(
       await consultations.close();
       await jobs.external.close();
     },
-    profile: ({ chat }, profile) => (chat.channel === MATRIX ? { ...profile, host: own } : profile),
+    profile({ chat }, profile, directory) {
+      if (chat.channel !== MATRIX) return profile;
+      const project = directory && isPermitted(bot, directory) ? configuredProject(bot, directory) : undefined;
+      return { ...profile, host: roomHost(bot, options, project) };
+    },
     guard: (gate) => confineGuests(bot, confineMoves(bot, gate)),
     async opened({ chat, isolated }, session, on) {
       if (chat.channel !== MATRIX) return;
       loaded = on;
+      hosts.set(session.context, on);
       await returnIfOutside(bot, session);
+      await followRoom(bot, { chat, isolated }, session);
       if (!isolated) await seatTalker(on, session);
       await channel.opened(chat, session.context);
+      for (const text of projectWarnings(bot, on))
+        await channel.rooms().post({ room: placeOf(chat).room }, { key: `project:${text}`, text });
     },
     async beforeInput({ chat, isolated }, session) {
       if (chat.channel !== MATRIX || isolated) return;
-      await followRoom(bot, chat, session);
+      await followRoom(bot, { chat, isolated }, session);
       await brief(session.context, talker.enabled);
     },
     // What has neither an input nor an end is a job's report, which the channel posts where that job reports.
