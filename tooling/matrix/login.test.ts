@@ -1,10 +1,13 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "@cambium/testkit";
-import { afterAll, expect, inject, test } from "vitest";
+import { afterAll, expect, inject, test, vi } from "vitest";
+import { masterKeyOf } from "../../packages/matrix/src/client/encryption.ts";
 import { type Listener, startListener } from "./listener.ts";
 import { startPerson } from "./people.ts";
 import { startProxy } from "./proxy.ts";
+
+vi.mock("../../packages/matrix/src/client/encryption.ts", { spy: true });
 
 const server = inject("homeserver");
 const alice = await startPerson(server, "alice");
@@ -87,6 +90,21 @@ test("a device that is logged out is replaced by a signed one, which does not re
   await waitFor(async () => (await status())?.signedByOwner);
   await alice.say(room, "new device?");
   await bot.waitToHear("new device?");
+});
+
+test("an identity that is being read while its device is replaced is that of the new device", async () => {
+  await using bot = await startListener(server);
+  const before = await bot.client.identity();
+  const replaced = (): boolean => bot.logged.filter(({ message }) => message.includes("device is ready")).length > 1;
+  vi.mocked(masterKeyOf).mockImplementationOnce(async (sdk, userId) => {
+    await logOutEverywhere(bot);
+    await waitFor(replaced);
+    return masterKeyOf(sdk, userId);
+  });
+
+  const after = await bot.client.identity();
+  expect(after.deviceId).not.toBe(before.deviceId);
+  expect(after.masterKey).toBe(before.masterKey);
 });
 
 test("without a password, being logged out makes it unready and then refuse to start, naming the fix", async () => {

@@ -1,65 +1,24 @@
 import { join } from "node:path";
 import type { JsonObject } from "@cambium/protocol";
-import { createScratch, startModelServer, waitFor } from "@cambium/testkit";
+import { waitFor } from "@cambium/testkit";
 import { afterAll, expect, inject, test } from "vitest";
-import { obedient, order, PNG } from "../../packages/sdk/test/rooms/script.ts";
+import { order, PNG } from "../../packages/sdk/test/rooms/script.ts";
 import { decrypted, encrypted } from "./attachments.ts";
-import { type Person, register, type Seen, startPerson } from "./people.ts";
+import type { Seen } from "./people.ts";
+import { answers, idOf, inThread, mention, relationOf, startTeam } from "./team.ts";
 
-const BOT = join(import.meta.dirname, "../../apps/bot/bin/cambium-bot.js");
 const CLI = join(import.meta.dirname, "../../apps/cli/bin/cambium.js");
 
-const homeserver = inject("homeserver");
-const server = await startModelServer({ script: obedient });
-const [ann, gus] = [await startPerson(homeserver, "ann"), await startPerson(homeserver, "gus")];
-const cleanups: (() => unknown)[] = [() => server.close(), ann[Symbol.asyncDispose], gus[Symbol.asyncDispose]];
-afterAll(() => Promise.all(cleanups.map((cleanup) => cleanup())));
-
-async function startBot(matrix: object) {
-  const { id, password } = await register(homeserver, "bot");
-  const scratch = createScratch();
-  cleanups.push(() => scratch.remove());
-  const account = { server: homeserver, user: id, password, operators: [ann.id], project_roots: [scratch.project] };
-  scratch.configure({ matrix: { ...account, ...matrix } });
-  const options = { server, wire: "anthropic", env: { DEPLOY_TOKEN: "hunter2-hunter2" } } as const;
-  async function start() {
-    const program = scratch.start(BOT, [], options);
-    await program.waitForOutput("The bot has started.");
-    return program;
-  }
-  return { id, scratch, start, options, program: await start() };
-}
+const { ann, gus, server, startBot, openRoom, close } = await startTeam(inject("homeserver"));
+afterAll(close);
 
 const [bot, talker] = await Promise.all([
   startBot({ activity_detail: true, activity_interval: 0.5, max_guest_turns: 4 }),
   startBot({ talker: { enabled: true, model: "quick" } }),
 ]);
 
-const mention = (...user_ids: string[]): JsonObject => ({ "m.mentions": { user_ids } });
-const inThread = (root: string): JsonObject => ({ "m.relates_to": { rel_type: "m.thread", event_id: root } });
-const relationOf = ({ content }: Seen): JsonObject => Object(content["m.relates_to"]);
-const answers = (id: string) => (seen: Seen) => Object(relationOf(seen)["m.in_reply_to"]).event_id === id;
 const promptFor = (text: string): string =>
   server.requests.findLast(({ lastText }) => lastText.includes(text))?.text ?? "";
-
-/** An encrypted room of Ann's. */
-async function openRoom(bots: { id: string }[], guests: Person[] = [], name?: string) {
-  const members = [...bots, ...guests].map((member) => member.id);
-  const id = await ann.createRoom({ invite: members, name });
-  for (const guest of guests) await guest.waitForInvite(ann.id).then(() => guest.join(id));
-  for (const person of [ann, ...guests]) for (const member of members) await person.waitForJoin(id, member);
-  const first = `${bots[0]?.id}`;
-  const posts = (): Seen[] => ann.messages(id, first);
-  const waitForPost = (match: Parameters<Person["waitForMessage"]>[2]): Promise<Seen> =>
-    ann.waitForMessage(id, first, match);
-  return {
-    ...{ id, posts, waitForPost },
-    ask: async (body: string, more?: JsonObject, who = ann) => waitForPost(answers(await who.say(id, body, more))),
-    request: (nth = 1) => waitFor(() => posts().filter(({ content }) => content["org.cambium.request"])[nth - 1]),
-  };
-}
-
-const idOf = (request: Seen): string => `${request.content["org.cambium.request"]}`;
 
 test("a room and each of its threads keep their own conversation, and every part of an answer stays in its thread", async () => {
   const room = await openRoom([bot], [gus]);
