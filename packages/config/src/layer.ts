@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { relative, sep } from "node:path";
-import { CambiumError, isJsonObject, resolvePath } from "@cambium/protocol";
+import { resolve } from "node:path";
+import { CambiumError, isJsonObject, isWithin, resolvePath } from "@cambium/protocol";
 import * as z from "zod";
 import { readText } from "./file.ts";
 import { describeProblem, type Key, setValueAt } from "./keys.ts";
@@ -96,8 +96,8 @@ export function fileNamedBy(value: unknown, { base }: Layer): string | undefined
 
 /** After following links. A file that is missing is judged by its name. */
 export function isInside(folder: string, file: string): boolean {
-  const [from, to] = existsSync(file) ? [realpathSync(folder), realpathSync(file)] : [folder, file];
-  return relative(from, to).split(sep)[0] !== "..";
+  const [from, to] = existsSync(file) ? [realpathSync(folder), realpathSync(file)] : [resolve(folder), resolve(file)];
+  return isWithin(from, to);
 }
 
 export function textOrFile(key: Key, value: unknown, layer: Layer): unknown {

@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from "node:path";
-import { type Effect, type EntryBody, estimateText, type SessionContext } from "@cambium/protocol";
+import { type Effect, type EntryBody, estimateText, isWithin, type SessionContext } from "@cambium/protocol";
 import { digestOf } from "./digest.ts";
-import { foldersDown, isWithin, statOf } from "./paths.ts";
+import { foldersDown, statOf } from "./paths.ts";
 import { renderSources } from "./reader.ts";
 import { folderRules } from "./rules.ts";
 import { inContext, type Site } from "./site.ts";

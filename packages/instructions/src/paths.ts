@@ -1,11 +1,6 @@
 import { type Stats, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
-
-export function isWithin(folder: string, path: string): boolean {
-  return (
-    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
-  );
-}
+import { dirname, join } from "node:path";
+import { isWithin } from "@cambium/protocol";
 
 /** What a path leads to. A name that is too long, or a link that loops, leads to nothing. */
 export function statOf(path: string): Stats | undefined {

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
-import { CambiumError, decodeTextFile, type FileView, messageOf } from "@cambium/protocol";
-import { isWithin, statOf } from "./paths.ts";
+import { CambiumError, decodeTextFile, type FileView, isWithin, messageOf } from "@cambium/protocol";
+import { statOf } from "./paths.ts";
 
 export const MAX_FILE_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
-import { messageOf } from "@cambium/protocol";
-import { type Fields, flagField, splitFrontMatter, textField } from "./front-matter.ts";
+import { type FrontMatterFields, messageOf, textField } from "@cambium/protocol";
+import { flagField, splitFrontMatter } from "./front-matter.ts";
 import { visibleFiles } from "./other-agents.ts";
 import { type Owner, type Reader, type Source, sourceAt } from "./reader.ts";
 
@@ -8,7 +8,7 @@ const MAX_RULES = 100;
 const MAX_CONDITIONAL_CHARS = 2000;
 
 /** When a rule applies: `true` for always, `false` for only when a person names it, or else in words. */
-type Condition = (fields: Fields) => string | boolean;
+type Condition = (fields: FrontMatterFields) => string | boolean;
 
 /** Claude Code's `rules` folder. A rule without `paths` always applies. */
 export function claudeRules(reader: Reader, folder: string, owner: Owner): Source[] {
@@ -48,7 +48,7 @@ function rulesIn(reader: Reader, folder: string, owner: Owner, conditionOf: Cond
 }
 
 /** Patterns come as a YAML list in either style, or bare and separated by commas. */
-function matching(fields: Fields, key: string): string | undefined {
+function matching(fields: FrontMatterFields, key: string): string | undefined {
   const patterns = (fields.get(key) ?? [])
     .map((line) => line.replace(/^\s*-\s+|["']/g, "").trim())
     .filter(Boolean)

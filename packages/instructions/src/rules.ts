@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { resolvePath } from "@cambium/protocol";
+import { isWithin, resolvePath } from "@cambium/protocol";
 import { withImports } from "./imports.ts";
 import { claudeMemory, codexMemories } from "./other-agents.ts";
-import { foldersDown, isWithin, statOf } from "./paths.ts";
+import { foldersDown, statOf } from "./paths.ts";
 import { type Owner, type Reader, type Source, sourceAt } from "./reader.ts";
 import { claudeRules, cursorRules } from "./rule-folders.ts";
 import { withoutRepeats } from "./sections.ts";

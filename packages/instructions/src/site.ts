@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { FileView, Label, SessionContext } from "@cambium/protocol";
+import { type FileView, isWithin, type Label, type SessionContext } from "@cambium/protocol";
 import { agentHomes, type Environment } from "./other-agents.ts";
-import { isWithin, repositoryRoot, statOf } from "./paths.ts";
+import { repositoryRoot, statOf } from "./paths.ts";
 import { createReader, type Reader } from "./reader.ts";
 import type { InstructionSettings } from "./settings.ts";
 

@@ -1,6 +1,7 @@
+import { textField } from "@cambium/protocol";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { requirementsField, splitFrontMatter, textField } from "../src/front-matter.ts";
+import { requirementsField, splitFrontMatter } from "../src/front-matter.ts";
 
 const SEEDED = { seed: 15, numRuns: 200 };
 const jumble = (...pieces: string[]) => fc.string({ unit: fc.constantFrom(...pieces), size: "medium" });

@@ -1,7 +1,7 @@
-import type { Bounds } from "@cambium/protocol";
+import { type Bounds, isWithin } from "@cambium/protocol";
 import type { Court } from "./court.ts";
 import type { Part } from "./part.ts";
-import { isWithin, type PathPattern } from "./paths.ts";
+import type { PathPattern } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Location, locate } from "./places.ts";
 import { decidingRule, GOVERNING_TOOL } from "./rule-match.ts";
 import { matchesWildcard, type Rule } from "./rules.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { type Bounds, CambiumError, type SessionContext, topOf } from "@cambium/protocol";
+import { type Bounds, CambiumError, isWithin, type SessionContext, topOf } from "@cambium/protocol";
 import { isCredentialAnywhere } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
-import { isWithin, type PathPattern } from "./paths.ts";
+import type { PathPattern } from "./paths.ts";
 import { isAllowed, type Places } from "./places.ts";
 import { DIRECTORY, NETWORK } from "./rule-match.ts";
 import type { Rule } from "./rules.ts";

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import type { ApprovalMode } from "./mode.ts";
 import type { Part } from "./part.ts";
-import { isWithin } from "./paths.ts";
 import type { Places } from "./places.ts";
 import type { Rule } from "./rules.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
-import { isWithin } from "./paths.ts";
+import { isWithin } from "@cambium/protocol";
 
 const IN_HOME = [
   ".ssh",

@@ -1,10 +1,11 @@
+export { isWithin } from "@cambium/protocol";
 export { APPROVAL_MODE, type Venue } from "./authority.ts";
 export type { Explanation } from "./explain.ts";
 export { SESSION_GRANTS } from "./grants.ts";
 export { CREDENTIAL_PATH } from "./judge.ts";
 export { type ApprovalMode, MODE_DESCRIPTIONS } from "./mode.ts";
 export type { PolicyOptions } from "./options.ts";
-export { isWithin, realPath } from "./paths.ts";
+export { realPath } from "./paths.ts";
 export { PERSONAL_DATA } from "./personal.ts";
 export { PLAN_MODE } from "./plan.ts";
 export { createPolicy, type Policy } from "./policy.ts";

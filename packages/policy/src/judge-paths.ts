@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
 import { isCredentialAnywhere } from "./credentials.ts";
 import type { Flag, Part, Touch } from "./part.ts";
-import { isWithin } from "./paths.ts";
 import { covering, isAllowed, isProtected, type Places } from "./places.ts";
 import { DEFAULT_DENIED_PATHS } from "./settings.ts";
 import { entriesIn, findBelow, heldBy } from "./tree.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import { type Court, describe, type Ruling, rootOf, shown } from "./court.ts";
 import { isCredential, onlyReadsProject, pathFlags, refusePath, searchedCredential } from "./judge-paths.ts";
 import type { Flag, Part } from "./part.ts";
-import { isWithin } from "./paths.ts";
 import { DIRECTORY, decidingRule, doubtfulRule, GOVERNING_TOOL, leavingRule, UNSANDBOXED } from "./rule-match.ts";
 import { escapeWildcards, type Rule } from "./rules.ts";
 

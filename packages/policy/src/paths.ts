@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import picomatch from "picomatch/posix.js";
 
 const MAX_LINKS = 40;
@@ -32,11 +33,6 @@ function attempt<T>(look: () => T): T | undefined {
 /** Joins without tidying: after a link, `..` leads to the parent of its target. */
 export function under(directory: string, path: string): string {
   return isAbsolute(path) ? path : `${directory === sep ? "" : directory}${sep}${path}`;
-}
-
-/** By whole segments: `/a/bc` is not within `/a/b`. */
-export function isWithin(root: string, path: string): boolean {
-  return path.startsWith(root) && (path.length === root.length || path[root.length] === sep || root.endsWith(sep));
 }
 
 /** A configured path or glob, standing for what it names and everything below. */

@@ -1,9 +1,8 @@
 import { statSync } from "node:fs";
-import { CambiumError, type CommandContext, type CommandResult } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, isWithin } from "@cambium/protocol";
 import type { Authority, Venue } from "./authority.ts";
 import { explain } from "./explain.ts";
 import { APPROVAL_MODES, MODE_DESCRIPTIONS, nextMode } from "./mode.ts";
-import { isWithin } from "./paths.ts";
 import { covering, locate, type Places } from "./places.ts";
 import { DIRECTORY, NETWORK, UNSANDBOXED } from "./rule-match.ts";
 import { isRule, matchesWildcard, parseRule } from "./rules.ts";

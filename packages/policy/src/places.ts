@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import type { FileView } from "@cambium/protocol";
+import { type FileView, isWithin } from "@cambium/protocol";
 import { credentialLocations, isCredentialAnywhere, isOwnSecret } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
-import { expandHome, isWithin, type PathPattern, pathPattern, realPath } from "./paths.ts";
+import { expandHome, type PathPattern, pathPattern, realPath } from "./paths.ts";
 import { entriesOf, parseRule } from "./rules.ts";
 import { DEFAULT_DENIED_PATHS } from "./settings.ts";
 

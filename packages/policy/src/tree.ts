@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin, type PathPattern } from "./paths.ts";
+import { isWithin } from "@cambium/protocol";
+import type { PathPattern } from "./paths.ts";
 
 const SKIPPED = new Set([".git", "node_modules", ".venv", "venv", "site-packages", "target", "vendor", "__pycache__"]);
 

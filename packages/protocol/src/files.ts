@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 
 export interface FileChange {
   /** Lines in the file as it now is. */
@@ -40,4 +40,9 @@ export interface Files {
 /** How every part of Cambium reads a path, so that the gate judges the same file that a tool then opens. */
 export function resolvePath(cwd: string, path: string): string {
   return resolve(cwd, /^~($|[/\\])/.test(path) ? homedir() + path.slice(1) : path);
+}
+
+/** Whether `path` is `root` or lies below it, by whole names. Both are absolute and normalised; no link is followed. */
+export function isWithin(root: string, path: string): boolean {
+  return path.startsWith(root) && (path.length === root.length || path[root.length] === sep || root.endsWith(sep));
 }

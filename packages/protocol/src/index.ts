@@ -16,6 +16,7 @@ export * from "./exec.ts";
 export * from "./feature.ts";
 export * from "./file-view.ts";
 export * from "./files.ts";
+export * from "./front-matter.ts";
 export * from "./gate.ts";
 export * from "./glob.ts";
 export * from "./id.ts";

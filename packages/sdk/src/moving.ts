@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { projectRoot } from "@cambium/config";
-import { CambiumError, type SessionSettings } from "@cambium/protocol";
+import { CambiumError, isWithin, type SessionSettings } from "@cambium/protocol";
 import type { Surroundings } from "./surroundings.ts";
 
 /**
@@ -21,7 +21,7 @@ function obstacleTo({ cwd, dirs, config }: Surroundings, directory: string): str
   const configured = dirs && projectRoot(directory, dirs);
   if (configured && configured !== project?.root && configured !== projectRoot(cwd, dirs))
     return `${configured} has a configuration of its own, which is read only at start. ${startThere}`;
-  if (project?.trusted && relative(project.root, directory).split(sep)[0] === "..")
+  if (project?.trusted && !isWithin(project.root, directory))
     return `You trusted ${project.file} for its own project, and ${directory} is outside that. ${startThere}`;
   return undefined;
 }

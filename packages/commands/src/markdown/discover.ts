@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { CambiumError, type Command, decodeTextFile, messageOf } from "@cambium/protocol";
+import { CambiumError, type Command, decodeTextFile, isWithin, messageOf } from "@cambium/protocol";
 import { isCommandName } from "../line.ts";
 import { fillTemplate, parseTemplate } from "./template.ts";
 
@@ -90,5 +90,5 @@ function namesIn(folder: string, project: string | undefined): string[] {
 }
 
 function isInside(folder: string, real: string): boolean {
-  return relative(realpathSync(folder), real).split(sep)[0] !== "..";
+  return isWithin(realpathSync(folder), real);
 }

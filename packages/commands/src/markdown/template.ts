@@ -1,29 +1,22 @@
+import { frontMatterOf, textField } from "@cambium/protocol";
+
 export interface Template {
   description: string;
   usage: string | undefined;
   body: string;
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const PLACEHOLDER = /(\\?)\$(?:(ARGUMENTS\b|\{ARGUMENTS\})|([1-9])(?![.,]?\d))/g;
 
-/** People write front matter that no YAML parser would take, such as a colon in a description, so none is used. */
+/** Front matter that never ends is taken as part of the prompt. */
 export function parseTemplate(text: string): Template {
-  const [head = "", fields = ""] = FRONT_MATTER.exec(text) ?? [];
-  const body = text.slice(head.length).trim();
-  const firstLine = oneLine(body.split("\n", 1)[0]?.replace(/^#+\s*/, "") ?? "");
-  const usage = field(fields, "usage") ?? field(fields, "argument[-_]hint");
-  return { description: field(fields, "description") ?? firstLine, usage, body };
+  const { fields, body } = frontMatterOf(text) ?? { fields: new Map(), body: text.trim() };
+  const field = (name: string): string | undefined => helpLine(textField(fields, name)) || undefined;
+  const firstLine = helpLine(body.split("\n", 1)[0]?.replace(/^#+\s*/, "") ?? "");
+  return { description: field("description") ?? firstLine, usage: field("usage") ?? field("argument-hint"), body };
 }
 
-function field(fields: string, name: string): string | undefined {
-  const value = new RegExp(String.raw`^${name}[ \t]*:(?:[ \t]*[>|][+-]?[ \t]*$)?(.*(?:\n[ \t]+.*)*)`, "im").exec(
-    fields,
-  )?.[1];
-  return oneLine((value ?? "").trim().replace(/^(["'])(.*)\1$/s, "$2")) || undefined;
-}
-
-function oneLine(text: string): string {
+function helpLine(text: string): string {
   return text
     .slice(0, 200)
     .toWellFormed()

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { sep } from "node:path";
-import { messageOf } from "@cambium/protocol";
-import { isWithin, statOf } from "../paths.ts";
+import { isWithin, messageOf } from "@cambium/protocol";
+import { statOf } from "../paths.ts";
 import type { Reader } from "../reader.ts";
 import type { Site } from "../site.ts";
 import { type SkillRoot, skillRoots } from "./roots.ts";

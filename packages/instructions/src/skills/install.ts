@@ -1,7 +1,7 @@
 import { cpSync, lstatSync, mkdtempSync, readlinkSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { CambiumError, messageOf, resolvePath } from "@cambium/protocol";
-import { isWithin, statOf } from "../paths.ts";
+import { CambiumError, isWithin, messageOf, resolvePath } from "@cambium/protocol";
+import { statOf } from "../paths.ts";
 import { makeFolder } from "../save.ts";
 import { DATA_ROOT } from "../settings.ts";
 import type { Site } from "../site.ts";

@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
-import { foldersDown, isWithin } from "../paths.ts";
+import { isWithin } from "@cambium/protocol";
+import { foldersDown } from "../paths.ts";
 import type { Owner } from "../reader.ts";
 import { DATA_ROOT } from "../settings.ts";
 import type { Site } from "../site.ts";

@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname, join } from "node:path";
-import { CambiumError, shortened } from "@cambium/protocol";
-import { flagField, type Requirements, requirementsField, splitFrontMatter, textField } from "../front-matter.ts";
+import { CambiumError, shortened, textField } from "@cambium/protocol";
+import { flagField, type Requirements, requirementsField, splitFrontMatter } from "../front-matter.ts";
 import type { Environment } from "../other-agents.ts";
 import { statOf } from "../paths.ts";
 import { readText } from "../reader.ts";

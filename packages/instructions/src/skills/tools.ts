@@ -4,13 +4,14 @@ import {
   CambiumError,
   defineTool,
   hasCode,
+  isWithin,
   messageOf,
   type SessionContext,
   type Tool,
   type ToolOutput,
 } from "@cambium/protocol";
 import * as z from "zod";
-import { isWithin, statOf } from "../paths.ts";
+import { statOf } from "../paths.ts";
 import { MAX_FILE_BYTES, readText } from "../reader.ts";
 import type { Site, SiteOfSession } from "../site.ts";
 import { renderBody } from "./catalog.ts";

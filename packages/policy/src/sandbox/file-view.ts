@@ -1,7 +1,8 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { CambiumError, type FileView, type ViewMount } from "@cambium/protocol";
-import { between, entryAt, inside, insideAny, landing } from "./paths.ts";
+import { CambiumError, type FileView, isWithin, type ViewMount } from "@cambium/protocol";
+import { realPath } from "../paths.ts";
+import { between, entryAt, insideAny } from "./paths.ts";
 
 const MAX_LINKS = 40;
 /** The sandbox needs these for itself, or its programs do. */
@@ -13,7 +14,7 @@ export function createFileView(wanted: Pick<FileView, "mounts" | "cwd" | "env">)
   const mounts = [...byTarget.values()].map(checked).sort((a, b) => b.target.length - a.target.length);
   for (const { source } of byTarget.values()) refuseOwnLinks(source, mounts);
   const { cwd, env } = wanted;
-  const mountOf = (path: string): ViewMount | undefined => mounts.find(({ target }) => inside(path, target));
+  const mountOf = (path: string): ViewMount | undefined => mounts.find(({ target }) => isWithin(target, path));
 
   function onHost(path: string): string | undefined {
     const mount = mountOf(path);
@@ -57,10 +58,10 @@ export function createFileView(wanted: Pick<FileView, "mounts" | "cwd" | "env">)
     },
     show(path) {
       const names = mounts
-        .filter(({ source }) => inside(path, source))
+        .filter(({ source }) => isWithin(source, path))
         .map(({ source, target }) => join(target, relative(source, path)))
         .filter((name) => onHost(name) === path);
-      return names.find((name) => inside(name, cwd)) ?? names[0];
+      return names.find((name) => isWithin(cwd, name)) ?? names[0];
     },
   };
 
@@ -78,7 +79,7 @@ export function createFileView(wanted: Pick<FileView, "mounts" | "cwd" | "env">)
 function refuseOwnLinks(source: string, mounts: readonly ViewMount[]): void {
   const writable = mounts.flatMap(({ source, mode }) => (mode === "rw" ? [source] : []));
   const link = [...between("/", source), source].find(
-    (step) => entryAt(step)?.isSymbolicLink() && insideAny(landing(dirname(step)), writable),
+    (step) => entryAt(step)?.isSymbolicLink() && insideAny(realPath(dirname(step)), writable),
   );
   if (link)
     throw new CambiumError(
@@ -88,7 +89,7 @@ function refuseOwnLinks(source: string, mounts: readonly ViewMount[]): void {
 }
 
 function checked(mount: ViewMount): ViewMount {
-  const source = landing(mount.source);
+  const source = realPath(mount.source);
   if (!entryAt(source)) throw new CambiumError("config", `Cannot mount ${mount.source}: it does not exist.`);
   if (RESERVED.test(mount.target))
     throw new CambiumError("config", `Cannot mount at ${mount.target}, which programs need. Choose another target.`);

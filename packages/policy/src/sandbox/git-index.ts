@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { entryAt, inside, insideAny } from "./paths.ts";
+import { isWithin } from "@cambium/protocol";
+import { entryAt, insideAny } from "./paths.ts";
 import type { Repository } from "./repository.ts";
 
 const HEADER_BYTES = 12;
@@ -31,7 +32,7 @@ export function createIndexSubstitute(
   let last: { key: string; needed: boolean } | undefined;
 
   return (hidden) => {
-    const names = hidden.filter((path) => inside(path, root)).map((path) => relative(root, path));
+    const names = hidden.filter((path) => isWithin(root, path)).map((path) => relative(root, path));
     const entry = names.length > 0 ? entryAt(at) : undefined;
     if (!entry?.isFile()) return undefined;
     const key = JSON.stringify([entry.ino, entry.ctimeMs, names]);

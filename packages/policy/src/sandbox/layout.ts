@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { FileView } from "@cambium/protocol";
-import { entryAt, inside, insideAny, landing } from "./paths.ts";
+import { type FileView, isWithin } from "@cambium/protocol";
+import { realPath } from "../paths.ts";
+import { entryAt, insideAny } from "./paths.ts";
 import { type Repository, repositoryOf } from "./repository.ts";
 import { SYSTEM, SYSTEM_SECRETS, toolchains } from "./toolchains.ts";
 
@@ -74,9 +75,9 @@ export interface Confinement {
 /** Links are resolved here, once, so that a command cannot redirect a grant for the commands after it. */
 export function layOut(grants: Grants): Layout {
   const { env, project: given, writable = [], readable = [], hidden = [], exempt = [], network, view } = grants;
-  const project = landing(given);
+  const project = realPath(given);
   const home = env.HOME?.startsWith("/") ? resolve(env.HOME) : undefined;
-  const secrets = [...hidden, ...SYSTEM_SECRETS.filter(isExposed)].map((path) => landing(path));
+  const secrets = [...hidden, ...SYSTEM_SECRETS.filter(isExposed)].map((path) => realPath(path));
   const mounts = view?.mounts ?? [{ source: project, mode: "rw", kept: false }];
   const sources = mounts.map(({ source }) => source);
   const roots = mounts.flatMap(({ source, mode }) => (mode === "rw" ? [source] : []));
@@ -86,7 +87,7 @@ export function layOut(grants: Grants): Layout {
   function grant(path: string, access: Access): void {
     // What commands can write is theirs to turn into a link to anywhere.
     if (insideAny(path, [given, ...roots]) || !entryAt(path)) return;
-    const real = landing(path);
+    const real = realPath(path);
     if (insideAny(real, secrets)) return;
     if (real !== path) aliases.set(path, real);
     if (insideAny(real, roots)) return;
@@ -96,7 +97,7 @@ export function layOut(grants: Grants): Layout {
 
   for (const path of writable) grant(resolve(path), "write");
   const tooWide = (path: string): boolean =>
-    inside("/tmp", path) || (home !== undefined && inside(landing(home), path));
+    isWithin(path, "/tmp") || (home !== undefined && isWithin(path, realPath(home)));
   const repository = repositoryOf(project);
   // The rest of a monorepo holds the project's dependencies and configuration, but a home under git holds everything.
   const around = repository && !tooWide(repository.root) ? [repository.root, ...repository.gitDirectories] : [];
@@ -110,7 +111,7 @@ export function layOut(grants: Grants): Layout {
     env.CURL_CA_BUNDLE,
   ];
   const forNetwork = network ? ["/etc/resolv.conf", ...certificates].filter((path) => path !== undefined) : [];
-  const tools = toolchains(env, home).filter((path) => !entryAt(path) || !tooWide(landing(path)));
+  const tools = toolchains(env, home).filter((path) => !entryAt(path) || !tooWide(realPath(path)));
   for (const path of [...SYSTEM, ...tools, ...(view?.programs ?? []), ...surroundings, ...forNetwork, ...readable])
     grant(resolve(path), "read");
 
@@ -118,7 +119,7 @@ export function layOut(grants: Grants): Layout {
     (root) => entryAt(root)?.isDirectory() && !mounts.some(({ source, kept }) => kept && source === root),
   );
   const guarded = folders.flatMap((root) => GUARDED.map((name) => join(root, name)));
-  const startUpFiles = home ? GUARDED_IN_HOME.map((name) => landing(join(home, name))) : [];
+  const startUpFiles = home ? GUARDED_IN_HOME.map((name) => realPath(join(home, name))) : [];
   const gitDirectories = folders.flatMap((root) => repositoryOf(root)?.gitDirectories ?? []);
   for (const path of [...guarded, ...gitDirectories, ...startUpFiles]) {
     if (accessOf(rules, path) === "write" && !roots.includes(path)) rules.set(path, "read");
@@ -130,19 +131,19 @@ export function layOut(grants: Grants): Layout {
   const opened = exempt.filter((path) => entryAt(path)?.isDirectory() && !insideAny(path, [...rules.keys()]));
   for (const path of opened) {
     rules.set(path, "read");
-    for (const secret of secrets) if (inside(secret, path)) rules.set(secret, "none");
+    for (const secret of secrets) if (isWithin(path, secret)) rules.set(secret, "none");
   }
-  const shown = [...surroundings.slice(0, 1), ...readable, ...opened].map((path) => landing(path));
+  const shown = [...surroundings.slice(0, 1), ...readable, ...opened].map((path) => realPath(path));
   const documents = [...new Set([...roots, ...[...sources, ...shown].filter((path) => rules.get(path) === "read")])];
   return { project, home, roots, documents, repository, rules, guarded, secrets, aliases, view };
 }
 
 /** Lets one program read something of its own. A path through a link is left alone: a command may have made the link. */
 export function grantTo(rules: Map<string, Access>, { secrets }: Layout, path: string): void {
-  if (!path.startsWith("/") || accessOf(rules, path) !== "none" || landing(path) !== path) return;
+  if (!path.startsWith("/") || accessOf(rules, path) !== "none" || realPath(path) !== path) return;
   if (insideAny(path, secrets)) return;
   rules.set(path, "read");
-  for (const secret of secrets) if (inside(secret, path)) rules.set(secret, rules.get(secret) ?? "none");
+  for (const secret of secrets) if (isWithin(path, secret)) rules.set(secret, rules.get(secret) ?? "none");
 }
 
 /** Each mount slows every command, so what the user cannot read anyway is left as it is. */
@@ -163,7 +164,7 @@ export function accessOf(rules: Rules, path: string): Access {
 }
 
 export function makePrivatePlaces(within: string): PrivatePlaces {
-  const directory = landing(within);
+  const directory = realPath(within);
   const places = { directory, home: join(directory, "home"), temp: join(directory, "tmp") };
   mkdirSync(places.temp, { recursive: true, mode: 0o700 });
   // Only a new home is written to: in an old one, a command may have left a link under that name.

@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { CambiumError, type FileView } from "@cambium/protocol";
+import { CambiumError, type FileView, isWithin } from "@cambium/protocol";
+import { realPath } from "../paths.ts";
 import { accessOf, type Layout, type PrivatePlaces, type Rules } from "./layout.ts";
-import { between, entryAt, inside, insideAny, landing } from "./paths.ts";
+import { between, entryAt, insideAny } from "./paths.ts";
 import { SYSTEM } from "./toolchains.ts";
 
 export type Mount =
@@ -57,19 +58,19 @@ function inView(planned: Mounts, layout: Layout, rules: Rules, view: FileView): 
   addAliases(mounts, layout, rules);
   for (const [at, { kind }] of mounts) {
     // A toolchain may lie under the host's /tmp, but nothing of the host may show through a granted folder.
-    const covered = view.mounts.some(({ target }) => inside(at, target) && (target !== "/tmp" || at === target));
+    const covered = view.mounts.some(({ target }) => isWithin(target, at) && (target !== "/tmp" || at === target));
     if (covered || kind === "write") mounts.delete(at);
   }
   for (const { source, target, mode } of view.mounts.toReversed()) {
     // A source inside a writable one can be replaced by a command, and binding a link would show where that leads.
-    if (landing(source) !== source)
+    if (realPath(source) !== source)
       throw new CambiumError("failed", `The sandbox cannot mount ${target}, because its folder has become a link.`);
-    for (const at of mounts.keys()) if (target !== "/tmp" && inside(at, target)) mounts.delete(at);
+    for (const at of mounts.keys()) if (target !== "/tmp" && isWithin(target, at)) mounts.delete(at);
     const access = accessOf(rules, source);
     const kind = mode === "rw" && access === "write" ? "write" : "read";
     mounts.set(target, access === "none" ? { kind: "empty" } : { kind, from: source });
     for (const [at, mount] of planned) {
-      if (mount.kind !== "write" && at !== source && inside(at, source))
+      if (mount.kind !== "write" && at !== source && isWithin(source, at))
         mounts.set(join(target, relative(source, at)), mount);
     }
   }
@@ -85,11 +86,11 @@ function addAliases(mounts: Mounts, { aliases }: Layout, rules: Rules): void {
     // A link inside something that is mounted is there already.
     if (access === "none" || accessOf(rules, alias) !== "none" || insideAny(alias, shown) || !entryAt(target)) continue;
     shown.push(alias);
-    if (dirname(alias) === "/" && !real.some(([at]) => inside(at, alias)))
+    if (dirname(alias) === "/" && !real.some(([at]) => isWithin(alias, at)))
       mounts.set(alias, { kind: "link", to: target });
     else {
       mounts.set(alias, { kind: access, from: target });
-      for (const [at, mount] of real) if (inside(at, target)) mounts.set(join(alias, relative(target, at)), mount);
+      for (const [at, mount] of real) if (isWithin(target, at)) mounts.set(join(alias, relative(target, at)), mount);
     }
   }
 }

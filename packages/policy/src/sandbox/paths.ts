@@ -1,18 +1,9 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-
-const MAX_LINKS = 40;
-
-/** Whether `path` is `directory` or lies under it. Both are absolute and normalised. */
-export function inside(path: string, directory: string): boolean {
-  return (
-    path.startsWith(directory) &&
-    (path.length === directory.length || path[directory.length] === "/" || directory === "/")
-  );
-}
+import { lstatSync, type Stats } from "node:fs";
+import { dirname } from "node:path";
+import { isWithin } from "@cambium/protocol";
 
 export function insideAny(path: string, directories: readonly string[]): boolean {
-  return directories.some((directory) => inside(path, directory));
+  return directories.some((directory) => isWithin(directory, path));
 }
 
 /** What is at a path, without following a link there; `undefined` also when it is out of reach. */
@@ -21,21 +12,6 @@ export function entryAt(path: string): Stats | undefined {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
-  }
-}
-
-/** Where opening or creating `path` would land. A link to something that does not exist yet is followed too. */
-export function landing(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const parent = dirname(path);
-    if (parent === path) return path;
-    const here = join(landing(parent, links), basename(path));
-    if (links >= MAX_LINKS || !entryAt(here)?.isSymbolicLink()) return here;
-    // Not normalised, because `..` after a link means the parent of that link's target.
-    const target = readlinkSync(here);
-    return resolve(landing(target.startsWith("/") ? target : `${dirname(here)}/${target}`, links + 1));
   }
 }
 

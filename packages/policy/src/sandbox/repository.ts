@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { entryAt, landing } from "./paths.ts";
+import { realPath } from "../paths.ts";
+import { entryAt } from "./paths.ts";
 
 export interface Repository {
   /** The top of the working tree, which may be above the project. */
@@ -16,7 +17,7 @@ export function repositoryOf(directory: string): Repository | undefined {
   if (gitDirectory && isGitDirectory(gitDirectory)) {
     const common = pointer(join(gitDirectory, "commondir"), /^(.+)/);
     const all = common && isGitDirectory(common) ? [gitDirectory, common] : [gitDirectory];
-    return { root: directory, gitDirectories: all.map((path) => landing(path)) };
+    return { root: directory, gitDirectories: all.map((path) => realPath(path)) };
   }
   return dirname(directory) === directory ? undefined : repositoryOf(dirname(directory));
 }

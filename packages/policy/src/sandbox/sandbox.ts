@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
-import type { Bounds, Launch } from "@cambium/protocol";
+import { type Bounds, isWithin, type Launch } from "@cambium/protocol";
+import { realPath } from "../paths.ts";
 import { withBubblewrap } from "./bubblewrap.ts";
 import type { Backend } from "./detect.ts";
 import { cleanEnvironment } from "./environment.ts";
 import { createIndexSubstitute } from "./git-index.ts";
 import { type Access, accessOf, type Grants, grantTo, layOut, makePrivatePlaces, type Rules } from "./layout.ts";
 import { createLoopback, type Loopback } from "./loopback.ts";
-import { between, inside, insideAny, landing } from "./paths.ts";
+import { between, insideAny } from "./paths.ts";
 import { withSeatbelt } from "./seatbelt.ts";
 import { createSurvey } from "./survey.ts";
 
@@ -54,17 +55,17 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
   let loopback: Loopback | undefined;
 
   function access(path: string): Access {
-    const real = landing(resolve(path));
+    const real = realPath(resolve(path));
     const { rules, roots, documents } = layout();
     const granted = accessOf(rules, real);
     if (granted === "none") return accessOf(privateRules(), real);
     const isHidden = (each: string): boolean =>
-      insideAny(each, documents) && !roots.some((root) => inside(root, each)) && hides(each);
+      insideAny(each, documents) && !roots.some((root) => isWithin(each, root)) && hides(each);
     return [...between("/", real), real].some(isHidden) ? "none" : granted;
   }
 
   function readOnly(): string[] {
-    const denied = frozen.map((path) => landing(path)).filter((path) => !layout().roots.includes(path));
+    const denied = frozen.map((path) => realPath(path)).filter((path) => !layout().roots.includes(path));
     return [...survey().repositories(), ...denied];
   }
 
@@ -73,7 +74,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
     for (const path of [launch.argv[0], ...(launch.reads ?? [])]) grantTo(rules, layout(), path);
     for (const path of survey()
       .hidden()
-      .map((each) => landing(each))) {
+      .map((each) => realPath(each))) {
       // A link with a hidden name hides its target, but must not take the system or the project away.
       if (insideAny(path, layout().documents) && !layout().documents.includes(path)) rules.set(path, "none");
     }
@@ -91,7 +92,7 @@ export function createSandbox(options: SandboxOptions): Required<Bounds> {
   const identity = JSON.stringify([project, writable, readable, hidden, frozen, network, variables, options.view]);
   return {
     canRead: (path) => access(path) !== "none",
-    canWrite: (path) => access(path) === "write" && !insideAny(landing(resolve(path)), readOnly()),
+    canWrite: (path) => access(path) === "write" && !insideAny(realPath(resolve(path)), readOnly()),
     sandbox: { id: `${backend.kind}-${createHash("sha256").update(identity).digest("hex").slice(0, 12)}`, confine },
   };
 }

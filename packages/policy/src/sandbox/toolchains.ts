@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { inside } from "./paths.ts";
+import { isWithin } from "@cambium/protocol";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -45,7 +45,8 @@ export function toolchains(env: Readonly<Record<string, string | undefined>>, ho
     ...(cargo ? ["bin", "registry", "git"].map((name) => join(cargo, name)) : []),
     env.GOPATH && join(env.GOPATH, "pkg/mod"),
   ]).filter(
-    (path) => !["/tmp", "/var/tmp", "/run", ...(home ? [join(home, ".local")] : [])].some((wide) => inside(wide, path)),
+    (path) =>
+      !["/tmp", "/var/tmp", "/run", ...(home ? [join(home, ".local")] : [])].some((wide) => isWithin(path, wide)),
   );
 }
 

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import type { Flag } from "../../part.ts";
-import { isWithin, realPath, under } from "../../paths.ts";
+import { realPath, under } from "../../paths.ts";
 import { onHost } from "../../places.ts";
 import { entriesIn } from "../../tree.ts";
 import { literal, sliced, type Word } from "../word.ts";
