@@ -5,7 +5,8 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { openJournal } from "@cambium/journal";
 import { type EntryBody, estimatePrompt, type Provider, type Tool, UNKNOWN_USAGE } from "@cambium/protocol";
-import { type ConfigInput, createSession, searchConversations } from "@cambium/sdk";
+import { type ConfigInput, createSession } from "@cambium/sdk";
+import { searchConversations } from "@cambium/sdk/program";
 import { createScratch, type Scratch, startModelServer } from "@cambium/testkit";
 import * as z from "zod";
 

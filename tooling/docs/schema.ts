@@ -1,4 +1,4 @@
-import { keysOf, settings } from "@cambium/sdk";
+import { keysOf, settings } from "@cambium/sdk/program";
 import * as z from "zod";
 
 type Schema = z.core.JSONSchema.JSONSchema;

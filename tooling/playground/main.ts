@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CambiumError } from "@cambium/protocol";
-import { keysOf, settings as schema } from "@cambium/sdk";
+import { keysOf, settings as schema } from "@cambium/sdk/program";
 import { runBatch, variantsOf } from "./batch.ts";
 import { report } from "./report.ts";
 import { resultsIn } from "./result.ts";

@@ -1,6 +1,6 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { keysOf, settings } from "@cambium/sdk";
+import { keysOf, settings } from "@cambium/sdk/program";
 import { expect, test } from "vitest";
 import { ROOT } from "../pack/packages.ts";
 

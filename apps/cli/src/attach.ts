@@ -1,6 +1,7 @@
 import type { Renderer } from "@cambium/cli";
 import { type InputBody, type Journal, type ResultEvent, randomId } from "@cambium/protocol";
-import { connectSession, findTarget, journalOf, loadMask, type Surroundings, type Target } from "@cambium/sdk";
+import { connectSession, journalOf, type Surroundings, type Target } from "@cambium/sdk";
+import { findTarget, loadMask } from "@cambium/sdk/program";
 import { UsageError } from "./exit.ts";
 import { ORIGIN, renderExchange, stopped } from "./headless.ts";
 import { onInterrupt } from "./interrupt.ts";

@@ -2,7 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { auditedSessions, MAIN_STREAM, type Recorded, readAudit } from "@cambium/journal/audit/read";
 import { CambiumError } from "@cambium/protocol";
-import { auditDirOf, journalOf, type Surroundings } from "@cambium/sdk";
+import { journalOf, type Surroundings } from "@cambium/sdk";
+import { auditDirOf } from "@cambium/sdk/program";
 import { savedSession } from "./saved-session.ts";
 
 export function auditDir(surroundings: Surroundings): string {

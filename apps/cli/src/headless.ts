@@ -19,7 +19,8 @@ import {
   UNKNOWN_USAGE,
   type Usage,
 } from "@cambium/protocol";
-import { type Host, jobsOf, type Mask, maskItem, maskOf, type OpenOptions, type OwnedSession } from "@cambium/sdk";
+import { type Host, type Mask, maskOf, type OpenOptions, type OwnedSession } from "@cambium/sdk";
+import { jobsOf, maskItem } from "@cambium/sdk/program";
 import { onInterrupt } from "./interrupt.ts";
 import { PROGRAM } from "./program.ts";
 

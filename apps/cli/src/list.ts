@@ -1,5 +1,6 @@
 import { sessionTable } from "@cambium/cli";
-import { homeDirs, journalOf } from "@cambium/sdk";
+import { journalOf } from "@cambium/sdk";
+import { homeDirs } from "@cambium/sdk/program";
 import type { Flags } from "./flags.ts";
 import { standaloneMask } from "./masking.ts";
 

@@ -1,6 +1,7 @@
 import { createJsonRenderer, createPlainRenderer, type Renderer } from "@cambium/cli";
 import { type InputBody, messageOf, type ResultEvent } from "@cambium/protocol";
-import { createHost, type Host, isCommandLine, maskOf, parseCommandLine } from "@cambium/sdk";
+import { createHost, type Host, maskOf } from "@cambium/sdk";
+import { isCommandLine, parseCommandLine } from "@cambium/sdk/program";
 import { attach } from "./attach.ts";
 import { EXIT_CODES, maskErrorsWith, masked, report, UsageError } from "./exit.ts";
 import type { Flags } from "./flags.ts";

@@ -1,13 +1,7 @@
 import { printable } from "@cambium/cli";
 import { keepHeapSmall } from "@cambium/cli/process";
-import {
-  type HostOptions,
-  readSurroundings,
-  type Surroundings,
-  setValueAt,
-  type Target,
-  trustWarnings,
-} from "@cambium/sdk";
+import { type HostOptions, readSurroundings, type Surroundings, type Target } from "@cambium/sdk";
+import { setValueAt, trustWarnings } from "@cambium/sdk/program";
 import { FLAG_LIST, type Flags } from "./flags.ts";
 import { asTyped } from "./program.ts";
 

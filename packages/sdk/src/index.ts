@@ -1,20 +1,7 @@
-export { isCommandLine, parseCommandLine } from "@cambium/commands";
-export {
-  type Dirs,
-  homeDirs,
-  keysOf,
-  type Project,
-  projectFolders,
-  revokeTrust,
-  setValueAt,
-  trustProject,
-  trustRequest,
-  trustWarnings,
-  valueAt,
-} from "@cambium/config";
+export type { Dirs } from "@cambium/config";
 export { connectSession, type OwnedSession } from "@cambium/core";
-export { type AgentContextOptions, agentContext, skillRequest, snapshotOf } from "@cambium/instructions";
-export { createMask, type Mask, maskFollowed, maskItem, maskSession } from "@cambium/policy/masking";
+export { type AgentContextOptions, agentContext } from "@cambium/instructions";
+export { createMask, type Mask, maskFollowed, maskSession } from "@cambium/policy/masking";
 export {
   type Attempt,
   CambiumError,
@@ -38,27 +25,18 @@ export {
 export type { Bot, BotOptions, BotPart, BotServices } from "./bot/index.ts";
 export { backendOf, type ChatOptions, chat } from "./chat.ts";
 export { createBot } from "./create-bot.ts";
-export { diagnose } from "./doctor/diagnose.ts";
 export { type EditorOptions, serveEditor } from "./editor.ts";
 export { exportSession } from "./export.ts";
 export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
-export { loadMask, maskOf } from "./masking.ts";
+export { maskOf } from "./masking.ts";
 export type { Approval, SessionOptions, TurnInput, TurnOptions } from "./options.ts";
-export { type SavedChoice, saveChoice } from "./save-choice.ts";
+export * from "./program.ts";
 export { type ServeOptions, serveTools, type ToolService } from "./serve.ts";
 export { type HostOptions, journalOf } from "./services.ts";
 export { type AgentSession, createSession } from "./session.ts";
-export { type Config, type ConfigInput, settings } from "./settings.ts";
+export type { Config, ConfigInput } from "./settings.ts";
 export { readSurroundings, type Surroundings, type SurroundingsOptions } from "./surroundings.ts";
-export { findTarget, type Target } from "./target.ts";
-export { TOOL_GROUPS } from "./tool-filter.ts";
+export type { Target } from "./target.ts";
 export type { TurnResult } from "./turn.ts";
 export { version } from "./version.ts";
-export { accessOptions } from "./wiring/access.ts";
-export { auditDirOf } from "./wiring/audit.ts";
-export { searchConversations } from "./wiring/context.ts";
-export { contextFor, promptFor, runSkillRequest } from "./wiring/instructions.ts";
-export { jobsOf, loadLedger } from "./wiring/jobs.ts";
-export { mcpOf } from "./wiring/mcp.ts";
-export { storesOf } from "./wiring/sessions.ts";

@@ -3,7 +3,8 @@ import type { JsonObject } from "@cambium/protocol";
 import { createAccess } from "@cambium/providers/access";
 import { createScratch } from "@cambium/testkit";
 import { expect, test } from "vitest";
-import { accessOptions, readSurroundings } from "../src/index.ts";
+import { readSurroundings } from "../src/index.ts";
+import { accessOptions } from "../src/program.ts";
 
 type Layers = { user?: JsonObject; project?: JsonObject; env?: Record<string, string> };
 

@@ -4,7 +4,8 @@ import { exchange } from "@cambium/protocol";
 import { createScratch, startModelServer } from "@cambium/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
-import { createSession, readSurroundings, saveChoice, trustProject } from "../src/index.ts";
+import { createSession, readSurroundings } from "../src/index.ts";
+import { saveChoice, trustProject } from "../src/program.ts";
 
 const KEY = "dummy-key-0123456789";
 const write = (path, content = "x") => ({ calls: [{ name: "write_file", arguments: { path, content } }] });

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { decodeTextFile, exchange, randomId } from "@cambium/protocol";
 import { createScratch, startModelServer } from "@cambium/testkit";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createSession, snapshotOf } from "../src/index.ts";
+import { createSession } from "../src/index.ts";
+import { snapshotOf } from "../src/program.ts";
 
 const skill = (name, more = "") => `---\nname: ${name}\ndescription: About ${name}.\n${more}---\nSteps of ${name}.\n`;
 const call = (name, args) => ({ calls: [{ name, arguments: args }] });

@@ -10,7 +10,8 @@ import {
   stdioServer,
   throughPair,
 } from "../../mcp/test/fixtures/servers.ts";
-import { createSession, mcpOf, readSurroundings, trustProject } from "../src/index.ts";
+import { createSession, readSurroundings } from "../src/index.ts";
+import { mcpOf, trustProject } from "../src/program.ts";
 
 const LISTED = { mcp_wait_ms: 30_000 };
 

@@ -1,8 +1,8 @@
 import { paragraph, type Terminal } from "@cambium/cli/interactive";
 import { hasCode, type ModelRef } from "@cambium/protocol";
-import { createProvider } from "@cambium/providers";
 import { createAccess, openAuth } from "@cambium/providers/access";
-import { accessOptions, type Surroundings, saveChoice } from "@cambium/sdk";
+import type { Surroundings } from "@cambium/sdk";
+import { accessOptions, providerOf, saveChoice } from "@cambium/sdk/program";
 
 interface Offer {
   provider: string;
@@ -63,8 +63,7 @@ async function setUp(
     settings: { ...options.settings, provider, base_url: baseUrl, api_key: key || undefined },
   });
   const endpoint = await access.select({ flags: { model: "any" } });
-  const { config, env } = surroundings;
-  const lister = createProvider({ settings: config.values, connect: access.connect, select: access.select, env });
+  const lister = providerOf(surroundings, access);
   const { models, problem } = await lister.list({ ...endpoint, model: "" }, AbortSignal.timeout(CHECK_MS));
   const names = models.filter((row) => row.provider === provider).map(({ model }) => model);
   if (provider === "ollama" && (problem || names.length === 0)) {

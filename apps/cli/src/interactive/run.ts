@@ -9,9 +9,8 @@ import {
   type OwnedSession,
   type Surroundings,
   type Target,
-  trustProject,
-  trustRequest,
 } from "@cambium/sdk";
+import { trustProject, trustRequest } from "@cambium/sdk/program";
 import { EXIT_CODES, maskErrorsWith } from "../exit.ts";
 import type { Flags } from "../flags.ts";
 import { hostOptionsOf, surroundingsOf, targetOf } from "../start.ts";

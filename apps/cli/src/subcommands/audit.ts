@@ -12,7 +12,8 @@ import {
   verifyAudit,
 } from "@cambium/journal/audit/read";
 import { counted, formatSize, hasCode, type Journal, messageOf, printable } from "@cambium/protocol";
-import { journalOf, loadMask, type Surroundings, version } from "@cambium/sdk";
+import { journalOf, type Surroundings, version } from "@cambium/sdk";
+import { loadMask } from "@cambium/sdk/program";
 import { auditDir, findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { type Auth, type AuthMethod, openAuth, type SlotStatus } from "@cambium/providers/access";
-import { accessOptions } from "@cambium/sdk";
+import { accessOptions } from "@cambium/sdk/program";
 import { EXIT_CODES, UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";
 import { terminalDialog } from "./auth/dialog.ts";

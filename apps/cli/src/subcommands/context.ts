@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { replay } from "@cambium/protocol";
-import { contextFor, journalOf, promptFor, readSurroundings, type Surroundings, snapshotOf } from "@cambium/sdk";
+import { journalOf, readSurroundings, type Surroundings } from "@cambium/sdk";
+import { contextFor, promptFor, snapshotOf } from "@cambium/sdk/program";
 import { UsageError } from "../exit.ts";
 import { printWarnings } from "../start.ts";
 

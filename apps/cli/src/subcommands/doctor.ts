@@ -1,5 +1,5 @@
 import { printable } from "@cambium/cli";
-import { diagnose } from "@cambium/sdk";
+import { diagnose } from "@cambium/sdk/program";
 import { EXIT_CODES, UsageError } from "../exit.ts";
 import { parseFlags } from "../flags.ts";
 import { hostOptionsOf, surroundingsOf } from "../start.ts";

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
-import { exportSession, loadMask } from "@cambium/sdk";
+import { exportSession } from "@cambium/sdk";
+import { loadMask } from "@cambium/sdk/program";
 import { UsageError } from "../exit.ts";
 import { savedSession, withJournal } from "../saved-session.ts";
 import { surroundingsOf } from "../start.ts";

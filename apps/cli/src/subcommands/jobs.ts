@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { type Answer, type Journal, type Question, randomId } from "@cambium/protocol";
-import { journalOf, loadLedger, loadMask, readSurroundings } from "@cambium/sdk";
+import { journalOf, readSurroundings } from "@cambium/sdk";
+import { loadLedger, loadMask } from "@cambium/sdk/program";
 import { confirm } from "../confirm.ts";
 import { EXIT_CODES, UsageError } from "../exit.ts";
 import { isJson, parseFlags } from "../flags.ts";

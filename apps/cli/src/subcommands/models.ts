@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { hasCode, type ModelRef } from "@cambium/protocol";
-import { createProvider, formatListing } from "@cambium/providers";
+import { formatListing } from "@cambium/providers";
 import { type Access, createAccess, type ModelFlags } from "@cambium/providers/access";
-import { accessOptions } from "@cambium/sdk";
+import { accessOptions, providerOf } from "@cambium/sdk/program";
 import { isJson } from "../flags.ts";
 import { printWarnings, surroundingsOf } from "../start.ts";
 
@@ -26,15 +26,9 @@ export async function run(args: string[]): Promise<number> {
 
   const surroundings = await surroundingsOf({ config: values.config });
   printWarnings(surroundings);
-  const { config, env } = surroundings;
   const access = createAccess(accessOptions(surroundings));
   const current = await currentModel(access, { provider, model, baseUrl: values["base-url"] });
-  const listing = await createProvider({
-    settings: config.values,
-    connect: access.connect,
-    select: access.select,
-    env,
-  }).list(current);
+  const listing = await providerOf(surroundings, access).list(current);
 
   const { models, problem } = listing;
   if (problem) process.stderr.write(`cambium: The catalogue is not available: ${printable(problem)}\n`);

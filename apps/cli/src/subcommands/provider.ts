@@ -13,7 +13,7 @@ import {
   type Preset,
   type PresetChanges,
 } from "@cambium/providers/access";
-import { accessOptions } from "@cambium/sdk";
+import { accessOptions } from "@cambium/sdk/program";
 import { UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";
 import { list, say } from "./auth/output.ts";

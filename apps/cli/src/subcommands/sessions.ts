@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { findTarget } from "@cambium/sdk";
+import { findTarget } from "@cambium/sdk/program";
 import { UsageError } from "../exit.ts";
 import { isJson } from "../flags.ts";
 import { listSessions } from "../list.ts";

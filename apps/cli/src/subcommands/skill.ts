@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { readSurroundings, runSkillRequest, skillRequest } from "@cambium/sdk";
+import { readSurroundings } from "@cambium/sdk";
+import { runSkillRequest, skillRequest } from "@cambium/sdk/program";
 import { UsageError } from "../exit.ts";
 import { isJson } from "../flags.ts";
 import { printWarnings } from "../start.ts";

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { listed, type Recorded, rawBody, readAudit, VIEWS, type View } from "@cambium/journal/audit/read";
 import { counted } from "@cambium/protocol";
-import { loadMask } from "@cambium/sdk";
+import { loadMask } from "@cambium/sdk/program";
 import { findAudit } from "../audited.ts";
 import { UsageError } from "../exit.ts";
 import { surroundingsOf } from "../start.ts";

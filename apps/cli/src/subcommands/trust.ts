@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { projectFolders, readSurroundings, revokeTrust, trustProject, trustRequest } from "@cambium/sdk";
+import { readSurroundings } from "@cambium/sdk";
+import { projectFolders, revokeTrust, trustProject, trustRequest } from "@cambium/sdk/program";
 import { confirm } from "../confirm.ts";
 
 const USAGE = `Usage: cambium trust [--yes | --show | --revoke]

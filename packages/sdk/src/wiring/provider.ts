@@ -1,12 +1,12 @@
-import type { Feature, Provider } from "@cambium/protocol";
-import { createProvider, providerFeature, providerSettings } from "@cambium/providers";
+import type { Feature } from "@cambium/protocol";
+import { createProvider, type ModelProvider, providerFeature, providerSettings } from "@cambium/providers";
 import type { Access } from "@cambium/providers/access";
 import type { Services } from "../services.ts";
 import type { Surroundings } from "../surroundings.ts";
 
 export const settings = providerSettings;
 
-export function provider({ config, env }: Surroundings, access: Access): Provider {
+export function provider({ config, env }: Surroundings, access: Access): ModelProvider {
   return createProvider({ settings: config.values, connect: access.connect, select: access.select, env });
 }
 

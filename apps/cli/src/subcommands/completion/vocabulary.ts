@@ -1,5 +1,5 @@
 import { PROVIDERS } from "@cambium/providers";
-import { keysOf, settings, TOOL_GROUPS } from "@cambium/sdk";
+import { keysOf, settings, TOOL_GROUPS } from "@cambium/sdk/program";
 import { FLAG_LIST } from "../../flags.ts";
 import { SUBCOMMANDS } from "../../subcommands.ts";
 

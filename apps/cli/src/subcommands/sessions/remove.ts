@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { CambiumError, counted, type Journal, printable, type SessionInfo } from "@cambium/protocol";
-import { type Surroundings, storesOf } from "@cambium/sdk";
+import type { Surroundings } from "@cambium/sdk";
+import { storesOf } from "@cambium/sdk/program";
 import {
   backupsOf,
   type Forgotten,

@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
-import { homeDirs, journalOf, searchConversations } from "@cambium/sdk";
+import { journalOf } from "@cambium/sdk";
+import { homeDirs, searchConversations } from "@cambium/sdk/program";
 import { UsageError } from "../../exit.ts";
 import { isJson } from "../../flags.ts";
 import { standaloneMask } from "../../masking.ts";

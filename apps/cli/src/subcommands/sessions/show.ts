@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { printable } from "@cambium/cli";
 import { hasCode, type Journal, modelKey, replay, type SessionInfo } from "@cambium/protocol";
-import { loadMask } from "@cambium/sdk";
+import { loadMask } from "@cambium/sdk/program";
 import { UsageError } from "../../exit.ts";
 import { isJson } from "../../flags.ts";
 import { nameOf, savedSession, withJournal } from "../../saved-session.ts";
