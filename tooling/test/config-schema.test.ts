@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseConfig } from "@cambium/config";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { configSchema } from "../docs/schema.ts";
@@ -8,18 +9,13 @@ import { ROOT } from "../pack/packages.ts";
 const schema = JSON.parse(configSchema());
 const accepts = new Ajv({ allowUnionTypes: true, validateFormats: false, strictTuples: false }).compile(schema);
 
-function parsed(text) {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
-}
-
-test("the schema accepts every configuration that the manual shows", () => {
-  const shown = globSync(join(ROOT, "docs/*.md"))
-    .flatMap((file) => [...readFileSync(file, "utf8").matchAll(/^```json\n(.*?)^```$/gms)])
-    .flatMap(([, text]) => parsed(text))
+test("the schema accepts every configuration that the manual shows", async () => {
+  const blocks = globSync(join(ROOT, "docs/**/*.md")).flatMap((file) => [
+    ...readFileSync(file, "utf8").matchAll(/^```(json|yaml)\n(.*?)^```$/gms),
+  ]);
+  const parsed = await Promise.allSettled(blocks.map(([, kind, text]) => parseConfig(`example.${kind}`, text)));
+  const shown = parsed
+    .flatMap((each) => (each.status === "fulfilled" ? [each.value] : []))
     .filter((value) => Object.keys(value).every((key) => key in schema.properties));
   expect(shown.length).toBeGreaterThan(10);
   for (const value of shown) expect(accepts(value) || { value, errors: accepts.errors }).toBe(true);
