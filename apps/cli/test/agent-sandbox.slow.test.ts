@@ -170,6 +170,14 @@ describe.runIf(hasBubblewrap())("an agent", () => {
     expect([again.code, again.stderr]).toEqual([2, expect.stringContaining("is a link in a folder that the agent")]);
   });
 
+  test("does not see a tree that lies in its workspace", async () => {
+    await expectCalls(await agentStage({ tree: "../project/own/ctx" }), "ctx send coder go", [
+      [write("own/ctx/agent/coder.d/policy"), /read-only/],
+      [bash("ls own/ctx | wc -l; mv own moved; touch own/ctx/x"), /^0\n.*busy.*Read-only/s],
+      [bash("touch ~/a && tsh which fs.read"), /^\/ctx\/tool\/fs\.read/],
+    ]);
+  });
+
   test("loses agent.update and its folders with its parent", async () => {
     const stage = await agentStage();
     await stage.sh(

@@ -106,6 +106,9 @@ test("agents are made from flags, profiles and an Eve project, and customised wi
     code: 2,
     stderr: expect.stringContaining("without a slash"),
   });
+  expect((await attempt("ctx agent new typo --tool fs.raed,git_diff")).stderr).toMatch(
+    /^cambium: fs\.raed is not on.*\n$/,
+  );
   scratch.write("create", "#!/bin/sh\ncat > request.json\nctx agent new made\n");
   expect(await sh("install create $R/tool/agent.create; ctx agent new made --life detached")).toBe(
     "Created agent/made.\n",

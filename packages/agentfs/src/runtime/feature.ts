@@ -4,11 +4,12 @@ import * as z from "zod";
 import type { Agent } from "../agents/controls.ts";
 import { type Lineage, readLineage } from "../agents/lineage.ts";
 import { logEvent } from "../agents/state.ts";
+import { SCHEDULE } from "../tools/builtin.ts";
 import { statFile } from "../tools/stat.ts";
 import { MAX_TEXT_BYTES, writeFile } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { policyRefusal, UPDATE_TOOL, withCeilings } from "./ceiling.ts";
-import { type PlanAccess, SCHEDULE, scheduleTool } from "./schedule.ts";
+import { type PlanAccess, scheduleTool } from "./schedule.ts";
 import { tshCommand, tshTool } from "./tsh.ts";
 
 /** What makes a session one of an agent's. */

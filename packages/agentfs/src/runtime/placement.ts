@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { FileView, ViewMount } from "@cambium/protocol";
 import { checkCwd } from "../agents/controls.ts";
 import { AGENT_HOME, agentEnvironment } from "../agents/environment.ts";
@@ -75,6 +75,7 @@ export function planView(
   const mounts = [
     kept(join(directory, "tmp"), "/tmp", "rw"),
     ...granted,
+    ...treeWithin(tree, granted).map((target) => kept(join(directory, "empty"), target, "ro")),
     ...agent.path.flatMap((entry) =>
       entry.startsWith("/") && !covers(entry) && existsSync(hostPath(tree, entry))
         ? [kept(hostPath(tree, entry), entry, "ro")]
@@ -93,6 +94,14 @@ export function planView(
   ];
   const cwd = placement.cwd ?? (agent.cwd === WORKSPACE && !covers(WORKSPACE) ? AGENT_HOME : agent.cwd);
   return { mounts, cwd, env: { ...agentEnvironment(tree, agent, host), HOME: AGENT_HOME } };
+}
+
+/** Where a mount would show the tree, in which the agent could change its own controls and talk to other agents. */
+function treeWithin({ root }: Tree, granted: readonly Mount[]): string[] {
+  return granted.flatMap(({ source, target }) => {
+    const path = existsSync(source) ? relative(realpathSync(source), realpathSync(root)) : "";
+    return path === "" || path.split("/")[0] === ".." ? [] : join(target, path);
+  });
 }
 
 /** Returns a function that removes again what had to be made. */

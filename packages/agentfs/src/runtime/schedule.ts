@@ -4,10 +4,9 @@ import * as z from "zod";
 import { claim, finish, handoffOf, isFinal, type Lock } from "../plans/children.ts";
 import { loadPlan, type PlanOptions } from "../plans/plan.ts";
 import { advance, backedChild, childLine, handoffLines, statusRow, stepsOf } from "../plans/schedule.ts";
+import { SCHEDULE } from "../tools/builtin.ts";
 import type { Tree } from "../tree/layout.ts";
 import { EXECUTABLE } from "./ceiling.ts";
-
-export const SCHEDULE = "schedule";
 
 const HELP = `Step through a plan: status|advance PLAN [--done NODE]… for your own, and for a child that is handed to you, claim PLAN CHILD, then result PLAN CHILD done|error|cancelled TEXT.`;
 

@@ -49,6 +49,9 @@ export const BUILTIN_TOOLS: ReadonlyMap<string, Builtin> = new Map(
 /** Granted in `policy` like a tool, but served only by a running agent. */
 export const AGENT_UPDATE = "agent.update";
 
+/** Served by a running agent too. `*` includes it. */
+export const SCHEDULE = "schedule";
+
 export function usageOf(name: string, { fields }: Builtin): string {
   return [name, ...fields.map((field) => field.toUpperCase().replace(/^(.*)\?$/, "[$1]"))].join(" ");
 }

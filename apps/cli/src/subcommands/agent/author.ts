@@ -1,6 +1,22 @@
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
-import { CTX, checkMount, hasAgent, type Mount, type Tree, toolsOn } from "@cambium/agentfs";
+import {
+  AGENT_UPDATE,
+  agentPaths,
+  BUILTIN_TOOLS,
+  CTX,
+  checkMount,
+  defaultToolPath,
+  EVERY,
+  hasAgent,
+  isName,
+  type Mount,
+  parsePath,
+  readText,
+  SCHEDULE,
+  type Tree,
+  toolsOn,
+} from "@cambium/agentfs";
 import {
   checkNewAgent,
   createAgent,
@@ -74,8 +90,18 @@ async function read(action: string, given: string[]): Promise<{ name: string; dr
   if (name === undefined) throw new UsageError(usage);
   for (const warning of profile?.warnings ?? []) process.stderr.write(`cambium: ${warning}\n`);
   const tools = tool?.flatMap((names) => names.split(","));
+  for (const each of unknownTools(treeHere(), name, tools ?? profile?.draft.tools ?? []))
+    process.stderr.write(`cambium: ${each} is not on the path of ${name} yet. "tsh --list" shows the tools.\n`);
   const flags = { ...rest, tools, shared: shared?.map(parseShare), mounts: mounts.length > 0 ? mounts : undefined };
   return { name, draft: { ...stated(profile?.draft ?? {}), ...stated(flags) } };
+}
+
+/** Cambium's own tools depend on the configuration, and are told by the underscore in their names. */
+function unknownTools(tree: Tree, agent: string, names: readonly string[]): string[] {
+  const own = parsePath(readText(join(agentPaths(tree, agent).controls, "path")));
+  const onPath = toolsOn(tree, [...defaultToolPath(tree), ...own]).map(({ name }) => name);
+  const known = [EVERY, AGENT_UPDATE, SCHEDULE, "bash", "explore", "memory", ...BUILTIN_TOOLS.keys(), ...onPath];
+  return names.filter((name) => isName(name) && !name.includes("_") && !known.includes(name));
 }
 
 function profileFolders(): string[] {
