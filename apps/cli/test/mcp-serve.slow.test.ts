@@ -117,3 +117,16 @@ test.each([
   const { run } = await stage([]);
   expect(await run(["serve", ...args])).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
 });
+
+test("serve_token is the token, and is not printed", async () => {
+  const { start, scratch } = await stage([]);
+  const token = "a-token-of-my-own-choice";
+  scratch.configure({ serve_token: token });
+  const running = start(["serve", "--port", "0", ...ALLOW]);
+  await running.waitForOutput(/at http\S+\n/);
+  const [, url] = /at (http\S+)\n/.exec(running.stderr);
+  const client = await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body: "{}" });
+  const stranger = await fetch(url, { method: "POST", body: "{}" });
+  expect([client.status === 401, stranger.status]).toEqual([false, 401]);
+  expect(running.stderr).not.toContain(token);
+});

@@ -253,6 +253,12 @@ describe("recovery", () => {
     expect(requests.map(({ maxTokens }) => maxTokens)).toEqual([undefined, 8192, 16_384, 16_384, 20_000]);
   });
 
+  test("the budget grows no further than output_retry_max_tokens", async () => {
+    const { ask, requests } = await rig(Array(3).fill(needs(10_000)), { settings: { output_retry_max_tokens: 6000 } });
+    expect((await ask("Go.")).status).toBe("incomplete");
+    expect(requests.map(({ maxTokens }) => maxTokens)).toEqual([undefined, 6000]);
+  });
+
   test.each([
     ["an explicit budget is the ceiling", { settings: { max_tokens: 4096 } }],
     ["retries are off", { settings: { output_retries: 0 } }],

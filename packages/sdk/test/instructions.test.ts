@@ -303,3 +303,15 @@ describe("memory", () => {
     );
   });
 });
+
+test.each([
+  [{}, ["Fact 1", "Fact 2", "Fact 3"]],
+  [{ max_memory_lines: 2 }, ["Fact 1", "Fact 2"]],
+  [{ context_include_memory: false }, []],
+])("with %j the prompt has %j of another agent's memory", async (config, facts) => {
+  const { open, scratch } = await stage();
+  const project = scratch.project.replace(/[^a-zA-Z0-9]/g, "-");
+  scratch.write(`../home/.claude/projects/${project}/memory/MEMORY.md`, "Fact 1\nFact 2\nFact 3\n");
+  const { turn } = await open({ config });
+  expect((await turn()).system.match(/Fact \d/g) ?? []).toEqual(facts);
+});

@@ -298,3 +298,25 @@ describe("a change to .mcp.json", () => {
     expect(mcpToolsOf(model.requests[2])).toEqual(["mcp_find", "mcp_call"]);
   });
 });
+
+describe("a setting", () => {
+  test.each([
+    [{ mcp_listed_tools: 2 }, ["mcp_find", "mcp_call", "mcp__s__a", "mcp__s__b"]],
+    [{ mcp_listed_tools: 1 }, ["mcp_find", "mcp_call"]],
+    [{ mcp_enabled: false }, []],
+  ])("such as %j decides which tools a request lists", async (config, listed) => {
+    const { url } = await httpServer({ tools: ["a", "b"] });
+    const { model, session } = await open({ s: { url } }, { config: { ...LISTED, ...config } });
+    model.enqueue("Done.");
+    await session.turn("Go");
+    expect(mcpToolsOf(model.requests[0])).toEqual(listed);
+  });
+
+  test("names a file of servers, which needs no trust and replaces the project's", async () => {
+    const { url } = await httpServer({ tools: ["a"] });
+    const file = (name) => JSON.stringify({ mcpServers: { [name]: { url } } });
+    const files = { "mine.json": file("mine"), ".mcp.json": file("theirs") };
+    const { session } = await open({}, { files, config: { mcp_config_path: "mine.json" } });
+    expect((await mcpOf(session.host).status()).servers.map(({ name }) => name)).toEqual(["mine"]);
+  });
+});
