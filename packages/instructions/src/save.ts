@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { randomId } from "@cambium/protocol";
 import { statOf } from "./paths.ts";
@@ -13,6 +13,10 @@ export function save(file: string, text: string): void {
   const target = stats ? realpathSync(file) : file;
   const draft = `${target}.${randomId(4)}.tmp`;
   makeFolder(dirname(target));
-  writeFileSync(draft, text, { mode: stats ? stats.mode & 0o777 : 0o600, flush: true });
-  renameSync(draft, target);
+  try {
+    writeFileSync(draft, text, { mode: stats ? stats.mode & 0o777 : 0o600, flush: true });
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -1,4 +1,3 @@
-export { vaultPagesOf } from "@cambium/context-edit";
-export { type Forgotten, forgetSessions } from "./quotations.ts";
+export { type Aftermath, removeSelected, type Selection, selectSessions } from "./named.ts";
 export { backupsOf, type Expired, removeFiles, removeIdle, type Stores, scrubStores } from "./remove.ts";
-export { type Worktree, worktreesOf } from "./worktrees.ts";
+export type { Worktree } from "./worktrees.ts";

@@ -4,14 +4,11 @@ import type { Surroundings } from "@cambium/sdk";
 import { storesOf } from "@cambium/sdk/program";
 import {
   backupsOf,
-  type Forgotten,
-  forgetSessions,
-  removeFiles,
   removeIdle,
+  removeSelected,
   scrubStores,
-  vaultPagesOf,
+  selectSessions,
   type Worktree,
-  worktreesOf,
 } from "@cambium/sdk/removal";
 import { confirm } from "../../confirm.ts";
 import { UsageError } from "../../exit.ts";
@@ -89,51 +86,36 @@ function millisecondsOf(age: string): number {
 /** Resolves to whether there was anything to remove, as does `removeOld`. */
 async function removeNamed(removal: Removal, given: string[], forking: "remove" | "keep" | "refuse"): Promise<boolean> {
   const { verb, journal, surroundings, dryRun } = removal;
-  const chosen = new Map<string, SessionInfo>();
+  const named: SessionInfo[] = [];
   for (const name of given) {
     const session = await savedSession(journal, name, surroundings.cwd);
     if (session.parent) {
       const root = nameOf(await rootOf(journal, session));
       throw new UsageError(`${name} is a child of ${root}, which holds its text too. Name that one.`);
     }
-    chosen.set(session.id, session);
-    for (const fork of forking === "remove" ? (await journal.family(session.id)).forks : []) chosen.set(fork.id, fork);
+    named.push(session);
   }
-  const families = await Promise.all([...chosen.keys()].map(journal.family));
-  const all = families.flatMap(({ sessions }) => sessions);
-  const others = (sessions: SessionInfo[]): SessionInfo[] => [
-    ...new Map(sessions.filter(({ id }) => !chosen.has(id)).map((session) => [session.id, session])).values(),
-  ];
-  const forks = others(families.flatMap((family) => family.forks));
+  const selection = await selectSessions(journal, named, { withForks: forking === "remove" });
+  const { chosen, all, forks, origins } = selection;
   if (forks.length > 0 && forking === "refuse") {
     const choices = "Add --with-forks to purge those too, or --keep-forks to leave them the history that they share.";
     throw new CambiumError("failed", `Nothing was purged, because of these forks: ${names(forks)}. ${choices}`);
   }
 
-  const stores = storesOf(surroundings);
-  const worktrees = await worktreesOf(journal, all);
-  let forgotten: Forgotten = { files: [], readers: [] };
-  async function forget(): Promise<void> {
-    if (verb === "purge") forgotten = await forgetSessions(journal, stores.workspace, all, { dryRun });
-  }
-  if (dryRun) {
-    for (const { id } of chosen.values()) await (await journal.own(id)).release();
-    await forget();
-  } else await journal.remove([...chosen.keys()], (held) => removeFiles(stores, held).then(forget));
-
-  const children = all.length - chosen.size;
+  const purge = verb === "purge";
+  const { forgotten, worktrees, vaultPages } = await removeSelected(journal, surroundings, selection, {
+    purge,
+    dryRun,
+  });
+  const children = all.length - chosen.length;
   const theirs = children > 0 ? `, with ${counted(children, "child session")}` : "";
-  say(`${done(removal)} ${names([...chosen.values()])}${theirs}.`);
+  say(`${done(removal)} ${names(chosen)}${theirs}.`);
   for (const { file, lines } of forgotten.files) say(`${done(removal)} ${counted(lines.length, "line")} of ${file}.`);
   if (forgotten.readers.length > 0) say(`What was in memory is still in the prompt of ${names(forgotten.readers)}.`);
   sayForks(forks);
   sayWorktrees(worktrees);
-  if (verb === "purge") {
-    const origins = others(families.flatMap(({ origin }) => origin ?? []));
-    if (origins.length > 0) say(`What came before the fork is still in ${names(origins)}.`);
-    const vault = surroundings.config.values.context_vault;
-    for (const page of vault ? vaultPagesOf(vault, all) : []) say(`Still in your vault, with its .json: ${page}`);
-  }
+  if (purge && origins.length > 0) say(`What came before the fork is still in ${names(origins)}.`);
+  for (const page of vaultPages) say(`Still in your vault, with its .json: ${page}`);
   return true;
 }
 
