@@ -54,7 +54,8 @@ export function createArrivals({ db, log, interpret }: ArrivalsOptions): Arrival
   }
 
   function remove({ seq }: Row): "done" {
-    db.run("DELETE FROM arrivals WHERE seq = ?", seq);
+    // The consumer can take an event twice, so its answer need not wait for this.
+    db.runUnsynced("DELETE FROM arrivals WHERE seq = ?", seq);
     stuckSince.delete(seq);
     return "done";
   }

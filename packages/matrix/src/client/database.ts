@@ -11,6 +11,8 @@ export interface Database {
   file: string;
   all<Row>(sql: string, ...values: Value[]): Row[];
   run(sql: string, ...values: Value[]): void;
+  /** Does not wait for the disk: it outlasts a crash, but a power cut before the next write can take it back. */
+  runUnsynced(sql: string, ...values: Value[]): void;
   transaction(work: () => void): void;
   /** JSON under a key. Setting `undefined` removes it. */
   get<T>(key: string): T | undefined;
@@ -57,6 +59,14 @@ export function openDatabase(directory: string): Database {
     file,
     all,
     run,
+    runUnsynced(sql, ...values) {
+      db.pragma("synchronous = NORMAL");
+      try {
+        run(sql, ...values);
+      } finally {
+        db.pragma("synchronous = FULL");
+      }
+    },
     transaction: (work) => db.transaction(work).immediate(),
     get(key) {
       const [row] = all<{ value: string }>("SELECT value FROM facts WHERE key = ?", key);

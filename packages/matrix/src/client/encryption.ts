@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "@cambium/protocol";
 import { type OlmMachine, RoomId, UserId } from "@matrix-org/matrix-sdk-crypto-wasm";
 import { type IToDeviceEvent, MatrixEvent, MatrixEventEvent, type Room, type MatrixClient as Sdk } from "matrix-js-sdk";
@@ -52,6 +53,7 @@ export function driveEncryption({ sdk, keys, rooms, account, onLateKey }: Encryp
   const configured = new Set<string>();
   /** The SDK holds on to an event that lacks its key, and decrypts that same object when the key comes. */
   const waiting = new Map<string, MatrixEvent>();
+  let lastStock: object | undefined;
 
   async function learnDevices(userIds: string[]): Promise<void> {
     await olmMachine.updateTrackedUsers(userIds.map((id) => new UserId(id)));
@@ -98,20 +100,27 @@ export function driveEncryption({ sdk, keys, rooms, account, onLateKey }: Encryp
     return { event: { ...sealed, type: event.getType(), content, verified } };
   }
 
+  async function takeKeys(response: SyncResponse): Promise<void> {
+    const { to_device, device_lists: deviceLists } = response;
+    const stock = {
+      oneTimeKeysCounts: response.device_one_time_keys_count,
+      unusedFallbackKeys: response.device_unused_fallback_key_types,
+    };
+    const news = [to_device.events, deviceLists?.changed, deviceLists?.left].some((list) => list?.length);
+    // The SDK saves the whole account for every sync. A message need not wait for that: the next idle sync does it.
+    if (!news && isDeepStrictEqual(stock, lastStock) && Object.keys(response.rooms.join).length > 0) return;
+    const toDeviceEvents = to_device.events as IToDeviceEvent[];
+    // A new channel is saved before the room key that it carried, and will not decrypt that message twice.
+    await keys.atomically(() => crypto.processSyncChanges({ toDeviceEvents, deviceLists, ...stock }));
+    lastStock = stock;
+  }
+
   return {
     exchangeKeys,
     encrypt,
     decrypt,
     async receive(response) {
-      // A new channel is saved before the room key that it carried, and will not decrypt that message twice.
-      await keys.atomically(() =>
-        crypto.processSyncChanges({
-          toDeviceEvents: response.to_device.events as IToDeviceEvent[],
-          deviceLists: response.device_lists,
-          oneTimeKeysCounts: response.device_one_time_keys_count,
-          unusedFallbackKeys: response.device_unused_fallback_key_types,
-        }),
-      );
+      await takeKeys(response);
       // Someone who came and went between two of our messages may have been handed the current key.
       for (const [roomId, { state, timeline }] of Object.entries(response.rooms.join)) {
         const departed = [...state.events, ...timeline.events].some(isDeparture);
