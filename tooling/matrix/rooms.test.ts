@@ -9,7 +9,7 @@ import { answers, idOf, inThread, mention, relationOf, startTeam } from "./team.
 
 const CLI = join(import.meta.dirname, "../../apps/cli/bin/cambium.js");
 
-const { ann, gus, server, startBot, openRoom, close } = await startTeam(inject("homeserver"));
+const { ann, gus, server, startBot, roomOf, openRoom, close } = await startTeam(inject("homeserver"));
 afterAll(close);
 
 const [bot, talker] = await Promise.all([
@@ -77,6 +77,16 @@ test("a conversation follows its room through an upgrade, and so does an answer 
   expect(promptFor("after the upgrade")).toContain("before the upgrade");
   server.release();
   await ann.waitForMessage(next, bot.id, "Too late.");
+});
+
+test("an operator whose first message came before the bot had joined is asked to send it again", async () => {
+  await bot.program.kill();
+  const room = roomOf(await ann.createRoom({ invite: [bot.id] }), bot.id);
+  const early = await ann.say(room.id, "too early");
+  bot.program = await bot.start();
+  expect((await room.waitForPost(answers(early))).body).toContain("send that again");
+  await room.ask("in time");
+  expect(room.posts().map(({ body }) => body.slice(0, 14))).toEqual(["I have only ju", "Heard: in time"]);
 });
 
 test("a guest's invitation is declined", async () => {

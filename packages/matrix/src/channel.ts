@@ -20,7 +20,6 @@ import { readReceipts } from "./conversation/read-receipts.ts";
 import { redactions } from "./conversation/redaction.ts";
 import { typing } from "./conversation/typing.ts";
 import { createJobReports } from "./job-reports.ts";
-import { threadOf } from "./message.ts";
 import type { MatrixOptions } from "./options.ts";
 import type { RoomPart } from "./part.ts";
 import { peerNotices } from "./peers.ts";
@@ -31,9 +30,7 @@ import { openRooms, type Rooms } from "./rooms.ts";
 import { sendRoomFile } from "./send-file.ts";
 import { sidebar } from "./sidebar/sidebar.ts";
 import { withholding } from "./sidebar/withholding.ts";
-
-/** At most one notice about undecryptable messages for each room and sender in this time. */
-const UNREADABLE_MS = 600_000;
+import { explainUnheard } from "./unheard.ts";
 
 /** In the order in which they may claim an event. The conversation takes whatever is left. */
 function partsFor(rooms: Rooms): RoomPart[] {
@@ -139,15 +136,7 @@ async function take(rooms: Rooms, parts: readonly RoomPart[], update: Update): P
   if (!("event" in update) || update.event.stateKey !== undefined) return;
   const { event } = update;
   if (event.sender === client.userId) return;
-  if (update.kind === "undecryptable") {
-    if (rooms.roleOf(event.sender) === "agent") return;
-    const text = `I could not decrypt a message from \`${event.sender}\`, and will read it if its key arrives. ${update.reason}`;
-    const key = `undecryptable:${event.sender}:${Math.floor(event.timestamp / UNREADABLE_MS)}`;
-    return rooms.post(
-      { room: client.firstRoom(event.roomId), thread: threadOf(event) },
-      { key, text, replyTo: event.id },
-    );
-  }
+  if (update.kind !== "event") return explainUnheard(rooms, update);
   const arrival = arrivalOf(rooms, event);
   for (const part of parts) if (await part.claim?.(arrival)) break;
 }

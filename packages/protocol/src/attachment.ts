@@ -1,6 +1,8 @@
 import { type Content, textOf } from "./content.ts";
 
 const OPENING = /^\n\n<file path=("(?:[^"\\]|\\.)*")>\n/;
+/** How a room puts what someone said. */
+const SPOKEN = /^<message id="\w+" from=[^\n]*>\n([\s\S]*)\n<\/message>$/m;
 
 /** A file's text, as a block of the message that names it. */
 export function attachedFile(path: string, text: string): Content {
@@ -14,7 +16,8 @@ export function attachedPath(text: string): string | undefined {
     .replace(/\\(["\\])/g, "$1");
 }
 
-/** A message's own words, without the files that were attached to it. */
+/** A message's own words, without the files that were attached to it or the element that names its speaker. */
 export function wordsOf(content: readonly Content[]): string {
-  return textOf(content.filter((block) => block.type !== "text" || !OPENING.test(block.text)));
+  const text = textOf(content.filter((block) => block.type !== "text" || !OPENING.test(block.text)));
+  return SPOKEN.exec(text)?.[1] ?? text;
 }

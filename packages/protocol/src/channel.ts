@@ -98,6 +98,8 @@ export interface ChannelHost {
    * among them. Answers, cancels and immediate commands wait for nothing.
    */
   accept(inbound: Inbound): Promise<Acceptance>;
+  /** Takes back what was accepted under this id in one of these chats, unless it has been started. */
+  withdraw(id: string, among: (chat: Chat) => boolean): Promise<void>;
   /** On disk once this resolves, and delivered in order. */
   post(outbound: Outbound): Promise<void>;
   /** The receipt of a post's first part, once it has been delivered. */

@@ -184,6 +184,15 @@ export async function converse(
   await session.start({ continueTurn: !poisonous });
   watchdog.saw();
 
+  /** It may have been withdrawn since it was read. */
+  function claim(row: Row): Promise<boolean> {
+    return db.write(() => {
+      if (!rowAt(db, row.position)) return false;
+      updateRow(db, row, "state = 'processing', starts = starts + 1, session = ?", session.id);
+      return true;
+    });
+  }
+
   async function submit(row: Row): Promise<void> {
     const { inbound } = row;
     const { sender, door = chat.channel, quiet } = inbound;
@@ -229,11 +238,7 @@ export async function converse(
       waiters.set(position, waiter);
       struggling ||= row.attempts > 0 || row.starts > 0;
       try {
-        const taken = "state = 'processing', starts = starts + 1, session = ?";
-        await Promise.all([
-          waiter.promise,
-          db.write(() => updateRow(db, row, taken, session.id)).then(() => submit(row)),
-        ]);
+        await Promise.all([waiter.promise, claim(row).then((ours) => (ours ? submit(row) : waiter.resolve()))]);
       } finally {
         waiters.delete(position);
       }

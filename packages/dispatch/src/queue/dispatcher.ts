@@ -13,7 +13,7 @@ import { admit } from "./admission.ts";
 import { createCourier } from "./courier.ts";
 import { type DeadLetters, deadLettersOf } from "./dead-letters.ts";
 import type { DispatchOptions } from "./ports.ts";
-import { type InboundDepth, inboundDepth, type Lane, OPEN } from "./rows.ts";
+import { finishRow, type InboundDepth, inboundDepth, type Lane, OPEN, type Row } from "./rows.ts";
 import { createSettlement } from "./settlement.ts";
 import { createWorker } from "./worker.ts";
 
@@ -29,6 +29,8 @@ export interface Queue {
   accept(channel: string, inbound: Inbound): Promise<Acceptance>;
   /** The same inside the caller's `db.write`, with which it stands or falls. An inbound with a `door` has no rate limit. */
   enqueue(channel: string, inbound: Inbound): Acceptance;
+  /** Takes back what was accepted under this id in one of these chats, unless it has been started. */
+  withdraw(id: string, among: (chat: Chat) => boolean): Promise<void>;
   post(outbound: Outbound): Promise<void>;
   /** Whether anything of the chat's, or its inbound with this id, waits or runs. */
   busy(chat: Chat, id?: string): boolean;
@@ -88,6 +90,15 @@ export function createDispatcher(options: DispatchOptions): Dispatcher {
   return {
     enqueue,
     accept: (channel, inbound) => db.write(() => enqueue(channel, inbound), { sync: true }),
+    withdraw: (id, among) =>
+      db.write(
+        () => {
+          const sql = `SELECT position, chat FROM inbound INDEXED BY inbound_open WHERE ${OPEN} AND starts = 0 AND id = ?`;
+          for (const row of db.all<Pick<Row, "position" | "chat">>(sql, id))
+            if (among(chatOfKey(row.chat))) finishRow(db, row);
+        },
+        { sync: true },
+      ),
     post: (outbound) => courier.post({ ...outbound, text: options.mask(outbound.text) }),
     busy: (chat, id) =>
       db.get(`SELECT 1 FROM inbound WHERE chat = ? AND ${OPEN} AND id = ifnull(?, id)`, chatKey(chat), id ?? null) !==

@@ -5,7 +5,7 @@ import { plainEvent, type WireEvent } from "./wire.ts";
 
 /** What a sync brought for a room. Ciphertext is stored as it came. */
 export type Arrival =
-  | { kind: "event"; event: WireEvent }
+  | { kind: "event" | "early"; event: WireEvent }
   | { kind: "invite"; inviter: string }
   | { kind: "left" }
   | { kind: "tombstone"; sender: string };

@@ -6,6 +6,7 @@ import type { Membership } from "./membership.ts";
 import type { Update } from "./port.ts";
 import type { RoomState, RoomStates } from "./room-state.ts";
 import { isVerificationStep } from "./verification.ts";
+import { plainEvent } from "./wire.ts";
 
 export interface Interpreter {
   operators: readonly string[];
@@ -27,6 +28,8 @@ export async function interpret(context: Interpreter, roomId: string, arrival: A
       if (upgraded) return follow(context, upgraded, arrival.inviter);
       return { kind: "invite", roomId, inviter: arrival.inviter };
     }
+    case "early":
+      return { kind: "early", event: plainEvent(roomId, arrival.event) };
     case "event": {
       const own = await device();
       const { event, failure } = await readEvent(own, roomId, arrival.event);

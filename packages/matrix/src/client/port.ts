@@ -44,6 +44,8 @@ export type Update =
   | { kind: "event"; event: RoomEvent }
   /** Its key did not come in time. If it comes within a day, the event follows. */
   | { kind: "undecryptable"; event: RoomEvent; reason: string }
+  /** The last message between the account's invitation and its joining. It is history, and is not decrypted. */
+  | { kind: "early"; event: RoomEvent }
   /** Answer with `join` or `leave`. Invitations to an upgraded room's successor are accepted without asking. */
   | { kind: "invite"; roomId: string; inviter: string }
   | { kind: "left"; roomId: string }

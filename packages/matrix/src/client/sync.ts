@@ -7,7 +7,7 @@ import type { Device } from "./device.ts";
 import { failedAs, MatrixFailure } from "./failure.ts";
 import { eventsBack, fetchState } from "./history.ts";
 import type { RoomStates } from "./room-state.ts";
-import { type JoinedRoom, SyncResponse, type WireEvent } from "./wire.ts";
+import { ENCRYPTED, type JoinedRoom, SyncResponse, type WireEvent } from "./wire.ts";
 
 export interface Sync {
   /** Fetches what has happened since the last sync, without waiting for more. */
@@ -74,6 +74,13 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     return type === "m.room.member" && state_key === userId && joins;
   }
 
+  function saidBeforeJoining(events: readonly WireEvent[]): WireEvent | undefined {
+    const before = events.slice(0, Math.max(0, events.findLastIndex(isOwnJoin)));
+    const invited = before.findLastIndex(({ type, state_key }) => type === "m.room.member" && state_key === userId);
+    const since = invited < 0 ? [] : before.slice(invited);
+    return since.findLast(({ type }) => type === "m.room.message" || type === ENCRYPTED);
+  }
+
   /**
    * After two events have raced, a sync reports the state of one branch only, which can bring back someone who has
    * left. Only then, or after a gap, does it give state outside the timeline of a known room, so that is looked up.
@@ -91,6 +98,8 @@ export function createSync({ db, log, userId, rooms, arrivals, device }: SyncOpt
     for (const [roomId, { state, timeline }] of Object.entries(join)) {
       const { events = [], settled = [] } = news.get(roomId) ?? {};
       rooms.update(roomId, [...state.events, ...timeline.events, ...settled]);
+      const early = news.has(roomId) ? saidBeforeJoining(timeline.events) : undefined;
+      if (early) arrivals.add(roomId, { kind: "early", event: early });
       for (const event of events) {
         arrivals.add(roomId, { kind: "event", event });
         if (event.type === "m.room.tombstone" && event.state_key === "") {

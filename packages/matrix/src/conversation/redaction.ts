@@ -10,7 +10,7 @@ import {
   type UserMessage,
 } from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
-import { chatOf, type Place, placeOfKey } from "../place.ts";
+import { chatOf, type Place, placeOf, placeOfKey } from "../place.ts";
 import type { Rooms } from "../rooms.ts";
 import { tagOf, tagsIn, withoutElements } from "./transcript.ts";
 
@@ -87,6 +87,7 @@ export function redactions(rooms: Rooms): RoomPart {
     async claim({ event: { redacts, roomId }, place: { room } }) {
       if (!redacts) return false;
       add(`redacted:${room}`, tagOf(redacts));
+      for (const id of [redacts, `${redacts}:quote`]) await host.withdraw(id, (chat) => placeOf(chat).room === room);
       const target = await rooms.lookUp(roomId, redacts);
       if (target?.sender === client.userId) add(`redacted_own:${room}`, redacts);
       // At once where it can, so that no summary is made of what has been taken back.

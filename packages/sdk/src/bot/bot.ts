@@ -213,6 +213,7 @@ function channelHost({ queue, journal, log }: BotServices, name: string): Channe
     parse: (text) =>
       isCommandLine(text) ? { type: "command", line: text } : { type: "message", content: [{ type: "text", text }] },
     accept: (inbound) => queue.accept(name, inbound),
+    withdraw: (id, among) => queue.withdraw(id, (chat) => chat.channel === name && among(chat)),
     post: queue.post,
     receipt: (chat, key) => journal.outbox.receipt(key, chatKey(chat)),
     withSession: queue.withSession,

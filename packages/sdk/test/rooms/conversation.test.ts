@@ -52,6 +52,24 @@ test("a reply carries what it quotes, and a redaction takes both out of the prom
   expect(server.refusals).toEqual([]);
 });
 
+test("a message that is redacted while it waits its turn never runs", async () => {
+  const room = rig.room([ANN]);
+  await room.say(ANN, "hang");
+  await waitFor(() => server.requests.at(-1)?.lastText.includes("\nhang\n"));
+  const redacts = await room.say(ANN, "say: a mistake");
+  await homeserver.arrive({ roomId: room.id, sender: ANN, type: "m.room.redaction", content: {}, redacts });
+  server.release();
+  await room.ask(ANN, "next");
+  expect(room.posts().map(({ body }) => body)).toEqual(["Too late.", "Heard: next"]);
+});
+
+test("lists of a room's turns and conversations show what was said", async () => {
+  const room = rig.room([ANN]);
+  await room.ask(ANN, "mend the parser");
+  expect(await room.ask(ANN, "!rewind")).toMatch(/1 +mend the parser/);
+  expect(await room.ask(ANN, "!sessions")).toMatch(/turn +mend the parser/);
+});
+
 test("a summary that holds a redacted message is written again without it, once", async () => {
   const room = rig.room([ANN, GUS]);
   const redact = (redacts: string): Promise<string> =>

@@ -1,14 +1,14 @@
 import { type Consultations, createConsultations } from "@cambium/jobs/consultation";
 import type { ExternalJobs } from "@cambium/jobs/external";
 import type { MatrixChannel } from "@cambium/matrix";
-import { chatOfKey } from "@cambium/protocol";
+import { chatOfKey, type SessionContext } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import type { BotServices } from "../part.ts";
 
 export function roomConsultations(
   { journal, queue, config, log }: BotServices,
   external: ExternalJobs,
-  host: () => Host,
+  host: (session: SessionContext) => Host,
   channel: () => MatrixChannel,
 ): Consultations {
   return createConsultations({
@@ -19,7 +19,7 @@ export function roomConsultations(
     obstacle(session, { sender, role }) {
       // A question may have waited through a restart, and a change of operators.
       if (role !== "admin" || channel().rooms().roleOf(sender) !== "admin") return `${sender} is not an operator`;
-      return host().policy.status(session).planning ? "the conversation is in plan mode" : undefined;
+      return host(session).policy.status(session).planning ? "the conversation is in plan mode" : undefined;
     },
     warn: (job, error) => log.warn({ job, error }, "A consultation's outcome was not recorded."),
   });

@@ -27,12 +27,11 @@ export function roomsPart(
   const settings = config.values.matrix;
   const { provider, model, talker } = settings;
   const hosts = new WeakMap<SessionContext, Host>();
-  /** That of the conversation which was loaded last. */
+  /** Any host can name the commands, and one that is at hand spares loading a conversation. */
   let loaded: Host | undefined;
 
-  /** Without a session, only for what all rooms have in common. */
-  function host(session?: SessionContext): Host {
-    const found = session ? hosts.get(topOf(session)) : loaded;
+  function host(session: SessionContext): Host {
+    const found = hosts.get(topOf(session));
     if (!found) throw new CambiumError("failed", "The room's conversation has not been loaded.");
     return found;
   }
@@ -47,7 +46,7 @@ export function roomsPart(
     jobs: jobs.ledger,
     consult: consultations.ask,
     parseCommand: parseCommandLine,
-    commands: async (chat) => loaded?.commands ?? queue.withSession(chat, async () => host().commands),
+    commands: async (chat) => loaded?.commands ?? queue.withSession(chat, async (session) => host(session).commands),
     resummarise: (moment, withdrawal) => resummarise(moment, withdrawal, host(moment.session).config.values),
     createMask() {
       const mask = createMask({ env, secrets });
