@@ -36,6 +36,17 @@ test("variables outlive calls and deadlines, edits are picked up, and a resumed 
   expect(server.refusals).toEqual([]);
 });
 
+test("a worker that is given too old a Node says so", async () => {
+  const old = `data:text/javascript,Object.defineProperty(process.versions, "node", { value: "20.0.0" })`;
+  await using scratch = createScratch({
+    git: false,
+    config: { run_js_worker_options: { cmdargs: ["--import", old] } },
+  });
+  await using server = await startModelServer({ script: [js("1"), "done"] });
+  await scratch.run(CAMBIUM, inMode("allow"), { server });
+  expect(results(server).join()).toContain("Node 24 or newer is needed");
+});
+
 test("a busy worker ends when Cambium is killed", async () => {
   await using scratch = createScratch({ git: false });
   await using server = await startModelServer({

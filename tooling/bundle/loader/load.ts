@@ -8,6 +8,11 @@ import { BYTECODE, DIST, nodeRequire, requireWith, scriptOf } from "./chunks.ts"
  * of the start to compiling, so it serves only where there is no bytecode that this Node, with its flags, accepts.
  */
 export function start(entry: string): void {
+  // The launcher has seen to this for the programs, but the user may name the Node of a worker.
+  if (Number.parseInt(process.versions.node, 10) < 24) {
+    console.error(`Node 24 or newer is needed, and ${process.execPath} is ${process.version}. Name a newer one.`);
+    process.exit(2);
+  }
   const bytecode = bytecodeOf(entry);
   const script = bytecode && scriptOf(entry, bytecode);
   if (script && !script.cachedDataRejected) {
