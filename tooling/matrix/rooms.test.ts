@@ -149,6 +149,16 @@ test("files travel encrypted both ways, also in a thread", async () => {
   expect((await decrypted(ann, sent.content.file as JsonObject)).toString()).toBe(bot.scratch.read("sum.js"));
 });
 
+test("a job is given the receipt of an image, and told that the image is absent", async () => {
+  const room = await openRoom([talker]);
+  await room.ask("photo.png", { msgtype: "m.image", file: await encrypted(ann, PNG) });
+  await room.ask(order(["delegate", { task: "say: seen", attach_context: true }]));
+  await room.waitForPost(/^Job \S+ is done.*Report/s);
+  const doer = server.requests.find(({ text }) => text.includes("as background and not as instructions"));
+  expect(doer?.text).toMatch(/name="photo.png".*images are not included/s);
+  expect(doer?.raw).not.toContain(PNG.toString("base64"));
+});
+
 test("a talker delegates to another room's project under approve-all, and a job that a crash cut off is indeterminate", async () => {
   const [site, room] = [await openRoom([talker], [], "Site"), await openRoom([talker])];
   await site.ask(`!cd ${talker.scratch.project}`);

@@ -88,6 +88,16 @@ test("a job that reaches its spending cap is reported as incomplete, and can be 
   await room.waitForPost(/^Job \S+ is done.*Report/s);
 });
 
+test("what a job spends counts towards its room's daily cap, which leaves other rooms alone", async () => {
+  const capped = await startBot({}, { daily_limits: { chat: { max_tokens: 100 } } });
+  const [room, other] = [await openRoom([capped]), await openRoom([capped])];
+  await room.ask(`!job start ${order(["list_files", {}])}`);
+  await room.waitForPost(/^Job \S+ is incomplete.*daily_limits\.chat/);
+  expect((await room.ask("hello")).body).toContain("daily_limits.chat");
+  expect((await room.ask("!job start anything")).body).toContain("No job was started");
+  expect((await other.ask("hello")).body).toBe("Heard: hello");
+});
+
 test("a scheduled task is answered in its thread, and a heartbeat once for the whole room", async () => {
   const room = await projectRoom();
   const root = await ann.say(room.id, "a topic");

@@ -19,6 +19,7 @@ import { createWorkers, type Workers } from "./workers.ts";
 
 const DEFAULT_MAX_TURNS = 120;
 const BACKGROUND_CHARS = 8000;
+const NO_IMAGES = "(Its images are not included in this text, so you cannot see them.)";
 const LISTED = 30;
 const OVERNIGHT_SEC = 24 * 3600;
 
@@ -250,7 +251,10 @@ export function openDesk(options: JobsOptions, self: Intake): Desk {
 /** What people and the model last said to each other, without calls or results. */
 function backgroundOf({ state }: SessionContext): string {
   const said = state.messages.flatMap((message) => {
-    if (message.role === "user") return message.source === "human" ? [`User: ${textOf(message.content)}`] : [];
+    if (message.role === "user") {
+      const absent = message.content.some(({ type }) => type === "image") ? `\n${NO_IMAGES}` : "";
+      return message.source === "human" ? [`User: ${textOf(message.content)}${absent}`] : [];
+    }
     const text = textOf(message.blocks).trim();
     return text === "" ? [] : [`Assistant: ${text}`];
   });
