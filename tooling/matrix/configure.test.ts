@@ -55,6 +55,7 @@ test("configure says what is wrong and saves nothing, and takes a default room b
 
   expect(await configure(account.password)).toMatchObject(refusal("Name at least one operator"));
   expect(await configure(account.password, "--operator", "alice")).toMatchObject(refusal("a full Matrix id"));
+  expect(await configure("", ...operator, "--provider", "nosuch")).toMatchObject(refusal("Unknown provider"));
   expect(await configure("", ...operator)).toMatchObject(refusal("password is needed"));
   expect(await configure("wrong", ...operator)).toMatchObject(refusal("Check the user name and password"));
   const name = account.id.slice(1).split(":")[0];
@@ -65,6 +66,9 @@ test("configure says what is wrong and saves nothing, and takes a default room b
   expect(readFileSync(file, "utf8")).toBe(before);
 
   const { room_id } = await alice.sdk.createRoom({ room_alias_name: name, invite: [account.id] });
-  expect(await configure("", ...operator, "--room", alias)).toMatchObject({ code: 0 });
+  expect(await configure("", ...operator, "--room", alias)).toMatchObject({ code: 0, stderr: "" });
   expect(JSON.parse(readFileSync(file, "utf8")).matrix).toMatchObject({ room_id, e2ee: false });
+
+  const mistyped = alice.id.replace("alice", "alcie");
+  expect((await configure("", "--operator", mistyped)).stderr).toContain(`${mistyped} does not seem to exist`);
 });

@@ -125,6 +125,11 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
       );
     },
 
+    mayExist: (id) =>
+      request("GET", path`/profile/${id}`).then(
+        () => true,
+        (error: unknown) => !failedAs(error, "not_found"),
+      ),
     event: async (roomId, eventId) => fetchEvent(await device(), roomId, eventId),
     recent: async (roomId, which) => recentMessages(await device(), roomId, which),
 

@@ -101,6 +101,8 @@ export interface MatrixClient {
   /** The first and the newest room in a line of upgrades. Both are the room itself if it has had none. */
   firstRoom(roomId: string): string;
   latestRoom(roomId: string): string;
+  /** `false` if the user's homeserver has no profile for them, which mostly means that there is no such account. */
+  mayExist(userId: string): Promise<boolean>;
   /** The id behind an alias. An id is returned as it is. */
   resolveRoom(idOrAlias: string): Promise<string>;
   /** Invite-only, and encrypted unless `e2ee` is off. */

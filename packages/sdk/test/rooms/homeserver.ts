@@ -67,6 +67,7 @@ export function createHomeserver(): Homeserver {
     fetchRoom: async (id) => room(id),
     firstRoom: (id) => id,
     latestRoom: (id) => id,
+    mayExist: async () => true,
     resolveRoom: async (id) => id,
     createRoom: async ({ invite, name, space = false }) => addRoom([...invite], { name, space }).id,
     invite: async (id, user) => void signals.push(`invite ${id} ${user}`),

@@ -10,6 +10,7 @@ import {
 import { CambiumError, type Log } from "@cambium/protocol";
 import { type SavedChoice, saveChoice } from "../../save-choice.ts";
 import { readSurroundings } from "../../surroundings.ts";
+import { access } from "../../wiring/access.ts";
 import type { BotSurroundings } from "../options.ts";
 
 /** What is left out stays as it is configured. */
@@ -55,6 +56,9 @@ export async function configureMatrix(
   if (!where) throw new CambiumError("config", "Name the homeserver with --server, or give --user a full Matrix id.");
   if (!matrix.user && !matrix.access_token) throw new CambiumError("config", "Name the bot's account with --user.");
   if (matrix.operators.length === 0) throw new CambiumError("config", "Name at least one operator with --operator.");
+  const { provider, model } = choices;
+  // Any model will do to have the provider checked, and spares asking it for its default.
+  if (provider) await access(surroundings).select({ flags: { provider, model: model ?? "any" } });
 
   const server = await findHomeserver(where);
   const open = (password: string | undefined): Promise<MatrixClient> =>
@@ -68,6 +72,10 @@ export async function configureMatrix(
     const { userId } = client;
     if (matrix.operators.includes(userId)) {
       throw new CambiumError("config", `${userId} is the bot itself. An operator needs an account of their own.`);
+    }
+    for (const operator of matrix.operators) {
+      const advice = "Check its spelling: whoever registers that name could give the bot work.";
+      if (!(await client.mayExist(operator))) dialog.log.warn({ advice }, `${operator} does not seem to exist.`);
     }
     const chosen = choices.room_id && (await joinChosen(client, choices.room_id));
     const earlier = client.note(ROOM_NOTE);
