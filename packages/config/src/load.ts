@@ -15,6 +15,8 @@ export interface LoadOptions {
   dirs?: Dirs;
   /** Replaces both files, and counts as the user's. */
   file?: string;
+  /** A directory whose project is read in place of that of `cwd`, even beside `file`. Relative paths still start at `cwd`. */
+  project?: string | undefined;
   /** The last layer: a program's options, or flags. */
   overrides?: Pick<Layer, "source" | "values" | "textual" | "spell">;
   advice?: Advice;
@@ -28,8 +30,8 @@ export interface LoadedConfig<Shape extends z.ZodRawShape> extends Cascade<Shape
   mcpFile: McpFile | undefined;
   /** The files, present or not, whose change makes `reload` give something else. Trust records are among them. */
   watched(): string[];
-  /** Reads everything again, with the same overrides, and as seen from `cwd` if that is given. */
-  reload(cwd?: string): Promise<LoadedConfig<Shape>>;
+  /** Reads everything again, with the same overrides, and for another project if one is given. */
+  reload(project?: string): Promise<LoadedConfig<Shape>>;
 }
 
 /** A list of MCP servers. Other programs read it too, so a fault in it is kept here and stops nothing. */
@@ -62,7 +64,8 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
   if (userFile)
     layers.push({ source: userFile, values: await parseConfig(userFile, readText(userFile)), base: dirname(userFile) });
 
-  const root = file === undefined && dirs ? projectRoot(cwd, dirs) : undefined;
+  const within = options.project ?? (file === undefined ? cwd : undefined);
+  const root = within && dirs ? projectRoot(within, dirs) : undefined;
   const projectFile = root && firstIn(join(root, ".cambium"));
   const files: ProjectFile[] = [];
   if (dirs && root && projectFile) {
@@ -72,7 +75,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
     layers.push({ source: projectFile, values: await parseConfig(projectFile, text), base: root, project });
   }
 
-  const mcpPlaces = (dirs ? projectFolders(cwd) : [])
+  const mcpPlaces = (dirs ? projectFolders(options.project ?? cwd) : [])
     .flatMap((folder) => MCP_FILES.map((name) => ({ folder, path: join(folder, name) })))
     // In the home, that is Cursor's own list and no project's.
     .filter(({ path }) => path !== join(env.HOME ?? "", ".cursor/mcp.json"));
@@ -104,7 +107,7 @@ export async function loadConfig<Shape extends z.ZodRawShape>(
       ...mcpPlaces.map(({ path }) => path),
       ...(dirs ? files.map((judged) => recordOf(dirs, judged.root, judged.file)) : []),
     ],
-    reload: (from = cwd) => loadConfig(shape, { ...options, cwd: from }),
+    reload: (project = options.project) => loadConfig(shape, { ...options, project }),
   };
 }
 

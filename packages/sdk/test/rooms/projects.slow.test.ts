@@ -68,6 +68,16 @@ test("what a project loosens waits for trust, which the room is told, and then h
   expect(scratch.exists("open/new.txt")).toBe(false);
 });
 
+test("a configuration file that was named by a relative path is not looked for in the project", async () => {
+  scratch.write("bot.json", JSON.stringify({ max_turns: 7 }));
+  scratch.write("strict/bot.json", JSON.stringify({ max_turns: 99 }));
+  const env = scratch.env();
+  const started = await loadConfig(settings, { cwd: scratch.project, env, dirs: homeDirs(env), file: "bot.json" });
+  const { values } = await (await started.reload(strict)).reload();
+  expect(values.max_turns).toBe(7);
+  expect(values.denied_paths.join()).toContain("secret.txt");
+});
+
 test("a project whose configuration cannot be read is not entered", async () => {
   const room = await roomIn(open);
   expect(await room.ask(ANN, `!cd ${project("broken", "{ oops")}`)).toContain("broken/.cambium/config.json");
