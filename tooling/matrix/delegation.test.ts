@@ -22,10 +22,10 @@ async function startBot(name: string, operator: Person, server = operator.server
     id,
     kill,
     masterKey: await waitFor(() => program.logs().find(({ master_key }) => master_key)?.master_key),
-    async restart(more = {}) {
+    async restart(more = {}, env = {}) {
       await kill();
       staged.scratch.configure({ matrix: Object.assign(matrix, more) });
-      program = await staged.start();
+      program = await staged.start({ env });
     },
   };
 }
@@ -112,3 +112,31 @@ test("two bots complete a reviewed job once through a duplicate and restarts, an
   const everything = [...alice.messages(project), ...alice.messages(desk)];
   expect(everything.filter(({ encrypted, unreadable }) => !encrypted || unreadable)).toEqual([]);
 }, 360_000);
+
+test("a job outlasts the upgrade of an unencrypted room, on a machine whose clock is an hour fast", async () => {
+  await using alice = await startPerson(inject("homeserver"), "alice");
+  await using requester = await startBot("requester", alice);
+  await using helper = await startBot("helper", alice);
+  const bots = [requester.id, helper.id];
+  const project = await alice.createRoom({ invite: bots, encrypted: false });
+  for (const bot of bots) await alice.waitForJoin(project, bot);
+  await requester.restart({ delegates: { helper: { bot: helper.id, channel: project } } });
+  helper.scratch.write("fast.cjs", "const { now } = Date; Date.now = () => now() + 3_600_000;");
+  await helper.restart(
+    { delegators: [requester.id], project_roots: [helper.scratch.project] },
+    { NODE_OPTIONS: `--require ${helper.scratch.path("fast.cjs")}` },
+  );
+  await alice.say(project, `${helper.id}: /cd ${helper.scratch.project}`);
+  await alice.waitForMessage(project, helper.id, helper.scratch.project);
+
+  const task = order(["write_file", { path: "done.txt", content: "x" }]);
+  await alice.say(project, `${requester.id}: ${order(["delegate_to", { bot: "helper", task }])}`);
+  const asked = await alice.waitForMessage(project, helper.id, ({ content }) => "org.cambium.request" in content);
+  const next = await alice.upgrade(project, bots);
+  await alice.say(next, `approve ${asked.content["org.cambium.request"]}`);
+  await alice.waitForMessage(next, requester.id, /^Job \S+ is done.*Created done.txt/s);
+  expect(alice.messages(next, requester.id).map(({ body }) => body)).not.toContainEqual(
+    expect.stringMatching(/^No such/),
+  );
+  expect([requester.server.requests.length, helper.server.requests.length]).toEqual([2, 2]);
+});

@@ -35,6 +35,8 @@ export interface Person extends Registered, AsyncDisposable {
   waitForJoin(roomId: string, userId: string): Promise<void>;
   /** Resolves to the first room that `inviter` has invited this person to. */
   waitForInvite(inviter: string): Promise<string>;
+  /** Replaces a private room, and resolves to the new one once `members` have followed. */
+  upgrade(roomId: string, members: string[]): Promise<string>;
   send(roomId: string, type: string, content: JsonObject): Promise<string>;
   say(roomId: string, body: string, more?: JsonObject): Promise<string>;
   /** The room's `m.room.message` events and those it cannot decrypt, optionally from one sender. */
@@ -103,6 +105,12 @@ export async function startPerson(server: string, name: string): Promise<Person>
     async join(roomId) {
       await sdk.joinRoom(roomId);
       await waitForJoin(roomId, userId);
+    },
+    async upgrade(roomId, members) {
+      const { replacement_room: next } = await sdk.upgradeRoom(roomId, "11");
+      for (const member of members) await sdk.invite(next, member);
+      for (const member of [userId, ...members]) await waitForJoin(next, member);
+      return next;
     },
     waitForInvite: (inviter) =>
       waitFor(() => {

@@ -5,10 +5,13 @@ import { expect, inject, onTestFinished, test } from "vitest";
 import { stage } from "../../apps/bot/test/stage.ts";
 import { PROGRAM } from "../../apps/cli/test/start.ts";
 import { IDLE, KEYS } from "../../apps/cli/test/terminal-stage.ts";
+import { order, PNG } from "../../packages/sdk/test/rooms/script.ts";
 import { HAS_PTY, type Pty, startPty } from "../terminal/pty.ts";
+import { encrypted } from "./attachments.ts";
 import { startListener } from "./listener.ts";
 import { register, startPerson } from "./people.ts";
 import { startProxy } from "./proxy.ts";
+import { idOf, inThread, startTeam } from "./team.ts";
 
 const RECORDER = `const { appendFileSync } = require("node:fs");
 require("node:module").registerHooks({
@@ -130,6 +133,44 @@ test.skipIf(!HAS_PTY)(
     expect(holding("m.room.")).toEqual([]);
   },
 );
+
+test.skipIf(!HAS_PTY)("a borrowed room sends an image, approves a job, runs /auto and leaves with /clear", async () => {
+  const team = await startTeam(inject("homeserver"));
+  onTestFinished(async () => void (await team.close()));
+  const { ann, gus, server } = team;
+  const { id: bot, scratch, options } = await team.startBot({});
+  const room = await team.openRoom([{ id: bot }], [gus], "Site");
+  const env = scratch.env(options);
+  const terminal = startPty([process.execPath, PROGRAM], { cwd: scratch.project, env, columns: 160 });
+  onTestFinished(terminal.stop);
+  await terminal.sees(IDLE);
+  await terminal.enter("/rc Site");
+  await terminal.sees(/ask mode · remote control/);
+
+  const image = { msgtype: "m.image", filename: "dot.png", file: await encrypted(ann, PNG) };
+  const { id: root } = await room.ask("what is this", image);
+  expect(JSON.stringify(server.requests.at(-1)?.body)).toContain(PNG.toString("base64"));
+  await room.ask("an aside", inThread(root));
+  expect(terminal.text()).not.toContain("an aside");
+
+  await terminal.enter(`/job start ${order(["write_file", { path: "job.txt", content: "x" }])}`);
+  await terminal.sees("Allow write_file for job");
+  await ann.say(room.id, `/approve ${idOf(await room.request())}`);
+  await terminal.sees(`Approved by ${ann.id}`);
+  await room.waitForPost(/^Job \w+ is done/);
+  expect(scratch.read("job.txt")).toBe("x");
+
+  await ann.say(room.id, "/auto tidy up");
+  await room.waitForPost(/^Auto stopped/);
+
+  await ann.say(room.id, "/clear");
+  const { body } = await room.waitForPost("The terminal has moved");
+  const next = team.roomOf(`${/#\/(![^?]+)/.exec(body)?.[1]}`, bot);
+  await ann.join(next.id);
+  await next.ask("afresh");
+  await terminal.sees("Heard: afresh");
+  expect(server.requests.at(-1)?.text).not.toContain("tidy up");
+});
 
 test("the first post in a new room can be read by those invited, even if the sync has yet to report them", async () => {
   await using proxy = await startProxy(inject("homeserver"));

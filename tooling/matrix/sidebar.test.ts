@@ -132,3 +132,21 @@ test("after a kill, the consultation that ran is indeterminate and the one that 
   expect([sent("hang there").length, sent("and then").length]).toEqual([1, 1]);
   expect(server.refusals).toEqual([]);
 });
+
+test("upgraded rooms are consulted by their alias, and a sidebar reaches back over an upgrade", async () => {
+  const alias = `#${bot.id.slice(1)}`;
+  await ann.sdk.createAlias(alias, billing.id);
+  const said = await ann.say(team.id, "before the upgrade");
+  const [next, mine, books] = [
+    await ann.upgrade(team.id, [bot.id]),
+    await ann.upgrade(own.id, [bot.id]),
+    await ann.upgrade(billing.id, [bot.id]),
+  ];
+  await ann.say(next, order(["ask_room", { room: alias, question: "still there" }]));
+  for (const room of [next, books]) await ann.waitForMessage(room, bot.id, "About still there: fact refunds");
+
+  await ann.say(next, "!sidebar 2");
+  const { body } = await ann.waitForMessage(mine, bot.id, /^Sidebar from/);
+  expect(body).toMatch(/> before the upgrade\n.*About still there/s);
+  expect(body).toContain(`${team.id}/${said}`);
+});

@@ -20,7 +20,7 @@ export interface Children {
   close(): Promise<void>;
 }
 
-type Open = (runtime: Runtime, info: SessionInfo) => Promise<OwnedSession>;
+type Open = (runtime: Runtime, info: SessionInfo, origin: Origin | undefined) => Promise<OwnedSession>;
 
 /** A session's children: the same loop with less authority. */
 export function createChildren(runtime: Runtime, open: Open): Children {
@@ -33,6 +33,7 @@ export function createChildren(runtime: Runtime, open: Open): Children {
       const session = await open(
         narrowed,
         await runtime.journal.create({ kind: options.kind, cwd: settings.cwd, parent: link }),
+        options.origin,
       );
       // Effort and output budget were chosen for the parent's model, and may not suit another.
       const inherited = options.model ? { cwd: settings.cwd, model: options.model } : settings;

@@ -3,6 +3,7 @@ import {
   type Cursor,
   type Entry,
   type EntryType,
+  type Origin,
   randomId,
   type Session,
   type SessionContext,
@@ -40,6 +41,8 @@ export interface OwnedSession extends Session {
 export interface OpenOptions {
   /** To share a run's limits between sessions. */
   budget?: Budget;
+  /** The limits of a child that works for someone in particular, who need not be the sender of the running turn. */
+  budgetOf?(origin: Origin): Budget | undefined;
   parent?: SessionContext;
 }
 
@@ -51,8 +54,8 @@ export async function openSession(
 ): Promise<OwnedSession> {
   const { budget = createBudget(runtime.settings), parent } = options;
   const log = await openLog(runtime.journal, info.id);
-  const children = createChildren(runtime, (childRuntime, child) =>
-    openSession(childRuntime, child, { budget, parent: context }),
+  const children = createChildren(runtime, (childRuntime, child, origin) =>
+    openSession(childRuntime, child, { budget: (origin && options.budgetOf?.(origin)) ?? budget, parent: context }),
   );
   const stage = { director: runtime.director };
   const context = createContext(

@@ -37,15 +37,15 @@ const notices = fc.oneof(
   }),
 ) as fc.Arbitrary<Notice>;
 
-test("any notice is read back as it was written, whatever its text holds", () => {
-  fc.assert(
+test("any notice is read back as it was written, whatever its text holds", async () => {
+  await fc.assert(
     fc.property(notices, (notice) => void expect(parseNotice(formatNotice(notice))).toEqual(notice)),
     SEEDED,
   );
 });
 
-test("a damaged notice gives a problem, or a notice that is itself well-formed", () => {
-  fc.assert(
+test("a damaged notice gives a problem, or a notice that is itself well-formed", async () => {
+  await fc.assert(
     fc.property(notices, fc.nat(300), fc.nat(20), text, (notice, at, length, junk) => {
       const whole = formatNotice(notice);
       const parsed = parseNotice(whole.slice(0, at % whole.length) + junk + whole.slice((at % whole.length) + length));
@@ -81,8 +81,8 @@ test("a task is measured in bytes", () => {
   ]);
 });
 
-test("a report of any length and alphabet is kept within its bound, and says if it was cut", () => {
-  fc.assert(
+test("a report of any length and alphabet is kept within its bound, and says if it was cut", async () => {
+  await fc.assert(
     fc.property(text, fc.nat(3000), (piece, times) => {
       const report = piece.repeat(times);
       const bounded = boundedReport(report, "job 1");

@@ -32,7 +32,7 @@ export function arrivalOf(rooms: Rooms, event: RoomEvent): Arrival {
   const role = rooms.roleOf(event.sender);
   const message = readMessage(event);
   const name = info?.members.find(({ id }) => id === client.userId)?.name;
-  const { mention, said } = mentionOf(message, { id: client.userId, name });
+  const { mention, said } = mentionOf(message, { id: client.userId, name }, info?.members);
   const typed = message && !message.notice && !message.edits && !message.attachment && mention !== "others";
   const line = said.replace(/^!/, "/");
   const parsed = typed ? rooms.parseCommand(line) : undefined;

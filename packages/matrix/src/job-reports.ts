@@ -13,7 +13,8 @@ import { tellConversation } from "./tell.ts";
 /** The jobs whose results have yet to be posted, each with where it reports. */
 const UNREPORTED = "jobs";
 
-type Unreported = Record<string, { room: string; thread?: string; privateTo?: string }>;
+/** A job is `fixed` if another bot waits for it there. */
+type Unreported = Record<string, { room: string; thread?: string; privateTo?: string; fixed?: true }>;
 
 /** How often a worker that outlived the last run is looked at until it has ended. */
 const ORPHAN_POLL_MS = 500;
@@ -39,10 +40,12 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
   const unreported = (): Unreported => (client.note(UNREPORTED) as Unreported | undefined) ?? {};
   const placeOf = (id: string): Place | undefined => unreported()[id];
 
-  function setPlace(id: string, place: Place | undefined): void {
+  function setPlace(id: string, place: Place | undefined, fixed = false): void {
     const { [id]: _, ...others } = unreported();
     const { room, thread, privateTo } = place ?? {};
-    const own = room && { [id]: { room, ...(thread && { thread }), ...(privateTo && { privateTo }) } };
+    const own = room && {
+      [id]: { room, ...(thread && { thread }), ...(privateTo && { privateTo }), ...(fixed && { fixed }) },
+    };
     client.setNote(UNREPORTED, { ...others, ...own });
   }
 
@@ -53,7 +56,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
 
   async function begin(job: RoomJob, asked: Place): Promise<void> {
     const { id, spec } = job;
-    if (!placeOf(id)) setPlace(id, asked);
+    if (!placeOf(id)) setPlace(id, asked, spec.principal !== undefined && !spec.continues);
     const about = { key: id, session: id, heading: `Job ${id} is working`, place: () => placeOf(id) ?? asked };
     live.set(id, { job, activity: startActivity(rooms, about), mask: rooms.createMask() });
     const home = spec.room === spec.askedIn || spec.external ? undefined : placeOfKey(spec.room);
@@ -128,9 +131,7 @@ export function createJobReports(rooms: Rooms, approvals: Approvals, grants: Gra
 
   return {
     reportingTo: (place) =>
-      Object.entries(unreported()).flatMap(([id, each]) =>
-        keyOf(each) === keyOf(place) && !live.get(id)?.job.spec.principal ? [id] : [],
-      ),
+      Object.entries(unreported()).flatMap(([id, each]) => (keyOf(each) === keyOf(place) && !each.fixed ? [id] : [])),
     async redirect(id, place) {
       await jobs.forestall(id, `Job ${id} now reports to an operator in private. Its result will not come here.`);
       if (!placeOf(id)) return;

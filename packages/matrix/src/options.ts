@@ -35,6 +35,8 @@ export interface RoomJob {
     room?: string | undefined;
     /** Set if another bot asked for it, and is sent its result in the room. */
     principal?: object | undefined;
+    /** The job that this one resumes. */
+    continues?: string | undefined;
     /** Set if no worker of this bot runs it. */
     external?: { kind: string } | undefined;
   };

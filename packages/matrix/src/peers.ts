@@ -56,6 +56,7 @@ function transportOf(rooms: Rooms): PeerTransport {
       const post = { key, session, text: text.slice(0, text.indexOf("]") + 1), html: "", fields: { body: text } };
       await rooms.post({ room, thread: root }, { ...post, mentions: [bot] });
     },
+    now: () => client.now(),
     online: () => client.unready() === undefined,
     async withConversation(room, work) {
       if (isAttached(rooms, { room }))

@@ -44,6 +44,8 @@ export interface PeerTransport {
   reach(bot: string, channel: string): Promise<PeerAddress>;
   /** On disk once this resolves. */
   send(to: PeerAddress, post: PeerPost): Promise<void>;
+  /** The time by a clock that both bots can read, which their machines' need not agree with. */
+  now(): number;
   /** Whether an answer would be heard at this moment. */
   online(): boolean;
   /** Runs `work` in the channel's conversation, or rejects with why that takes no jobs. */

@@ -6,7 +6,7 @@ import { settingsOnResume } from "./moving.ts";
 import { type HostOptions, type Services, startServices } from "./services.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { findTarget, type Target } from "./target.ts";
-import { checkToolFilter, selectTools } from "./tool-filter.ts";
+import { checkToolFilter, selectTools, unmatchedIn } from "./tool-filter.ts";
 import { commandsOf } from "./wiring/commands.ts";
 import { files } from "./wiring/files.ts";
 import { gateOf } from "./wiring/hooks.ts";
@@ -31,6 +31,8 @@ export interface Host extends Services {
   /** Owns a session and leaves its settings alone. */
   own(session: SessionInfo): Promise<OwnedSession>;
   /** Whether a command runs at once even during a turn. */
+  /** The names in a filter of tools that select nothing here. */
+  unmatchedIn(filter: readonly string[]): string[];
   isImmediate(line: string): boolean;
   /** Closes every session that is still open. */
   close(): Promise<void>;
@@ -62,7 +64,10 @@ export async function createHost(surroundings: Surroundings, options: HostOption
   }
 
   async function own(info: SessionInfo): Promise<OwnedSession> {
-    const session = await openSession(runtime, info, { budget: options.budgetOf?.(info) ?? budget });
+    const session = await openSession(runtime, info, {
+      budget: options.budgetOf?.(info) ?? budget,
+      budgetOf: (origin) => options.budgetOf?.(info, origin),
+    });
     const closeSession = session.close;
     sessions.add(session);
     jobsOf(services)?.opened(session.context);
@@ -92,6 +97,7 @@ export async function createHost(surroundings: Surroundings, options: HostOption
     gate: runtime.gate,
     open,
     own,
+    unmatchedIn: (filter) => unmatchedIn(runtime.features ?? [], filter),
     isImmediate: (line) => isImmediate(runtime, { line }),
     close,
     get commands() {

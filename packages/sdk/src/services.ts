@@ -58,7 +58,7 @@ export interface HostOptions {
   homeJournal?: Journal;
   /** In place of the configured limits on cost and tokens. */
   budget?: Budget;
-  /** The limits of one conversation and its children, or with an origin those of a job that it starts. */
+  /** The limits of one conversation and its children, or with an origin those of the work that it starts for that sender. */
   budgetOf?(session: SessionInfo, origin?: Origin): Budget;
   /** Where relative paths start in the program that this one works for. */
   paths?: Pick<PolicyOptions, "anchors" | "allowedFrom" | "twin">;

@@ -19,9 +19,13 @@ export function isSelected({ name, groups = [] }: Tool, filter: readonly string[
   return [name, ...groups, "all"].some((each) => filter.includes(each));
 }
 
-export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {
+export function unmatchedIn(features: readonly Feature[], filter: readonly string[]): string[] {
   const own = selectTools(features, undefined).flatMap((tool) => [tool.name, ...(tool.groups ?? [])]);
-  const unknown = filter.find((name) => ![...TOOL_GROUPS, ...own, "all", "none"].includes(name));
+  return filter.filter((name) => ![...TOOL_GROUPS, ...own, "all", "none"].includes(name));
+}
+
+export function checkToolFilter(features: readonly Feature[], filter: readonly string[] = []): void {
+  const [unknown] = unmatchedIn(features, filter);
   if (unknown === undefined) return;
   throw new CambiumError(
     "config",

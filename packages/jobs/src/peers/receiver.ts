@@ -58,7 +58,7 @@ export function createReceiver(options: PeersOptions, transport: PeerTransport, 
   }
 
   function refusalOf({ text, hops, root, expires }: Request, key: string): string | undefined {
-    if (Date.now() > expires) return "The request had expired when it arrived. If it was on time, compare the clocks.";
+    if (transport.now() > expires) return "The request had expired when it arrived.";
     if (hops > MAX_HOPS) return `The request has passed through ${hops} bots, and the limit is ${MAX_HOPS}.`;
     const received = transport.notes(OPEN).some(([other, its]) => its === root && other !== OPEN + key);
     if (received || external.active.some(({ id }) => id === root))

@@ -45,8 +45,9 @@ export function createRequester(options: PeersOptions, transport: PeerTransport)
   async function request(job: Job): Promise<void> {
     const { id, spec, createdAt } = job;
     const to = addressOf(job);
+    const expires = transport.now() + (createdAt + PATIENCE_MS - Date.now());
     // No worker can delegate, so every request of this bot is the first of its chain.
-    const fields = { root: id, hops: 1, review: spec.review, expires: createdAt + PATIENCE_MS };
+    const fields = { root: id, hops: 1, review: spec.review, expires };
     const text = formatNotice({ kind: "request", job: id, to: to.bot, text: spec.task, ...fields });
     await transport.send(to, { key: requestKey(job), text, session: id });
   }

@@ -1,6 +1,7 @@
 import { type Entry, messageOf } from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
 import { keyOf, type Place } from "../place.ts";
+import { STATUS } from "../posts/content.ts";
 import type { Rooms } from "../rooms.ts";
 import { createTrail } from "./trail.ts";
 
@@ -38,7 +39,14 @@ export function startActivity(rooms: Rooms, about: Subject): Activity {
     const revision = places.has(keyOf(place)) ? cursor : 0;
     places.add(keyOf(place));
     shown = cursor;
-    const post = { key: `activity:${about.key}`, revision, editable: true, session: about.session, turn };
+    const post = {
+      key: `activity:${about.key}`,
+      revision,
+      editable: true,
+      fields: STATUS,
+      session: about.session,
+      turn,
+    };
     return rooms.post(place, { ...post, ...trail.render(heading, about.detail ?? activity_detail) });
   }
 

@@ -1,5 +1,5 @@
 import { type CallBlock, callsOf, type Entry, textOf } from "@cambium/protocol";
-import { fitsOneEvent } from "../posts/content.ts";
+import { fitsOneEvent, STATUS } from "../posts/content.ts";
 import { escapeHtml } from "../posts/html.ts";
 
 /** How many steps, and how many calls of each, the detailed trail shows. */
@@ -75,7 +75,7 @@ export function createTrail(): Trail {
       text: [...lines, ...shown.flatMap(plainStep)].join("\n"),
       html: [...lines.map((line) => `<p>${escapeHtml(line)}</p>`), ...shown.map(htmlStep)].join(""),
     };
-    const fits = tail === 0 || fitsOneEvent(whole.text, { html: whole.html, editable: true });
+    const fits = tail === 0 || fitsOneEvent(whole.text, { html: whole.html, editable: true, fields: STATUS });
     return fits ? whole : render(heading, detail, tail - 1);
   }
 

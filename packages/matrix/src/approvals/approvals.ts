@@ -3,7 +3,9 @@ import { type Arrival, refuse, reply } from "../arrival.ts";
 import { relationOf, threadOf } from "../message.ts";
 import type { RoomPart } from "../part.ts";
 import type { Place } from "../place.ts";
+import { STATUS } from "../posts/content.ts";
 import type { Rooms } from "../rooms.ts";
+import { recentIn } from "../timeline.ts";
 import { hintAtRequest } from "./hints.ts";
 import { promptOf, REQUEST_MARK, whereToReview } from "./prompt.ts";
 
@@ -80,7 +82,7 @@ export function createApprovals(rooms: Rooms): Approvals {
       outcome === "lapsed"
         ? `Request ${id} has lapsed unanswered, and the call was not run.`
         : `Request ${id} was ${outcome.decision === "deny" ? "denied" : "approved"} ${by(outcome.sender)}.`;
-    await rooms.post(request.place, { key: `settled:${id}`, text, session });
+    await rooms.post(request.place, { key: `settled:${id}`, text, session, fields: STATUS });
   }
 
   async function answer(session: string, given: Answer, origin: Origin): Promise<void> {
@@ -88,11 +90,20 @@ export function createApprovals(rooms: Rooms): Approvals {
     await rooms.journal.submit(session, { type: "answer", key: `answer:${given.question}`, origin, ...given });
   }
 
+  /** Every bot in a room hears an answer, and only the one that asked should reply to it. */
+  async function isAnotherBots({ event, place, mention }: Arrival, id: string): Promise<boolean> {
+    if (mention === "us" || !rooms.others(place.room).some((member) => rooms.roleOf(member.id) === "agent"))
+      return false;
+    const events = await recentIn(rooms, event.roomId, { limit: 100 });
+    return events.some(({ sender, content }) => sender !== client.userId && content[REQUEST_MARK] === id);
+  }
+
   async function decide(arrival: Arrival, given: Answer): Promise<void> {
     const { place, origin } = arrival;
     if (origin.role !== "admin" || !(await rooms.hasOperator(place.room, origin.sender)))
       return refuse(rooms, arrival, "answer a request");
     const request = [...waiting.values()].find(({ question }) => question.question === given.question);
+    if (!request && (await isAnotherBots(arrival, given.question))) return;
     if (request?.place.room !== place.room || (request.terminal && place.thread))
       return reply(rooms, arrival, "No such request waits in this room. It may have been answered, or have lapsed.");
     if (request.local && (given.decision !== "deny" || request.question.localOnly))

@@ -45,7 +45,12 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
   });
   const sync = createSync({ db, log, userId, rooms, arrivals, device });
 
-  const open = (): Promise<Device> => openDevice({ ...options, db, login, rooms, onLateKey: arrivals.retry });
+  let ahead = 0;
+  function onTime(time: number): void {
+    ahead = time - Date.now();
+  }
+
+  const open = (): Promise<Device> => openDevice({ ...options, db, login, rooms, onLateKey: arrivals.retry, onTime });
   let opened = { id: login.current.deviceId, device: open() };
   /** Logging in again after the device was deleted makes a new one, which needs an SDK and keys of its own. */
   function device(): Promise<Device> {
@@ -102,6 +107,7 @@ async function connect(db: Database, options: ClientOptions): Promise<MatrixClie
     drain,
     close: () => release().finally(db.close),
     unready: sync.problem,
+    now: () => Date.now() + ahead,
     identity,
 
     room(roomId) {

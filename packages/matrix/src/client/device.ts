@@ -39,6 +39,8 @@ export interface DeviceOptions extends ClientOptions {
   login: Login;
   rooms: RoomStates;
   onLateKey(roomId: string): void;
+  /** The homeserver's time, as it answers. */
+  onTime(time: number): void;
 }
 
 export async function openDevice(options: DeviceOptions): Promise<Device> {
@@ -94,6 +96,9 @@ export async function openDevice(options: DeviceOptions): Promise<Device> {
       }),
     });
     if (!response.ok) throw refusal(response.status, await bodyOf(response));
+    const time = Date.parse(response.headers.get("date") ?? "");
+    // Nothing between here and the homeserver keeps a copy of a sync.
+    if (path === "/sync" && !Number.isNaN(time)) options.onTime(time);
     return response.json().then(
       (body) => body as JsonObject,
       (error: unknown) => {

@@ -90,6 +90,8 @@ export interface MatrixClient {
   close(): Promise<void>;
   /** Why the sync is not working, if it is not. */
   unready(): string | undefined;
+  /** The time by the homeserver's clock, to the second. Until that has answered, by the machine's. */
+  now(): number;
   /** The device, and the public key that others put in `trusted_keys`. */
   identity(): Promise<{ deviceId: string; masterKey: string | undefined }>;
 

@@ -9,6 +9,7 @@ const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
 export function mentionOf(
   message: Pick<RoomMessage, "text" | "mentions"> | undefined,
   self: { id: string; name: string | undefined },
+  members: readonly { id: string }[] = [],
 ): { mention: Mention; said: string } {
   const { text = "", mentions = [] } = message ?? {};
   const local = self.id.slice(1, self.id.indexOf(":"));
@@ -22,7 +23,8 @@ export function mentionOf(
   const said = text.replace(start, "");
   const spelt = new RegExp(`${literal(self.id)}(?![\\w:-]|\\.\\w)`).test(text);
   if (listed || spelt || said !== text) return { mention: "us", said };
-  return { mention: mentions.length > 0 ? "others" : "none", said };
+  const opening = /^@\S+?(?=[:,]?\s)/.exec(text)?.[0];
+  return { mention: mentions.length > 0 || members.some(({ id }) => id === opening) ? "others" : "none", said };
 }
 
 export interface Circumstances {

@@ -6,6 +6,10 @@ import { splitMarkdown } from "./split.ts";
 /** Tells other Cambium bots that the sender is one. It holds the bot's id, since forwarding a post copies it. */
 export const BOT_MARK = "org.cambium.bot";
 
+/** The fields of a post that only tells how work stands, and so is no part of what was said in a room. */
+export const STATUS_MARK = "org.cambium.status";
+export const STATUS = { [STATUS_MARK]: true };
+
 /** Room for what is added at delivery: the mark, and a relation with two event ids at their longest. */
 const ADDED_BYTES = 1100;
 

@@ -1,6 +1,7 @@
 import { CambiumError, type DeskReply, messageOf, type Report, randomId, sealed } from "@cambium/protocol";
 import { findRoom } from "../find-room.ts";
 import { chatOf, keyOf } from "../place.ts";
+import { STATUS } from "../posts/content.ts";
 import type { Rooms } from "../rooms.ts";
 import { type Binding, bind, bindingOf, bindings } from "./bindings.ts";
 import { createMirror, type Mirror, type Showing } from "./mirror.ts";
@@ -49,7 +50,7 @@ export function createAttachments(rooms: Rooms, showing: Showing, working: (room
     const { room, session, own, live } = binding;
     await mirrors.get(live.attachment)?.end();
     const text = `${why}${why.endsWith("\n") ? "" : " "}${own ? resumeAdvice(binding) : "The bot's own conversation goes on here."}`;
-    await rooms.post({ room }, { key: `detached:${live.attachment}`, text, session });
+    await rooms.post({ room }, { key: `detached:${live.attachment}`, text, session, fields: STATUS });
     bind(rooms, room, own ? { room, session, own, at: Date.now() } : undefined);
     mirrors.delete(live.attachment);
     for (const { type, key, origin } of await journal.inbox(live.link)) {
@@ -116,7 +117,7 @@ export function createAttachments(rooms: Rooms, showing: Showing, working: (room
     const binding: Live = { room, session, own, live: { attachment, link }, at: Date.now() };
     bind(rooms, room, binding);
     const text = `Connected to session \`${session}\` in \`${cwd}\`. What an operator sends here goes to that terminal. \`!help\` lists the commands.`;
-    await rooms.post({ room }, { key: `attached:${attachment}`, text, session });
+    await rooms.post({ room }, { key: `attached:${attachment}`, text, session, fields: STATUS });
     const failed = (error: unknown): void =>
       host.log.warn({ room, error: messageOf(error) }, "A room was not put in its space.");
     // One at a time, so that there is one space, and without keeping the terminal waiting.

@@ -86,11 +86,10 @@ export function remoteControl(rooms: Rooms, showing: Showing, working: (room: st
         return true;
       }
       if (!command || !NAMES.includes(command.name) || origin.role !== "admin") return false;
-      await reply(
-        rooms,
-        given,
-        "No terminal is attached here. Run `/rc` in one, with this room's name to attach this room.",
-      );
+      const text = bindingOf(rooms, { room: given.place.room })
+        ? "The terminal is attached to this room, but not to its threads. Send that outside the thread."
+        : "No terminal is attached here. Run `/rc` in one, with this room's name to attach this room.";
+      await reply(rooms, given, text);
       return true;
     }
     // Reactions may answer requests, and notices are for whoever speaks their protocol.

@@ -1,9 +1,12 @@
+import { PEER_NOTICE } from "@cambium/protocol";
 import { TYPED_ANSWER } from "../approvals/approvals.ts";
 import { REQUEST_MARK } from "../approvals/prompt.ts";
 import { type Arrival, arrivalOf } from "../arrival.ts";
 import type { RoomEvent } from "../client/port.ts";
 import { relationOf } from "../message.ts";
+import { STATUS_MARK } from "../posts/content.ts";
 import type { Rooms } from "../rooms.ts";
+import { recentIn } from "../timeline.ts";
 import { wishOf } from "./wish.ts";
 
 /** Events to read back: the first number usually does, and edits of activity notices can make it the second. */
@@ -24,7 +27,7 @@ export interface Line {
 export async function lastExchanges(rooms: Rooms, { event, place }: Arrival, count: number): Promise<Line[]> {
   let lines: Line[] = [];
   for (const limit of WINDOWS) {
-    const events = await rooms.client.recent(event.roomId, { limit, threadId: place.thread });
+    const events = await recentIn(rooms, event.roomId, { limit, threadId: place.thread });
     const at = events.findIndex(({ id }) => id === event.id);
     const before = at < 0 ? events.filter(({ timestamp }) => timestamp < event.timestamp) : events.slice(0, at);
     const all = linesOf(rooms, before, place.thread);
@@ -35,7 +38,7 @@ export async function lastExchanges(rooms: Rooms, { event, place }: Arrival, cou
   return shortened(lines.slice(-MAX_MESSAGES));
 }
 
-/** What was said, without commands, requests for approval, activity, and the bot's replies to those. */
+/** What was said, without commands, requests for approval, how work stands, and the bot's replies to those. */
 function linesOf(rooms: Rooms, events: readonly RoomEvent[], thread: string | undefined): Line[] {
   const lines = new Map<string, Line>();
   const chores = new Set<string | undefined>();
@@ -48,14 +51,12 @@ function linesOf(rooms: Rooms, events: readonly RoomEvent[], thread: string | un
     if (message?.edits) {
       const original = lines.get(message.edits);
       if (original?.event.sender !== event.sender || (original.event.encrypted && !event.encrypted)) continue;
-      // The bot edits nothing but its activity notices.
-      if (own) lines.delete(message.edits);
-      else original.text = message.text;
+      original.text = message.text;
     } else if (place.thread === thread || event.id === thread) {
       const order = command !== undefined || wishOf({ command, said }) !== undefined;
-      const chore = own
-        ? chores.has(parentOf(event)) || REQUEST_MARK in event.content
-        : (order && answered.has(event.id)) || TYPED_ANSWER.test(said);
+      const marked = origin.role === "agent" && (REQUEST_MARK in event.content || STATUS_MARK in event.content);
+      const typed = (order && (said.startsWith("/") || answered.has(event.id))) || TYPED_ANSWER.test(said);
+      const chore = marked || said.startsWith(PEER_NOTICE) || (own ? chores.has(parentOf(event)) : typed);
       const file = message?.attachment && `(A file, not copied: ${message.attachment.name})`;
       const unreadable = event.type === "m.room.encrypted" && "ciphertext" in event.content;
       const text = unreadable ? "(The bot could not decrypt this.)" : [message?.text, file].filter(Boolean).join("\n");

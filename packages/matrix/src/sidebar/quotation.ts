@@ -13,13 +13,13 @@ export function quotationOf(
   jobs: readonly string[],
 ): { post: string; note: string } {
   const { client } = rooms;
-  const info = client.room(source.room);
   const server = client.userId.slice(client.userId.indexOf(":") + 1);
-  const linkTo = (event: string): string => `https://matrix.to/#/${inUrl(source.room)}/${inUrl(event)}?via=${server}`;
-  const said = lines.map(({ event: { id: eventId, sender, encrypted }, text }) => {
+  const linkTo = (event: string, room = source.room): string =>
+    `https://matrix.to/#/${inUrl(room)}/${inUrl(event)}?via=${server}`;
+  const said = lines.map(({ event: { id: eventId, roomId, sender, encrypted }, text }) => {
     const known = sender === client.userId ? "the assistant of that room" : STANDINGS[rooms.roleOf(sender)];
-    const standing = info?.encrypted && !encrypted ? "unencrypted, so possibly forged" : known;
-    return { eventId, sender, name: sender, standing, text, link: linkTo(eventId) };
+    const standing = client.room(roomId)?.encrypted && !encrypted ? "unencrypted, so possibly forged" : known;
+    return { eventId, sender, name: sender, standing, text, link: linkTo(eventId, roomId) };
   });
   const moved = jobs.length > 0 ? [`These jobs report here from now on: ${jobs.join(", ")}.`] : [];
   const shown = said.map(

@@ -8,6 +8,7 @@ import {
   isLocal,
   type JobUpdate,
   type Journal,
+  jobAnswerOf,
   jobUpdateOf,
   type Origin,
   promptKey,
@@ -82,10 +83,7 @@ export function createNarrator(session: string, journal: Journal, mask: Mask, { 
     if (state !== "queued" && state !== "running") ended.add(id);
     const earlier = open.get(id)?.question;
     if (earlier === question?.question) return;
-    const head = earlier && (await journal.find(id))?.head;
-    let answer: Answered | undefined;
-    for await (const each of head ? journal.branch(head, ["answer"]) : []) if (each.question === earlier) answer = each;
-    await settle(id, answer);
+    if (earlier) await settle(id, await jobAnswerOf(journal, id, earlier));
     if (question) await ask(id, question);
   }
 

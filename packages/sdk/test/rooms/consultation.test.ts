@@ -224,3 +224,29 @@ test("an answer from a conversation that has read personal files marks the asker
   expect(await from.ask(ANN, order(["job_status", { id }]))).toContain("fact diary");
   expect(await queue.withSession(chat(from), async ({ state }) => state.facts)).toHaveProperty("personal_data");
 });
+
+test("it is charged to the operator who asked, and not to whoever is being answered in the other room", async () => {
+  await using own = await startRig(() => ({ ...ON, daily_limits: { sender: { max_tokens: 1_000_000 } } }));
+  const [from, to] = [own.room([ANN]), own.room([ANN, GUS])];
+  const spentBy = (sender: string) =>
+    own.bot.services.db.get("SELECT tokens FROM spend WHERE payer = ?", `sender matrix:${sender}`);
+  await to.say(GUS, "hang", MENTION);
+  await own.server.waitForRequest(1);
+  await consult(from, to, "who pays");
+  await to.waitForPost(/About who pays/);
+  expect(spentBy(GUS)).toBeUndefined();
+  expect(spentBy(ANN)).toEqual({ tokens: own.bot.services.spend.today().tokens });
+});
+
+test("plan mode counts in a room whose project has a configuration of its own", async () => {
+  await using own = await startRig(() => ON);
+  own.scratch.write("site/.git/HEAD", "ref: refs/heads/main\n");
+  own.scratch.write("site/.cambium/config.json", JSON.stringify({ max_turns: 7 }));
+  const [from, to] = [own.room([ANN]), own.room([ANN])];
+  await to.ask(ANN, `!cd ${own.scratch.path("site")}`);
+  await to.ask(ANN, "!plan on");
+  expect(await attempt(from, to.id, "refused")).toContain("there: the conversation is in plan mode");
+  await to.ask(ANN, "!plan off");
+  await consult(from, to, "and now");
+  await from.waitForPost(/About and now/);
+});

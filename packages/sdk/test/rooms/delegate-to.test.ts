@@ -152,3 +152,21 @@ test("a cancel is repeated after a restart, and the other bot's word decides how
   expect(states).toEqual(["cancelled", "done", "indeterminate"]);
   await waitFor(() => desk.posts().filter(({ body }) => body.includes("Task:")).length === 4);
 });
+
+test("a request's two minutes are counted on the homeserver's clock", async () => {
+  const { rig, helper, delegate } = await setUp();
+  rig.homeserver.client.now = () => Date.now() + 3_600_000;
+  const before = Date.now();
+  const [, expires] = /"expires":(\d+)/.exec((await helper.hears("request", await delegate())).body) ?? [];
+  expect(Number(expires) - 3_720_000).toSatisfy((made: number) => made >= before - 50 && made <= Date.now());
+});
+
+test("in the room that it shares, a bot leaves alone what an operator says to the other", async () => {
+  const { rig, project } = await setUp();
+  await project.say(HELPER, "Job 1 asks to run bash", { "org.cambium.request": "0a1b2c3d" });
+  await project.say(ANN, `${HELPER}: /cd /somewhere`);
+  await project.say(ANN, "approve 0a1b2c3d");
+  expect(await project.ask(ANN, "approve ffffffff")).toMatch(/^No such request/);
+  await rig.settled();
+  expect([project.posts().length, rig.server.requests.length]).toEqual([1, 0]);
+});

@@ -1,6 +1,6 @@
 import { readJobs } from "@cambium/jobs/ledger";
 import { waitFor } from "@cambium/testkit";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stdioServer } from "../../../mcp/test/fixtures/servers.ts";
 import { HELPER, peerIn } from "./peer.ts";
 import { ANN, MENTION, PEER, relationOf, startRig } from "./rig.ts";
@@ -28,6 +28,8 @@ test("a request is one job in the room's project however often it comes, and onl
   await room.say(ANN, `approve ${id}`);
   expect((await peer.hears("result", "a1")).body).toContain('"state":"done"');
   await room.waitForPost(/^Job \S+ is done.*Asked for by: @helper:test, as its job a1/s);
+  await rig.settled();
+  expect(room.posts().filter(({ body }) => body.includes("Result: [r1]"))).toEqual(peer.heard("result", "a1"));
 
   await rig.restart();
   await peer.request("a1", task);
@@ -136,4 +138,37 @@ test("the monitor is shown another bot's task as evidence, and a sidebar does no
   expect(await room.ask(ANN, "!sidebar")).toMatch(/^This continues in private with `@ann:test`\.$/);
   await room.say(ANN, `approve ${id}`);
   await peer.hears("result", "a1");
+});
+
+test("a sidebar does not move another bot's job that has yet to be taken up after a restart", async () => {
+  const { rig, room, peer } = await setUp();
+  rig.room([ANN]);
+  await peer.request("a1", "hang");
+  await rig.server.waitForRequest(1);
+  await peer.request("a2", "Count.");
+  await rig.bot.stop();
+  // Jobs are taken up on a timer.
+  const { setTimeout: real } = globalThis;
+  const held = vi
+    .spyOn(globalThis, "setTimeout")
+    .mockImplementation((run, ms, ...args) => real(run, ms === 0 ? 1e6 : ms, ...args));
+  await rig.restart().finally(() => held.mockRestore());
+  expect(await room.ask(ANN, "!sidebar")).toMatch(/^This continues in private with `@ann:test`\.$/);
+  expect(await room.ask(ANN, "!jobs")).toContain("queued");
+});
+
+test("a name in a delegator's tools that selects nothing is warned of at the start", async () => {
+  const entry = { bot: HELPER, tools: ["read_fiel", "fs.read", "git", "mcp__s__env"] };
+  const { rig } = await setUp(entry);
+  expect(rig.warnings).toMatchObject([{ facts: { bot: HELPER, names: ["read_fiel"] } }]);
+});
+
+test("a request expires by the homeserver's clock, whatever this machine's says", async () => {
+  const { rig, peer } = await setUp();
+  const there = Date.now() - 3_600_000;
+  rig.homeserver.client.now = () => there;
+  await peer.request("fresh", "Count.", { expires: there + 1 });
+  await peer.request("late", "Count.", { expires: there - 1 });
+  await peer.hears("result", "fresh");
+  expect((await peer.hears("refuse", "late")).body).toContain("expired");
 });

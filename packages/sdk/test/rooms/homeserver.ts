@@ -62,6 +62,7 @@ export function createHomeserver(): Homeserver {
     async drain() {},
     async close() {},
     unready: () => undefined,
+    now: () => Date.now(),
     room,
     rooms: () => rooms,
     fetchRoom: async (id) => room(id),

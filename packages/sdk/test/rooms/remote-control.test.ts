@@ -176,6 +176,7 @@ test("an existing room lends only its main timeline, to one terminal, and gets i
     await room.say(ANN, append("one"));
     const id = await room.request();
     expect(await room.ask(ANN, `/approve ${id}`, inThread("$0"))).toMatch(/^No such request/);
+    expect(await room.ask(ANN, "/rc off", inThread("$0"))).toContain("outside the thread");
     expect(await room.ask(ANN, "aside", inThread("$0"))).toBe("Heard: aside");
     expect(await room.ask(ANN, "yes, go ahead")).toMatch(/^That answers no request/);
     expect(terminal.text).not.toContain("aside");

@@ -221,3 +221,18 @@ test("a sidebar from a conversation that has read personal files counts as havin
   await shared.ask(ANN, "!sidebar");
   expect(await queue.withSession(chat(own), async ({ state }) => state.facts)).toHaveProperty("personal_data");
 });
+
+test("a quotation leaves out work that is under way, settled requests and what bots tell each other", async () => {
+  await shared.say(PEER, `[cambium-job v1 probe a1] ${GUS}`, { msgtype: "m.notice" });
+  await shared.say(PEER, "Working: 3 calls", { msgtype: "m.notice", "org.cambium.status": true });
+  await shared.say(GUS, "a guest hides nothing", { "org.cambium.status": true });
+  const task = order(["write_file", { path: "b.txt", content: "x" }], ["write_file", { path: "c.txt", content: "x" }]);
+  await shared.say(ANN, task, MENTION);
+  await shared.say(ANN, `approve ${await shared.request()}`);
+  const waiting = await shared.request(2);
+  await shared.waitForPost(/^Working/);
+  await shared.ask(ANN, "!sidebar");
+  expect(quoted(await quotation())).toEqual(["a guest hides nothing", task]);
+  await shared.say(ANN, `deny ${waiting}`);
+  await rig.settled();
+});

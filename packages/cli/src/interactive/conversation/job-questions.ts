@@ -1,8 +1,9 @@
-import { type Answer, type Followed, jobUpdateOf, randomId } from "@cambium/protocol";
+import { type Answer, type Followed, jobAnswerOf, jobUpdateOf, randomId } from "@cambium/protocol";
 import type { Terminal } from "../terminal/terminal.ts";
 import { bold } from "../text/style.ts";
 import { askForAnswer, questionRows } from "./approval.ts";
 import type { Conversation } from "./backend.ts";
+import { answerRows } from "./blocks.ts";
 import { ORIGIN } from "./outgoing.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -14,7 +15,7 @@ export function jobQuestions(
   ended: AbortSignal,
   act: (action: () => Promise<unknown>) => void,
 ): (item: Followed) => Promise<void> {
-  const asking = new Map<string, AbortController>();
+  const asking = new Map<string, { question: string; settled: AbortController }>();
   const submit = (job: string, answer: Answer): Promise<boolean> =>
     journal.submit(job, { type: "answer", key: randomId(), origin: ORIGIN, ...answer });
 
@@ -25,13 +26,16 @@ export function jobQuestions(
     const update = exact && jobUpdateOf(exact);
     if (!update) return;
     const { id, question } = update;
-    asking.get(id)?.abort();
+    const earlier = asking.get(id);
+    earlier?.settled.abort();
     asking.delete(id);
+    const given = earlier && (await jobAnswerOf(journal, id, earlier.question));
+    if (given && given.origin.door !== ORIGIN.door) transcript.block(answerRows(given, terminal.columns));
     if (!question) return;
     transcript.block([bold(`Job ${id} asks:`), ...(await questionRows(question, terminal.columns))]);
     terminal.bell();
     const settled = new AbortController();
-    asking.set(id, settled);
+    asking.set(id, { question: question.question, settled });
     const signal = AbortSignal.any([settled.signal, ended]);
     void askForAnswer(terminal, question, signal, id).then((answer) => {
       if (answer) act(() => submit(id, answer));

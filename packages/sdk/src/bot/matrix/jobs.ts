@@ -45,7 +45,11 @@ export function roomJobs(
       forestall: async (id, text) => (await loadLedger()).forestallReport(journal, id, text),
       async account(id) {
         const { accountOf, requireJob } = await loadLedger();
-        const { text } = await accountOf(journal, await requireJob(journal, id));
+        const job = await requireJob(journal, id);
+        const { text } = await accountOf(
+          journal,
+          job.spec.principal && !job.spec.continues ? withoutReports(job) : job,
+        );
         // Markdown would draw the ledger's next line into the model's quoted words.
         return text.replace(/^(>.*\n)(?!>)/gm, "$1\n");
       },
@@ -63,5 +67,15 @@ export function roomJobs(
       external: () => external.active.map(({ id }) => id),
       observe,
     },
+  };
+}
+
+/** The notices to the bot that asked carry these, in the same room, bounded and only where they may leave. */
+function withoutReports({ outcome, review, ...job }: Job): Job {
+  return {
+    ...job,
+    progress: "",
+    outcome: outcome && { ...outcome, text: "" },
+    review: review && { ...review, text: "" },
   };
 }

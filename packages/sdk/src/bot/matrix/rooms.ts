@@ -11,7 +11,7 @@ import { roomConsultations } from "./consultations.ts";
 import { confineMoves, followRoom, isPermitted, returnIfOutside } from "./directories.ts";
 import { confineGuests } from "./guests.ts";
 import { roomJobs } from "./jobs.ts";
-import { roomPeers } from "./peers.ts";
+import { checkDelegators, roomPeers } from "./peers.ts";
 import { configuredProject, projectWarnings, roomHost } from "./projects.ts";
 import { seatTalker, talkerFeature } from "./talker.ts";
 
@@ -67,6 +67,7 @@ export function roomsPart(
 
   return {
     channels: [channel],
+    start: () => checkDelegators(bot),
     async drain() {
       await consultations.close();
       await jobs.external.close();
