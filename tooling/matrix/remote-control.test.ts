@@ -13,10 +13,13 @@ import { register, startPerson } from "./people.ts";
 import { startProxy } from "./proxy.ts";
 import { idOf, inThread, startTeam } from "./team.ts";
 
-const RECORDER = `const { appendFileSync } = require("node:fs");
-require("node:module").registerHooks({
-  load: (url, context, next) => (appendFileSync(__filename + ".txt", url + "\\n"), next(url, context)),
-});`;
+const RECORDER = `const vm = require("node:vm");
+vm.Script = class extends vm.Script {
+  constructor(text, options) {
+    super(text, options);
+    require("node:fs").appendFileSync(__filename + ".txt", options.filename + "\\n");
+  }
+};`;
 
 const append = (word: string): object => ({
   calls: [{ name: "bash", arguments: { command: `echo ${word} >> log.txt` } }],
@@ -126,9 +129,8 @@ test.skipIf(!HAS_PTY)(
     await waitFor(() => alice.sdk.getRoom(room)?.getMyMembership() === "leave");
     expect(await alice.sdk.getStateEvent(space, "m.space.child", room)).toEqual({});
 
-    const loaded = readFileSync(`${recorder}.txt`, "utf8").match(/^file:.*js$/gm) ?? [];
-    const holding = (text: string): string[] =>
-      loaded.filter((url) => readFileSync(new URL(url), "utf8").includes(text));
+    const loaded = readFileSync(`${recorder}.txt`, "utf8").match(/^\/.*js$/gm) ?? [];
+    const holding = (text: string): string[] => loaded.filter((file) => readFileSync(file, "utf8").includes(text));
     expect(holding("Remote control is off.")).not.toEqual([]);
     expect(holding("m.room.")).toEqual([]);
   },
