@@ -1,6 +1,7 @@
 // A bot for a test to kill. It takes one operator's message, if given one, and prints its posts.
 import type { Channel, Outbound } from "@cambium/protocol";
 import { createBot } from "../../src/index.ts";
+import { NO_ROOMS } from "./no-rooms.ts";
 
 const [text] = process.argv.slice(2);
 const channel: Channel = {
@@ -15,7 +16,6 @@ const channel: Channel = {
   },
   async stop() {},
 };
-const jobs = { doerOf: async () => undefined, find: () => Promise.reject(), observe: async () => {} };
-const bot = await createBot({ channels: [channel], parts: [() => ({ options: () => ({ jobs }) })] });
+const bot = await createBot({ channels: [channel], parts: [() => ({ options: () => ({ jobs: NO_ROOMS }) })] });
 process.on("SIGTERM", bot.stop);
 await bot.start();

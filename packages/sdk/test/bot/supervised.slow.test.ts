@@ -3,6 +3,7 @@ import type { Channel, Question } from "@cambium/protocol";
 import { createScratch, type Responder, startModelServer, waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import type { BotPart } from "../../src/index.ts";
+import { NO_ROOMS } from "./no-rooms.ts";
 import { ADMIN, startRig } from "./rig.ts";
 
 // Only an operator's turn in a channel of this name may ask or start a job.
@@ -33,11 +34,10 @@ test("a job keeps its chat loaded, has its report posted, and counts against the
     if (text.includes("delegated job")) return { text: "All tidy.", usage: { input: 900_000 } };
     return results.length > 0 ? "Started." : { calls: [{ name: "delegate", arguments: { task: "Tidy up." } }] };
   };
-  const rooms = { doerOf: async () => undefined, find: () => Promise.reject(), observe: async () => {} };
   const config = { bus: { max_idle_chats: 0 }, daily_limits: { sender: { max_tokens: 500_000 } } };
   await using rig = await startRig(
     script,
-    { parts: [() => ({ options: () => ({ jobs: rooms }) })], config },
+    { parts: [() => ({ options: () => ({ jobs: NO_ROOMS }) })], config },
     supervised(),
   );
   expect(await rig.ask("tidy", ADMIN)).toBe("Started.");
