@@ -52,6 +52,8 @@ const median = (times: number[]): number => times.toSorted((a, b) => a - b)[time
 
 const echoPath = join(scratch.root, "echo.sock");
 await scratch.start(process.execPath, ["-e", ECHO, echoPath]).waitForOutput("up");
+// The model server is slow at its own first request, which is no part of the agent's.
+await cambium("--prompt", "Look.");
 await cambium("bootstrap");
 await cambium("agent", "start", "coder");
 try {
