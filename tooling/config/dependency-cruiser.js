@@ -35,6 +35,13 @@ export default {
       from: { path: "/src/" },
       to: { dependencyTypes: ["npm-no-pkg", "npm-unknown"] },
     },
+    {
+      name: "no-cycle",
+      comment: "Modules that load each other depend on the order of loading. Types and lazy imports are free to.",
+      severity: "error",
+      from: { path: "/src/" },
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only", "dynamic-import"] } },
+    },
     { name: "import-resolves", severity: "error", from: { path: "/src/" }, to: { couldNotResolve: true } },
   ],
   options: {

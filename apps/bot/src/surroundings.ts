@@ -1,4 +1,5 @@
-import { createMask, loadMask, type Mask, readSurroundings, type Surroundings } from "@cambium/sdk";
+import { createMask, type Mask, readSurroundings, type Surroundings } from "@cambium/sdk";
+import { loadMask } from "@cambium/sdk/program";
 
 let known: Surroundings | undefined;
 

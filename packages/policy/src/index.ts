@@ -1,4 +1,3 @@
-export { isWithin } from "@cambium/protocol";
 export { APPROVAL_MODE, type Venue } from "./authority.ts";
 export type { Explanation } from "./explain.ts";
 export { SESSION_GRANTS } from "./grants.ts";

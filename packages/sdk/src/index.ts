@@ -31,7 +31,6 @@ export type { HistoryMessage } from "./history.ts";
 export { createHost, type Host, type OpenOptions } from "./host.ts";
 export { maskOf } from "./masking.ts";
 export type { Approval, SessionOptions, TurnInput, TurnOptions } from "./options.ts";
-export * from "./program.ts";
 export { type ServeOptions, serveTools, type ToolService } from "./serve.ts";
 export { type HostOptions, journalOf } from "./services.ts";
 export { type AgentSession, createSession } from "./session.ts";

@@ -1,7 +1,7 @@
 import { EXIT_CODES, keepHeapSmall } from "@cambium/cli/process";
-import { trustWarnings } from "@cambium/sdk";
 import { type Bot, createBot } from "@cambium/sdk/bot";
 import { createLog } from "@cambium/sdk/operator";
+import { trustWarnings } from "@cambium/sdk/program";
 import { botOptionsOf, MODEL, parseFlags } from "../flags.ts";
 import { remember } from "../surroundings.ts";
 

@@ -1,5 +1,12 @@
-import { type CallBlock, type ChildSession, callsOf, type Label, type SessionContext, topOf } from "@cambium/protocol";
-import { oneLine } from "./wording.ts";
+import {
+  type CallBlock,
+  type ChildSession,
+  callsOf,
+  type Label,
+  oneLine,
+  type SessionContext,
+  topOf,
+} from "@cambium/protocol";
 
 export interface ChildWatcher {
   /** A call that the child has asked for, in a few words. */

@@ -1,9 +1,3 @@
-/** At most `most` characters on one line. */
-export function oneLine(text: string, most: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
-}
-
 /** The start and the end of a text that is longer than `most` characters. */
 export function abridged(text: string, most: number): string {
   if (text.length <= most) return text;

@@ -1,5 +1,5 @@
-import { CambiumError, type CommandContext, type CommandResult, type SessionContext } from "@cambium/protocol";
-import { abridged, counted, oneLine } from "../agents/wording.ts";
+import { CambiumError, type CommandContext, type CommandResult, oneLine, type SessionContext } from "@cambium/protocol";
+import { abridged, counted } from "../agents/wording.ts";
 import type { AutoOptions } from "./feature.ts";
 import { type AutoRecord, type Request, recordOf, requestOf } from "./request.ts";
 import { createRun, type Run } from "./run.ts";

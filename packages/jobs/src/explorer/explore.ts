@@ -5,12 +5,13 @@ import {
   type Director,
   defineTool,
   type ModelRef,
+  oneLine,
   type ToolContext,
   type ToolOutput,
 } from "@cambium/protocol";
 import * as z from "zod";
 import { showStep, watchChild } from "../agents/watch-child.ts";
-import { counted, oneLine } from "../agents/wording.ts";
+import { counted } from "../agents/wording.ts";
 import { findQuote } from "./quotes.ts";
 
 const TOOLS = ["read_file", "grep_files", "list_files"];

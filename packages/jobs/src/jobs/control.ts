@@ -14,12 +14,6 @@ import {
   unlessOwned,
 } from "./ledger.ts";
 
-export { checkoutOf, lockFileOf } from "./checkout.ts";
-export { describeQuestion, jobData, jobLine } from "./describe.ts";
-export type { Job, JobState } from "./job.ts";
-export { chainOf, continuationKey, forestallReport, readJob, readJobs, requireJob, settle } from "./ledger.ts";
-export { type Waiting, waitingConversations } from "./waiting.ts";
-
 /** The command by which a worker is told to stop. Unlike a cancel, it also reaches one that is between turns. */
 export const HALT = "halt";
 

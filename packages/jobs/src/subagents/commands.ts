@@ -4,11 +4,12 @@ import {
   type CommandResult,
   type JsonObject,
   messageOf,
+  oneLine,
   outranks,
   type SessionContext,
 } from "@cambium/protocol";
 import { misuse, parseFlags } from "../agents/flags.ts";
-import { abridged, counted, oneLine } from "../agents/wording.ts";
+import { abridged, counted } from "../agents/wording.ts";
 import { PRESET_NAMES } from "./presets.ts";
 import type { Report, Subagent } from "./subagent.ts";
 import type { Team } from "./team.ts";

@@ -1,4 +1,4 @@
-import { type CallBlock, callsOf, type Entry, textOf } from "@cambium/protocol";
+import { type CallBlock, callsOf, counted, type Entry, textOf } from "@cambium/protocol";
 import { fitsOneEvent, STATUS } from "../posts/content.ts";
 import { escapeHtml } from "../posts/html.ts";
 
@@ -62,7 +62,7 @@ export function createTrail(): Trail {
   function summary(heading: string): string {
     const total = [...counts.values()].reduce((sum, each) => sum + each, 0);
     const tools = [...counts].slice(0, NAMED_TOOLS).map(([name, times]) => `${name} ×${times}`);
-    const calls = `${plural(total, "call")} (${[...tools, ...(counts.size > NAMED_TOOLS ? ["…"] : [])].join(", ")})`;
+    const calls = `${counted(total, "call")} (${[...tools, ...(counts.size > NAMED_TOOLS ? ["…"] : [])].join(", ")})`;
     const tally = [calls, ...[...troubles].map(([word, times]) => `${times} ${word}`)].join(", ");
     return [total > 0 ? `${heading}: ${tally}.` : `${heading}.`, edited].filter(Boolean).join(" ");
   }
@@ -70,7 +70,7 @@ export function createTrail(): Trail {
   function render(heading: string, detail: boolean, tail = detail ? steps.length : 0): ReturnType<Trail["render"]> {
     const shown = steps.slice(steps.length - tail);
     const left = earlier + steps.length - tail;
-    const lines = [summary(heading), ...(detail && left > 0 ? [`… ${plural(left, "earlier step")}`] : [])];
+    const lines = [summary(heading), ...(detail && left > 0 ? [`… ${counted(left, "earlier step")}`] : [])];
     const whole = {
       text: [...lines, ...shown.flatMap(plainStep)].join("\n"),
       html: [...lines.map((line) => `<p>${escapeHtml(line)}</p>`), ...shown.map(htmlStep)].join(""),
@@ -92,7 +92,7 @@ function htmlStep({ narration, calls, omitted }: Step): string {
     ({ name, preview, result }) =>
       `<li>${name} <code>${escapeHtml(preview)}</code><br>${escapeHtml(result ?? "…")}</li>`,
   );
-  const title = `${plural(calls.length + omitted, "call")}: ${[...new Set(calls.map(({ name }) => name))].join(", ")}`;
+  const title = `${counted(calls.length + omitted, "call")}: ${[...new Set(calls.map(({ name }) => name))].join(", ")}`;
   const said = narration ? `<p>${escapeHtml(narration)}</p>` : "";
   return `${said}<details><summary>${title}</summary><ul>${items.join("")}</ul></details>`;
 }
@@ -113,8 +113,4 @@ function excerpt(text: string, length: number): string {
     .slice(0, 4 * length)
     .replace(/\s+/g, " ");
   return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line.toWellFormed();
-}
-
-function plural(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

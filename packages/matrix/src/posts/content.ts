@@ -1,6 +1,6 @@
-import type { JsonObject } from "@cambium/protocol";
+import { fenced, type JsonObject } from "@cambium/protocol";
 import { MAX_CONTENT_BYTES } from "../client/port.ts";
-import { escapeHtml, fenced, toHtml, withoutRoomPing } from "./html.ts";
+import { escapeHtml, toHtml, withoutRoomPing } from "./html.ts";
 import { splitMarkdown } from "./split.ts";
 
 /** Tells other Cambium bots that the sender is one. It holds the bot's id, since forwarding a post copies it. */

@@ -55,13 +55,6 @@ export function toHtml(text: string): string {
   }
 }
 
-/** Markdown that shows the text exactly as it is. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
-
 /** Markdown that sets someone's words off, so that no line of them can pass for the bot's own. */
 export function blockQuote(text: string): string {
   return `> ${text.trim().replace(/\r\n?|\n/g, "\n> ")}`;

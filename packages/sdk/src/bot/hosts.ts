@@ -105,9 +105,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
 
   async function configure(host: Host, session: OwnedSession, cwd: string): Promise<void> {
     const { options, access } = host;
-    const model = options.provider
-      ? { provider: options.model?.provider ?? "custom", model: options.model?.model ?? "custom" }
-      : await access.select({ flags: options.model });
+    const model = await access.select({ flags: options.model });
     const { state } = session.context;
     const was = state.facts[CONFIGURED] as { model: string; cwd: string } | undefined;
     const now = { model: JSON.stringify(model), cwd };

@@ -8,7 +8,8 @@ import { createScratch, type Reply, waitFor } from "@cambium/testkit";
 import { expect, test, vi } from "vitest";
 import { deadLettersOf, migrationHistory, openBotDatabase } from "../../src/bot/index.ts";
 import { MIGRATIONS } from "../../src/bot/migrations.ts";
-import { journalOf, storesOf } from "../../src/index.ts";
+import { journalOf } from "../../src/index.ts";
+import { storesOf } from "../../src/program.ts";
 import { removeFiles, scrubStores } from "../../src/removal/index.ts";
 import { ADMIN, echo, startRig, WORK, workTool } from "./rig.ts";
 

@@ -1,6 +1,6 @@
 import { waitFor } from "@cambium/testkit";
 import { afterAll, expect, test } from "vitest";
-import { loadLedger } from "../../src/index.ts";
+import { loadLedger } from "../../src/program.ts";
 import { ANN, BEN, GUS, MENTION, PEER, type Room, replyingTo, startRig } from "./rig.ts";
 import { order } from "./script.ts";
 

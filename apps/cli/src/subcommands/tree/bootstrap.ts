@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { bootstrap, type Finding, survey } from "@cambium/agentfs/authoring";
 import { hasCode, modelKey } from "@cambium/protocol";
 import { createAccess, installedModels } from "@cambium/providers/access";
-import { accessOptions, homeDirs } from "@cambium/sdk";
+import { accessOptions, homeDirs } from "@cambium/sdk/program";
 import { asTyped } from "../../program.ts";
 import { surroundingsOf } from "../../start.ts";
 import { parse, withHelp } from "./arguments.ts";

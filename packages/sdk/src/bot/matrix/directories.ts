@@ -1,8 +1,8 @@
 import type { OwnedSession } from "@cambium/core";
 import type { Venue } from "@cambium/dispatch";
 import { keyOf, MATRIX, placeOf } from "@cambium/matrix";
-import { isWithin, realPath } from "@cambium/policy";
-import { type Gate, messageOf, type SessionContext } from "@cambium/protocol";
+import { realPath } from "@cambium/policy";
+import { type Gate, isWithin, messageOf, type SessionContext } from "@cambium/protocol";
 import { hasJobs } from "../hosts.ts";
 import type { BotServices } from "../part.ts";
 import { configuredProject, projectConfig } from "./projects.ts";
