@@ -13,6 +13,8 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node -m 0700 /data
 COPY --from=build /opt/cambium /opt/cambium
+# The user below cannot write the installation, so its bytecode is made now, for this image's Node.
+RUN node /opt/cambium/lib/node_modules/cambium/dist/precompile.js
 ENV PATH=/opt/cambium/bin:$PATH
 
 # A published port does not reach the container's loopback.

@@ -62,6 +62,9 @@ const written = await bundle.write({
   ...form,
   dir: join(target, "dist"),
   cleanDir: true,
+  // The sources are modules, and count on strict mode. The second statement does nothing: without it, publint takes a
+  // chunk for an ES module if one of its strings holds the word "export".
+  postBanner: '"use strict";module.exports;',
   // Stack traces keep their names. One character outside ASCII would make Node decode a whole chunk into UTF-16.
   minify: { mangle: { keepNames: { function: true, class: true } } },
   charset: "ascii",

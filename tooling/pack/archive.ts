@@ -1,4 +1,5 @@
 // Makes this platform's archive, which needs no Node or npm, from the tarball in dist/.
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
@@ -33,6 +34,9 @@ async function assemble(staging: string): Promise<void> {
   for (const program of ["cambium", "cambium-bot"]) {
     writeFileSync(join(folder, "bin", windows ? `${program}.cmd` : program), launcher(program), { mode: 0o755 });
   }
+  // An archive often ends up where its users cannot write, and its Node is known, so it brings its bytecode.
+  const node = join(folder, "node_modules", nodePackage(), "bin", windows ? "node.exe" : "node");
+  execFileSync(node, [join(folder, "node_modules/cambium/dist/precompile.js")], { env: {}, stdio: "inherit" });
   // Git's tar, which may come first on the PATH, writes no zip.
   const tar = windows ? [join(process.env.SystemRoot ?? "", "System32", "tar.exe"), "-acf"] : ["tar", "-czf"];
   await command([...tar, archive, name], staging);

@@ -1,10 +1,21 @@
-import { cpSync, globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  globSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { ALLOW, bash, stage } from "./start.ts";
 
 const APP = join(import.meta.dirname, "..");
+const THIS_NODE = `${process.version}-${process.platform}-${process.arch}`;
 const RECORDER = `
 const vm = require("node:vm");
 const chunks = [];
@@ -34,7 +45,14 @@ async function installed() {
   for (const part of ["bin", "dist", "package.json"])
     cpSync(join(APP, part), join(folder, part), { recursive: true, filter: (path) => !path.endsWith("bytecode") });
   symlinkSync(join(APP, "node_modules"), join(folder, "node_modules"), "junction");
-  return { program: join(folder, "bin/cambium.js"), bytecode: join(folder, "dist/bytecode") };
+  const bytecode = join(folder, "dist/bytecode", THIS_NODE);
+  const compiled = () => waitFor(() => existsSync(bytecode) && !existsSync(`${bytecode}.part`));
+  return { program: join(folder, "bin/cambium.js"), dist: join(folder, "dist"), bytecode, compiled };
+}
+
+async function expectAllFromBytecode(program) {
+  const { chunks } = await loadedBy(["-p", "Hello"], "chat", program);
+  expect(new Set(chunks.map(({ compiled }) => compiled))).toEqual(new Set([false]));
 }
 
 test.each(["anthropic", "responses", "chat"])(
@@ -57,22 +75,78 @@ test("--version loads nothing of a session", async () => {
   expect(builtins).not.toMatch(/crypto|child_process/);
 });
 
+test("every chunk runs in strict mode, as its sources do", () => {
+  const chunks = globSync(join(APP, "dist/*-????????.js"));
+
+  expect(chunks.length).toBeGreaterThan(100);
+  expect(chunks.filter((file) => !readFileSync(file, "utf8").startsWith('"use strict";'))).toEqual([]);
+});
+
 test("an installation works at its first start, and makes the bytecode that later ones use", async () => {
-  const { program, bytecode } = await installed();
-  const made = (folder) => globSync("**/*.js", { cwd: folder }).length;
+  const { program, compiled } = await installed();
 
   expect((await loadedBy(["-p", "Hello"], "chat", program)).chunks).toEqual([]);
-  await waitFor(() => made(bytecode) === made(join(APP, "dist/bytecode")));
+  await compiled();
 
-  const { chunks } = await loadedBy(["-p", "Hello"], "chat", program);
-  expect(new Set(chunks.map(({ compiled }) => compiled))).toEqual(new Set([false]));
+  await expectAllFromBytecode(program);
+});
+
+test.each([
+  ["empty", "cambium-????????.js", () => ""],
+  ["damaged within", "schemas-*.js", (bytes) => bytes.fill(0, 80_000, 96_000)],
+  ["cut short", "session-*.js", (bytes) => bytes.subarray(0, 1000)],
+])("bytecode that is %s is not run, and is made again", async (_, pattern, damage) => {
+  const { program, bytecode, compiled } = await installed();
+  cpSync(join(APP, "dist/bytecode", THIS_NODE), bytecode, { recursive: true });
+  const [file] = globSync(join(bytecode, pattern));
+  writeFileSync(file, damage(readFileSync(file)));
+
+  await loadedBy(["-p", "Hello"], "chat", program);
+  await compiled();
+
+  await expectAllFromBytecode(program);
+});
+
+test("a version that was unpacked over an older one replaces that one's bytecode", async () => {
+  const { program, dist, bytecode, compiled } = await installed();
+  mkdirSync(bytecode, { recursive: true });
+  for (const folder of [dist, bytecode]) writeFileSync(join(folder, "cambium-00000000.js"), "process.exit(3)");
+
+  await loadedBy(["--version"], "chat", program);
+  await compiled();
+
+  expect(existsSync(join(bytecode, "cambium-00000000.js"))).toBe(false);
+  await expectAllFromBytecode(program);
+});
+
+test("one compiler runs at a time, and one that was killed is followed by another after a while", async () => {
+  const { program, bytecode, compiled } = await installed();
+  mkdirSync(`${bytecode}.part`, { recursive: true });
+  expect((await loadedBy(["--version"], "chat", program)).builtins).not.toContain("child_process");
+
+  utimesSync(`${bytecode}.part`, 0, 0);
+  await loadedBy(["--version"], "chat", program);
+  await compiled();
+
+  await expectAllFromBytecode(program);
 });
 
 test("an installation that cannot hold bytecode works without", async () => {
-  const { program, bytecode } = await installed();
-  writeFileSync(bytecode, "");
+  const { program, dist } = await installed();
+  writeFileSync(join(dist, "bytecode"), "");
 
   expect((await loadedBy(["-p", "Hello"], "chat", program)).chunks).toEqual([]);
+});
+
+test("a program whose files an upgrade has taken away says so", async () => {
+  const { program, dist, bytecode } = await installed();
+  cpSync(join(APP, "dist/bytecode", THIS_NODE), bytecode, { recursive: true });
+  for (const file of globSync(join(dist, "help-*.js"))) rmSync(file);
+  const { scratch } = await stage([]);
+
+  const { stderr } = await scratch.run(program, ["--help"]);
+
+  expect(stderr).toMatch(/upgraded or removed while it ran.*Start it again/);
 });
 
 test("under V8 flags that the bytecode was not made for, what a first session caches serves the next", async () => {

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync } from "node:fs";
 import { enableCompileCache } from "node:module";
-import { join } from "node:path";
-import { BYTECODE, DIST, nodeRequire, requireWith, scriptOf } from "./chunks.ts";
+import { precompileAside } from "./aside.ts";
+import { readBytecode } from "./bytecode.ts";
+import { nodeRequire, requireWith, scriptOf } from "./chunks.ts";
 
 /**
  * Runs an entry of the bundle from bytecode. Node's own cache holds only a file's outermost code, which leaves a third
@@ -19,29 +19,12 @@ export function start(entry: string): void {
     requireWith((chunk) => (chunk === entry ? script : scriptOf(chunk, bytecodeOf(chunk))))(`./${entry}`);
     return;
   }
-  if (!bytecode) precompileAside();
   enableCompileCache();
   nodeRequire(`./${entry}`);
 }
 
 function bytecodeOf(chunk: string): Buffer | undefined {
-  try {
-    return readFileSync(join(BYTECODE, chunk));
-  } catch {
-    return undefined;
-  }
-}
-
-/** For later starts. Of several processes, only the one that makes the folder does it. */
-function precompileAside(): void {
-  try {
-    if (mkdirSync(BYTECODE, { recursive: true }) === undefined) return;
-  } catch {
-    return; // The installation is not this user's to write.
-  }
-  const options = { cwd: DIST, env: {}, stdio: "ignore", detached: true, windowsHide: true } as const;
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  spawn(process.execPath, [join(DIST, "precompile.js")], options)
-    .on("error", () => {})
-    .unref();
+  const bytecode = readBytecode(chunk);
+  if (!bytecode) precompileAside();
+  return bytecode;
 }

@@ -1,16 +1,20 @@
 // Makes the bundle's bytecode for the Node that runs this. Reading bytecode takes time too, so the chunks of a start get
 // only the functions that a start calls, found by rehearsing one. The other chunks get all of theirs.
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Script } from "node:vm";
-import { BYTECODE, DIST, requireWith, scriptOf } from "./chunks.ts";
+import { BYTECODE, UNFINISHED, writeBytecode } from "./bytecode.ts";
+import { requireWith, scriptOf } from "./chunks.ts";
+
+/** The build names them, since an archive that was unpacked over an older one lies among that one's chunks. */
+declare const CHUNKS: readonly string[];
+declare const PROGRAM: string;
 
 const LONGEST_REHEARSAL_MS = 60_000;
-const chunks = readdirSync(DIST).filter((name) => /-[\w-]{8}\.js$/.test(name));
 const rehearsed = new Map<string, Script>();
 
 /** Runs a prompt in an empty home up to its first request, which goes to this process and ends it. */
@@ -24,7 +28,7 @@ function rehearse(home: string): void {
     process.chdir(home);
     process.argv.push("--prompt", "Rehearse.");
     const load = requireWith((chunk) => rehearsed.set(chunk, scriptOf(chunk)).get(chunk) as Script);
-    load(`./${chunks.find((name) => /^cambium-[\w-]{8}\.js$/.test(name))}`);
+    load(`./${PROGRAM}`);
   });
 }
 
@@ -36,22 +40,22 @@ function whole(chunk: string): Script {
   return script;
 }
 
-function save(chunk: string): void {
-  // V8 does not check bytecode for damage, so it must never find a part of a file.
-  const file = join(BYTECODE, chunk);
-  writeFileSync(`${file}.part`, (rehearsed.get(chunk) ?? whole(chunk)).createCachedData());
-  renameSync(`${file}.part`, file);
+function save(): void {
+  for (const chunk of CHUNKS) writeBytecode(chunk, (rehearsed.get(chunk) ?? whole(chunk)).createCachedData());
+  rmSync(BYTECODE, { recursive: true, force: true });
+  renameSync(UNFINISHED, BYTECODE);
 }
 
-mkdirSync(BYTECODE, { recursive: true });
+// It fails if the installation has just been removed, which must not come back.
+for (const folder of [dirname(UNFINISHED), UNFINISHED]) if (!existsSync(folder)) mkdirSync(folder);
 const home = mkdtempSync(join(tmpdir(), "cambium-rehearsal-"));
 process.on("exit", () => {
-  for (const chunk of chunks) save(chunk);
-  process.chdir(DIST);
+  process.chdir(tmpdir());
   try {
     rmSync(home, { recursive: true });
   } catch {
     // Windows keeps the files that this process has open.
   }
+  save();
 });
 rehearse(home);
