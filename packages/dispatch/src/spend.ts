@@ -1,4 +1,4 @@
-import { type Chat, chatKey, type Database } from "@cambium/protocol";
+import { type Chat, chatKey, type Database, localDate } from "@cambium/protocol";
 import type { QueueSettings } from "./queue/settings.ts";
 
 type Limits = QueueSettings["daily_limits"];
@@ -32,12 +32,16 @@ export function createSpend(db: Database, limits: Limits, onError: (error: unkno
   let pruned = "";
 
   function spentBy(payer: string): Spent {
-    const written = db.get<Spent>("SELECT tokens, cost FROM spend WHERE day = ? AND payer = ?", today(), payer);
+    const written = db.get<Spent>(
+      "SELECT tokens, cost FROM spend WHERE day = ? AND payer = ?",
+      localDate(Date.now()),
+      payer,
+    );
     return sum(written, unwritten.get(payer));
   }
 
   function record(): void {
-    const day = today();
+    const day = localDate(Date.now());
     if (pruned !== day) db.run("DELETE FROM spend WHERE day < ?", day);
     pruned = day;
     for (const [payer, { tokens, cost }] of unwritten) {
@@ -84,9 +88,4 @@ export function createSpend(db: Database, limits: Limits, onError: (error: unkno
 
 function sum(a: Spent | undefined, b: Spent | undefined): Spent {
   return { tokens: (a?.tokens ?? 0) + (b?.tokens ?? 0), cost: (a?.cost ?? 0) + (b?.cost ?? 0) };
-}
-
-function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { JsonObject } from "@cambium/protocol";
-import { errnoOf, readValue, writeFile } from "../tree/files.ts";
+import { errnoOf, type JsonObject } from "@cambium/protocol";
+import { readValue, writeFile } from "../tree/files.ts";
 import type { AgentPaths } from "../tree/layout.ts";
 
 /** `idle` has never been started. */
@@ -41,7 +41,7 @@ function isRunning(pid: number): boolean {
     // A container without an init leaves killed processes as zombies, which still take signals.
     return process.platform !== "linux" || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch (error) {
-    if (errnoOf(error) === undefined) throw error;
+    if (errnoOf(error) === "") throw error;
     return false;
   }
 }

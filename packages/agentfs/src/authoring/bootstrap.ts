@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, errnoOf } from "@cambium/protocol";
 import { agentNames, hasAgent } from "../agents/controls.ts";
-import { errnoOf, makeDirectory } from "../tree/files.ts";
+import { makeDirectory } from "../tree/files.ts";
 import type { Tree } from "../tree/layout.ts";
 import { isModelName } from "../tree/models.ts";
 import { newControls } from "./draft.ts";

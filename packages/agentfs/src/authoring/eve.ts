@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, isWithin } from "@cambium/protocol";
 import { namesIn, readText } from "../tree/files.ts";
 import { isModelName } from "../tree/models.ts";
 import type { Profile } from "./profile.ts";
@@ -44,7 +44,7 @@ export function importEve(folder: string): Profile {
 /** A link in somebody else's project must not bring one of this user's files into a prompt. */
 function readInside(folder: string, path: string): string | undefined {
   const file = join(folder, path);
-  if (existsSync(file) && !realpathSync(file).startsWith(`${realpathSync(folder)}/`))
+  if (existsSync(file) && !isWithin(realpathSync(folder), realpathSync(file)))
     throw new CambiumError("config", `${file} is a link out of the project. Put the file itself there.`);
   return readText(file);
 }

@@ -1,5 +1,4 @@
-import { CambiumError, type ErrorCode, type Json, messageOf } from "@cambium/protocol";
-import { errnoOf } from "../tree/files.ts";
+import { CambiumError, type ErrorCode, errnoOf, type Json, messageOf } from "@cambium/protocol";
 
 /** In bytes, without the line's end. */
 export const MAX_FRAME_BYTES = 1024 * 1024;
@@ -31,7 +30,7 @@ export function errnoFor(code: ErrorCode | undefined): string {
 }
 
 export function errorFrame(error: unknown): Frame {
-  const own = errnoOf(error) ?? "";
+  const own = errnoOf(error);
   const code = error instanceof CambiumError ? errnoFor(error.code) : /^E[A-Z]+$/.test(own) ? own : "EIO";
   return { type: "error", code, message: messageOf(error) };
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf, makeDirectory, writeFile, writeLink } from "../tree/files.ts";
+import { errnoOf } from "@cambium/protocol";
+import { makeDirectory, writeFile, writeLink } from "../tree/files.ts";
 import { sessionDir, type Tree } from "../tree/layout.ts";
 import { messageOfFrame } from "./events.ts";
 import type { Frame } from "./frames.ts";

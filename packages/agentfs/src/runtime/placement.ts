@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { FileView, ViewMount } from "@cambium/protocol";
+import { type FileView, isWithin, type ViewMount } from "@cambium/protocol";
 import { checkCwd } from "../agents/controls.ts";
 import { AGENT_HOME, agentEnvironment } from "../agents/environment.ts";
 import { accessTo, checkMount, EVERY, formatMounts, type Mount, parseMounts } from "../agents/grants.ts";
@@ -59,7 +59,7 @@ export function planView(
     ...agent.mounts,
     ...placement.mounts,
   ];
-  const covers = (path: string): boolean => granted.some(({ target }) => `${path}/`.startsWith(`${target}/`));
+  const covers = (path: string): boolean => granted.some(({ target }) => isWithin(target, path));
   const kept = (source: string, target: string, mode: Mount["mode"]): ViewMount => ({
     source,
     target,

@@ -4,8 +4,8 @@ import { chmodSync, lstatSync, readlinkSync, rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import type { Writable } from "node:stream";
-import { CambiumError } from "@cambium/protocol";
-import { errnoOf, makeDirectory, writeLink } from "../tree/files.ts";
+import { CambiumError, errnoOf } from "@cambium/protocol";
+import { makeDirectory, writeLink } from "../tree/files.ts";
 import { type Environment, sessionDir, type Tree } from "../tree/layout.ts";
 
 /** What `sockaddr_un` holds on macOS; Linux has four bytes more. Node cuts a longer name short without a word. */
@@ -58,7 +58,7 @@ export async function connectTo(path: string): Promise<Socket | undefined> {
     await once(socket, "connect");
     return socket.on("error", () => {});
   } catch (error) {
-    if (["ENOENT", "ECONNREFUSED", "ENOTSOCK"].includes(errnoOf(error) ?? "")) return undefined;
+    if (["ENOENT", "ECONNREFUSED", "ENOTSOCK"].includes(errnoOf(error))) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { CambiumError } from "@cambium/protocol";
-import { errnoOf, linesOf } from "../tree/files.ts";
+import { CambiumError, errnoOf } from "@cambium/protocol";
+import { linesOf } from "../tree/files.ts";
 import { type GuardedFolder, guarded } from "../tree/guarded.ts";
 import type { Tree } from "../tree/layout.ts";
 import { checkName } from "../tree/names.ts";

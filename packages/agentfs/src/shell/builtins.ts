@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { matchesGlob, resolve } from "node:path";
-import { CambiumError, isJsonObject } from "@cambium/protocol";
+import { CambiumError, errnoOf, isJsonObject } from "@cambium/protocol";
 import { type Builtin, usageOf } from "../tools/builtin.ts";
 import { describeFile } from "../tools/stat.ts";
-import { errnoOf, writeFile } from "../tree/files.ts";
+import { writeFile } from "../tree/files.ts";
 
 const MAX_BYTES = 10 * 1024 * 1024;
 const MAX_NAMES = 10_000;

@@ -1,12 +1,8 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { CambiumError, decodeTextFile, messageOf } from "@cambium/protocol";
+import { CambiumError, decodeTextFile, errnoOf, messageOf } from "@cambium/protocol";
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
-
-export function errnoOf(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error ? String(error.code) : undefined;
-}
 
 function isMissing(error: unknown): boolean {
   return errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR";

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { CambiumError, decodeTextFile } from "@cambium/protocol";
-import { errnoOf, MAX_TEXT_BYTES } from "./files.ts";
+import { CambiumError, decodeTextFile, errnoOf } from "@cambium/protocol";
+import { MAX_TEXT_BYTES } from "./files.ts";
 
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
 
@@ -97,7 +97,7 @@ function opened<Result>(path: string, shown: string, flags: number, work: (descr
   try {
     descriptor = fs.openSync(path, flags | O_NOFOLLOW, 0o600);
   } catch (error) {
-    if (!["ELOOP", "ENOTDIR", "ENXIO"].includes(errnoOf(error) ?? "")) throw error;
+    if (!["ELOOP", "ENOTDIR", "ENXIO"].includes(errnoOf(error))) throw error;
     const kind = flags & O_DIRECTORY ? "folder" : "file";
     throw new CambiumError(
       "config",

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { isWithin } from "@cambium/protocol";
 import { checkName } from "./names.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -23,7 +24,7 @@ export function hostPath({ root }: Tree, path: string): string {
 
 /** The reverse of `hostPath`. */
 export function ctxPath({ root }: Tree, path: string): string {
-  return path === root || path.startsWith(`${root}/`) ? CTX + path.slice(root.length) : path;
+  return isWithin(root, path) ? CTX + path.slice(root.length) : path;
 }
 
 export function userHome({ root, uid }: Tree): string {

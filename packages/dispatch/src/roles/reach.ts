@@ -1,5 +1,4 @@
-import { sep } from "node:path";
-import type { SessionContext } from "@cambium/protocol";
+import { isWithin, type SessionContext } from "@cambium/protocol";
 import { hasProtectedName } from "./protected-paths.ts";
 import type { RoleSettings } from "./settings.ts";
 
@@ -23,7 +22,7 @@ export interface Reach {
 export function adminReach(workspace: string, { realPath, launchers, settings }: ReachOptions): Reach {
   const root = realPath(workspace);
   const check = (path: string): string | undefined =>
-    holds(root, realPath(path)) ? undefined : `${path} is outside the workspace, ${root}.`;
+    isWithin(root, realPath(path)) ? undefined : `${path} is outside the workspace, ${root}.`;
   const runsAnything = settings.allow_shell && settings.allowed_shell_commands.length === 0;
   return {
     root,
@@ -43,10 +42,10 @@ export function normalReach(
 ): Reach {
   const root = realPath(folder);
   const read = (path: string): string | undefined =>
-    holds(root, realPath(path)) ? undefined : `${path} is outside this chat's own folder, ${root}.`;
+    isWithin(root, realPath(path)) ? undefined : `${path} is outside this chat's own folder, ${root}.`;
   function isProtected(path: string): boolean {
     const real = realPath(path);
-    const named = hasProtectedName(root, real) || (holds(root, path) && hasProtectedName(root, path));
+    const named = hasProtectedName(root, real) || (isWithin(root, path) && hasProtectedName(root, path));
     return named || isAmong([...loadedPaths(session), ...launchers()], path, realPath);
   }
   return {
@@ -63,9 +62,5 @@ export function normalReach(
 /** In lower case, as some file systems compare. */
 function isAmong(paths: readonly string[], path: string, realPath: ReachOptions["realPath"]): boolean {
   const real = realPath(path).toLowerCase();
-  return paths.some((other) => holds(realPath(other).toLowerCase(), real));
-}
-
-function holds(root: string, path: string): boolean {
-  return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
+  return paths.some((other) => isWithin(realPath(other).toLowerCase(), real));
 }

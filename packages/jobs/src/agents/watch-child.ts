@@ -5,6 +5,7 @@ import {
   type Label,
   oneLine,
   type SessionContext,
+  tellingArgument,
   topOf,
 } from "@cambium/protocol";
 
@@ -42,7 +43,6 @@ export function showStep(session: SessionContext, call: Label | undefined, door:
 
 /** Whole words only: half a credential would no longer be recognised and masked. */
 function titleOf({ name, arguments: given }: CallBlock): string {
-  const telling = [given.command, given.pattern, given.path, given.url, given.query, given.task];
-  const title = oneLine(`${name} ${telling.find((value) => typeof value === "string") ?? ""}`, 100);
+  const title = oneLine(`${name} ${tellingArgument(given) ?? ""}`, 100);
   return title.replace(/\S*…$/, "…");
 }

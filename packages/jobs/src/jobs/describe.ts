@@ -1,4 +1,4 @@
-import { addUsage, type JsonObject, type Question, type Usage } from "@cambium/protocol";
+import { addUsage, counted, type JsonObject, oneLine, type Question, type Usage } from "@cambium/protocol";
 import type { Job, Review } from "./job.ts";
 
 const VERDICTS: Record<Review["verdict"], string> = {
@@ -6,16 +6,6 @@ const VERDICTS: Record<Review["verdict"], string> = {
   request_changes: "changes requested",
   none: "no verdict",
 };
-
-export function firstLine(text: string, length: number): string {
-  const whole = [
-    ...text
-      .trim()
-      .replace(/\s+/g, " ")
-      .slice(0, 2 * length + 1),
-  ];
-  return whole.length > length ? `${whole.slice(0, length - 1).join("")}…` : whole.join("");
-}
 
 /** The loop names a limit by its flag, but a job's own limits are settings. */
 export function asJobLimit(
@@ -44,7 +34,7 @@ export function chainUsage(chain: readonly Job[]): Usage {
 }
 
 export function jobLine(job: Job): string {
-  return `${job.id}  ${stateOf(job)}  ${firstLine(job.spec.task, 60)}`;
+  return `${job.id}  ${stateOf(job)}  ${oneLine(job.spec.task, 60)}`;
 }
 
 /** A model's words are set off, so that none of them can pass for the ledger's. */
@@ -55,12 +45,12 @@ function quoted(heading: string, text: string): string[] {
 /** The same account for the model, the terminal and the command line. */
 export function describeJob(job: Job, chain: readonly Job[] = [job], next?: string): string {
   const { id, spec, outcome, review, calls, refused } = job;
-  const counts = `${calls} ${calls === 1 ? "call" : "calls"}${refused > 0 ? ` (${refused} refused)` : ""}`;
+  const counts = `${counted(calls, "call")}${refused > 0 ? ` (${refused} refused)` : ""}`;
   const resumable = next ? `It was continued as job ${next}.` : `To continue it: /job resume ${id}`;
   const waiting = `If the program that queued it has ended, /job resume ${id} starts it.`;
   return [
     `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
-    `Task: ${firstLine(spec.task, 200)}`,
+    `Task: ${oneLine(spec.task, 200)}`,
     ...(spec.external?.by ? [`Given to: ${spec.external.by}`] : []),
     ...(spec.principal ? [`Asked for by: ${spec.principal.bot}, as its job ${spec.principal.job}`] : []),
     ...(spec.branch ? [`Worktree: ${spec.cwd} (branch ${spec.branch})`] : []),

@@ -6,11 +6,12 @@ import {
   JOB_UPDATE,
   type JobUpdate,
   messageOf,
+  oneLine,
   type SessionContext,
   type Usage,
 } from "@cambium/protocol";
 import { accountOf } from "./control.ts";
-import { describeQuestion, firstLine } from "./describe.ts";
+import { describeQuestion } from "./describe.ts";
 import type { Job } from "./job.ts";
 import { advanceJob, endUnstarted, report, settle } from "./ledger.ts";
 import type { FromWorker, Standing, ToWorker } from "./link.ts";
@@ -103,7 +104,7 @@ export function createWorkers(options: JobsOptions): Workers {
         // Prose that calls follow is progress. The last is the report, which comes with the outcome.
         if (entry.type !== "call_start" || job.progress === said) continue;
         said = job.progress;
-        audienceOf(job)?.emit({ type: "notice", level: "info", text: `Job ${job.id}: ${firstLine(said, 160)}` });
+        audienceOf(job)?.emit({ type: "notice", level: "info", text: `Job ${job.id}: ${oneLine(said, 160)}` });
       }
     };
     let exited = false;

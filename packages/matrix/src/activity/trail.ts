@@ -1,4 +1,4 @@
-import { type CallBlock, callsOf, counted, type Entry, textOf } from "@cambium/protocol";
+import { type CallBlock, callsOf, counted, type Entry, oneLine, textOf } from "@cambium/protocol";
 import { fitsOneEvent, STATUS } from "../posts/content.ts";
 import { escapeHtml } from "../posts/html.ts";
 
@@ -108,9 +108,5 @@ function previewOf({ arguments: args }: CallBlock): string {
 }
 
 function excerpt(text: string, length: number): string {
-  const line = text
-    .trim()
-    .slice(0, 4 * length)
-    .replace(/\s+/g, " ");
-  return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line.toWellFormed();
+  return oneLine(text, length).toWellFormed();
 }

@@ -1,4 +1,4 @@
-import { CambiumError, messageOf } from "@cambium/protocol";
+import { CambiumError, counted, messageOf } from "@cambium/protocol";
 import { failedAs } from "../client/failure.ts";
 import type { RoomInfo } from "../client/port.ts";
 import type { Rooms } from "../rooms.ts";
@@ -60,7 +60,7 @@ export async function shelve(rooms: Rooms, room: string): Promise<void> {
 /** Closes the sessions' rooms to which no terminal has been attached for some days, and says what it did. */
 export async function cleanUp(rooms: Rooms, days: number): Promise<string> {
   const old = bindings(rooms).filter(({ own, live, at }) => own && !live && Date.now() - at >= days * DAY_MS);
-  const span = `${days} ${days === 1 ? "day" : "days"}`;
+  const span = counted(days, "day");
   if (old.length === 0) return `No session's room has been disconnected for ${span} or more.`;
   for (const [done, { room }] of old.entries()) {
     await close(rooms, room).catch((error: unknown) => {
@@ -70,7 +70,7 @@ export async function cleanUp(rooms: Rooms, days: number): Promise<string> {
       );
     });
   }
-  const count = old.length === 1 ? "1 room that had" : `${old.length} rooms that had`;
+  const count = `${counted(old.length, "room")} that had`;
   return `Closed ${count} been disconnected for ${span} or more. The sessions are kept, and /rc gives one a new room.`;
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { bootstrap, type Finding, survey } from "@cambium/agentfs/authoring";
-import { hasCode, modelKey } from "@cambium/protocol";
+import { counted, hasCode, modelKey } from "@cambium/protocol";
 import { createAccess, installedModels } from "@cambium/providers/access";
 import { accessOptions, homeDirs } from "@cambium/sdk/program";
 import { asTyped } from "../../program.ts";
@@ -42,7 +42,7 @@ export const run = withHelp(USAGE, async (args) => {
   const changes = findings.filter(({ action }) => !NOTES[action]).length;
   const listed = check || dryRun ? findings : findings.filter(({ action }) => action !== "create");
   printLines(listed.map(({ action, path }) => `${action} ${path}${NOTES[action] ? ` (${NOTES[action]})` : ""}`));
-  const count = `${changes} ${changes === 1 ? "entry" : "entries"}`;
+  const count = counted(changes, "entry", "entries");
   if (changes === 0) return printLines([`${tree.root} is up to date.`]);
   if (!check && !dryRun) return printLines([`Wrote ${count} in ${tree.root}.`]);
   printLines([asTyped(`"cambium bootstrap" would write ${count} in ${tree.root}.`)]);

@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { CambiumError, type Files, messageOf, type ToolOutput } from "@cambium/protocol";
+import { CambiumError, type Files, messageOf, shortened, type ToolOutput } from "@cambium/protocol";
 import { callablesOf, type Declaration, leadOf, signatureOf } from "./declaration.ts";
 import { entryFile, type ReadText, readManifest } from "./entry.ts";
 import { readExports } from "./exports.ts";
@@ -68,7 +68,7 @@ function overview(exports: Exports): string {
   let text = "";
   for (const [name, all] of [...exports].sort((a, b) => rank(a) - rank(b))) {
     const lead = all.map(({ doc }) => leadOf(doc)).find(Boolean);
-    const signatures = all.slice(0, 3).map((declaration) => shortened(labelled(name, declaration)));
+    const signatures = all.slice(0, 3).map((declaration) => briefSignature(labelled(name, declaration)));
     const entry = `${lead ? `// ${lead.slice(0, 200)}\n` : ""}${signatures.join("\n")}\n`;
     const fits = text.length + entry.length <= OVERVIEW_CHARS && text.split("\n").length < OVERVIEW_LINES;
     if (fits) text += entry;
@@ -97,9 +97,9 @@ function labelled(name: string, declaration: Declaration): string {
   return (signature.split(/[(<{:=]/, 1)[0] ?? "").split(/[\s*?]+/).includes(name) ? signature : `${name}: ${signature}`;
 }
 
-function shortened(signature: string): string {
+function briefSignature(signature: string): string {
   const line = signature.replace(/\/\*.*?\*\/|^\s*\/\/[^\n]*/gms, "").replace(/\s+/g, " ");
-  return line.length > SHORT_CHARS ? `${line.slice(0, SHORT_CHARS)}…` : line;
+  return shortened(line, SHORT_CHARS);
 }
 
 function list(names: readonly string[]): string {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
-import { CambiumError } from "@cambium/protocol";
+import { CambiumError, errnoOf } from "@cambium/protocol";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -41,7 +41,7 @@ export async function* streamGit(args: readonly string[], run: GitRun): AsyncGen
     const end = await ended;
     run.signal?.throwIfAborted();
     if (end instanceof Error) {
-      throw "code" in end && end.code === "ENOENT" ? new CambiumError("config", "git is not installed") : end;
+      throw errnoOf(end) === "ENOENT" ? new CambiumError("config", "git is not installed") : end;
     }
     if (end !== 0 && end !== run.accept) {
       throw new CambiumError("failed", `git failed: ${complaint.trim().split("\n").at(-1) || `exit code ${end}`}`);
