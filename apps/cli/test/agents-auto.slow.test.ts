@@ -96,8 +96,12 @@ test.for<[string, RegExp, { steps?: Step[]; line?: string } & Setting]>([
   ["its iterations", /limit of 2 iterations/, { line: "--loops 2" }],
   [
     "a stall",
-    /stalled: 2 iterations.*Used: 3 iterations/s,
-    { steps: [write("a"), "1", write("a"), "2", "3"], config: { undo: {} }, line: "--loops 4" },
+    /stalled: 3 iterations.*Used: 4 iterations/s,
+    {
+      steps: [write("a"), "1", write("a"), "2", "3", "4"],
+      config: { undo: {}, auto: { stall_loops: 3 } },
+      line: "--loops 5",
+    },
   ],
   ["its calls", /limit of 1 tool call .*Changed files: a\n/s, { config: { auto: { max_tool_calls: 1 } } }],
   ["its time, even mid-request", /auto.max_minutes/, { steps: [hang], config: { auto: { max_minutes: 0.002 } } }],
@@ -111,7 +115,11 @@ test.for<[string, RegExp, { steps?: Step[]; line?: string } & Setting]>([
       config: { auto: { max_tokens: 100 } },
     },
   ],
-  ["its money", /limit of \$5 /, { progress: [costly], config: { models: [{ id: "scripted", price }] } }],
+  [
+    "its money",
+    /limit of \$8 /,
+    { progress: [costly], config: { auto: { max_cost: 8 }, models: [{ id: "scripted", price }] } },
+  ],
   ["an escalation", /asks for a person: So I escalate/, { progress: ["escalate"] }],
   ["a garbled verdict", /garbled/, { progress: [() => "Looks done to me. stop"] }],
   ["another request's verdict", /another request/, { progress: [() => ruling("0", "stop")] }],

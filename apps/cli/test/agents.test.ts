@@ -34,6 +34,15 @@ test("an invented quote is discarded, and a misplaced one is passed on with the 
   expect(stderr).toContain("explorer: write_file a");
 });
 
+test("explorer.provider serves explorer.model", async () => {
+  const script = [call("explore", { question: "Who?" }), call("report", { facts: [] }), "Done."];
+  const { run, server } = await stage(script, { config: { explorer: { provider: "openai", model: "cheap" } } });
+  await run(["-p", "Look."], {
+    env: { OPENAI_BASE_URL: server.baseUrl("responses"), OPENAI_API_KEY: "dummy-key-4567" },
+  });
+  expect(server.requests.map(({ wire }) => wire === "responses")).toEqual([false, true, false]);
+});
+
 test("a model's subagent works within its preset, says what blocked it, and counts in the result", async () => {
   const script = [
     call("subagent_spawn", { task: "Write a.", preset: "work" }),

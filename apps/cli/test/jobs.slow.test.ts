@@ -88,6 +88,15 @@ test("jobs.doer and jobs.reviewer choose the models, the context policy and the 
   expect(seen.reviewer[0].text).toContain("but not run it");
 });
 
+test("jobs.reviewer chooses the provider, and how many replies a review may take", async () => {
+  const config = { jobs: { reviewer: { provider: "openai", model: "strict", max_turns: 2 } } };
+  const reviewer = [call("list_files"), call("read_file", { path: "sum.js" }), call("git_status"), "Hm."];
+  const { run, seen, server } = await jobStage({ look: ["Looked."], reviewer }, { config });
+  const env = { OPENAI_BASE_URL: server.baseUrl("responses"), OPENAI_API_KEY: "dummy-key-4567" };
+  await run(["-p", "/job start --review look"], { env });
+  expect(seen.reviewer.map(({ wire }) => wire)).toEqual(["responses", "responses"]);
+});
+
 test("jobs.doer chooses the provider, the effort and a limit on cost", async () => {
   const price = { input: 10, output: 10, cache_read: 10, cache_write: 10 };
   const doer = { provider: "openai", model: "gpt-5", effort: "high", max_cost: 1 };

@@ -97,9 +97,9 @@ test("a shortened interval applies from the restart", async () => {
   expect(await after(1000)).toBe("a");
 });
 
-test("one run starts max_dispatch_per_run chats, and the rest follow", async () => {
-  const { after } = await rig({ max_dispatch_per_run: 2 }, "abcde");
-  expect([await after(INTERVAL), await after(1000), await after(1000), await after(1000)]).toEqual([
+test("one run starts max_dispatch_per_run chats, and the rest follow after wake_retry_ms", async () => {
+  const { after } = await rig({ max_dispatch_per_run: 2, wake_retry_ms: 7000 }, "abcde");
+  expect([await after(INTERVAL), await after(7000), await after(7000), await after(7000)]).toEqual([
     "ab",
     "cd",
     "e",
@@ -131,9 +131,9 @@ test("nothing runs outside the active hours unless forced, and one heartbeat run
 });
 
 test("triggers within the debounce time make one run", async () => {
-  const { heartbeat, after } = await rig({}, "ab");
+  const { heartbeat, after } = await rig({ wake_debounce_ms: 1000 }, "ab");
   await heartbeat.trigger({ force: false, chat: chat("a") });
-  expect(await after(200)).toBe("");
+  expect(await after(950)).toBe("");
   await heartbeat.trigger({ force: false });
   expect([await after(50), await after(MINUTE)]).toEqual(["ab", ""]);
   await expect(heartbeat.trigger({ force: false, chat: chat("z") })).rejects.toThrow("knows no chat test:z");

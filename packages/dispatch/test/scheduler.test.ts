@@ -58,6 +58,17 @@ test("a repeating task costs nothing while its chat is deserted", async () => {
   expect([queued().length, scheduler.status().skipped]).toEqual([1, 3]);
 });
 
+test("a clock that jumps is noticed within tick_ms", async () => {
+  const { tasks, queued } = await rig({ tick_ms: 5000 });
+  await tasks.add(task("once", "2026-06-02T00:00Z"), GUEST);
+  await vi.advanceTimersByTimeAsync(1);
+  vi.setSystemTime(Date.now() + DAY);
+  await vi.advanceTimersByTimeAsync(4000);
+  expect(queued()).toHaveLength(0);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(queued()).toHaveLength(1);
+});
+
 test("a one-off task 60 days ahead waits, while one for every minute runs", async () => {
   const { tasks, queued } = await rig();
   await tasks.add(task("once", "2026-07-31T00:00Z"), GUEST);

@@ -28,6 +28,18 @@ test("each objective is breached above its limit and not at it", () => {
   expect(breaches(above, { enabled: false })).toEqual([]);
 });
 
+test.each([
+  ["pending_queue", 5],
+  ["dead_letter_queue", 5],
+  ["tool_failure_rate", 0.05],
+  ["mcp_failure_rate", 0.05],
+  ["scheduler_delay_ms", 5],
+])("slo.max_%s limits that objective and no other", (name, limit) => {
+  const rate = { recentCalls: 20, failureRate: 0.1 };
+  const given = figures({ tools: rate, mcp: rate, scheduler: { maxDelayMs: 6 } }, { pending: 3, deadLetter: 3 });
+  expect(breaches(given, { [`max_${name}`]: limit })).toEqual([name]);
+});
+
 test("one failed call alerts only where none may fail", () => {
   const quiet = figures({ tools: { recentCalls: 1, failureRate: 1 } });
   expect([breaches(quiet), breaches(quiet, { max_tool_failure_rate: 0 })]).toEqual([[], ["tool_failure_rate"]]);
@@ -37,13 +49,13 @@ test("each objective has a cool-down of its own, and a channel that fails is log
   let now = 0;
   const tell = vi.fn().mockRejectedValue(new Error("down"));
   const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
-  const check = createMonitor({ limits: limitsOf(), log, tell, now: () => now });
+  const check = createMonitor({ limits: limitsOf({ alert_cooldown_ms: 5000 }), log, tell, now: () => now });
   const both = figures({}, { pending: 5000, deadLetter: 50 });
 
   await check(figures({}, { pending: 5000 }));
-  now = 59_999;
+  now = 4999;
   await check(both);
-  now = 60_000;
+  now = 5000;
   await check(both);
   await check(figures());
   expect(tell.mock.calls.map(([text]) => /max_(\w+)_queue/.exec(text)[1])).toEqual([

@@ -82,6 +82,11 @@ describe("discovery", () => {
     expect(ids(site({ dataDir: undefined, readsHome: false }))).toEqual(["project-agents:a/b", "project-claude:a/b"]);
   });
 
+  test("takes the workspace's skills from skills_dir instead", () => {
+    const { site, at } = folder({ "data/workspace/skills/a/SKILL.md": skill("d"), "mine/b/SKILL.md": skill("d") });
+    expect(ids(site({ settings: { skills_dir: at("mine") } }))).toEqual(["workspace:b"]);
+  });
+
   test("takes a link at the top for an alias, and keeps deeper ones inside their tree", () => {
     const { site, problems } = folder({
       "elsewhere/tool/SKILL.md": skill("d"),

@@ -9,14 +9,14 @@ test("edits are coalesced by the interval, the last does not wait, and a new pla
   onTestFinished(() => void vi.useRealTimers());
   const posts: string[] = [];
   const post = async ({ room }: Place, { revision, text }: RoomPost) => void posts.push(`${room} ${revision} ${text}`);
-  const rooms = { settings: { activity_interval: 15, activity_detail: false }, post } as Rooms;
+  const rooms = { settings: { activity_interval: 40, activity_detail: false }, post } as Rooms;
   let room = "!a";
   const activity = startActivity(rooms, { key: "k", session: "s", heading: "Working", place: () => ({ room }) });
   const call = (cursor: number): Promise<void> =>
     activity.see({ type: "reply", cursor, blocks: [{ type: "call", name: "bash", arguments: {} }] } as Entry);
 
   for (const cursor of [1, 2, 3]) await call(cursor);
-  await vi.advanceTimersByTimeAsync(14_999);
+  await vi.advanceTimersByTimeAsync(39_999);
   expect(posts).toEqual(["!a 0 Working: 1 call (bash ×1)."]);
   await vi.advanceTimersByTimeAsync(60_000);
   room = "!b";

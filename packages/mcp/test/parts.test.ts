@@ -71,23 +71,27 @@ test.each([
 
 test("pauses double up to their limit, then the circuit opens, rests and opens again on one failure", () => {
   let now = 0;
-  const backoff = createBackoff(settings({ mcp_sync: { failure_backoff_max_ms: 5000 } }).mcp_sync, () => now);
+  const backoff = createBackoff(
+    settings({ mcp_sync: { failure_backoff_base_ms: 700, failure_backoff_max_ms: 5000, circuit_reset_ms: 20_000 } })
+      .mcp_sync,
+    () => now,
+  );
   const fail = () => {
     backoff.failed();
     return [backoff.waitMs, backoff.circuitOpen].join();
   };
   expect(Array.from({ length: 5 }, fail)).toEqual([
-    "1000,false",
-    "2000,false",
-    "4000,false",
+    "700,false",
+    "1400,false",
+    "2800,false",
     "5000,false",
-    "30000,true",
+    "20000,true",
   ]);
-  now = 30_000;
+  now = 20_000;
   expect(backoff.circuitOpen).toBe(false);
-  expect(fail()).toBe("30000,true");
+  expect(fail()).toBe("20000,true");
   backoff.reset();
-  expect(fail()).toBe("1000,false");
+  expect(fail()).toBe("700,false");
 });
 
 test("a list whose cursors never end is cut off, and says so", async () => {

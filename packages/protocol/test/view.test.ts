@@ -139,12 +139,12 @@ test("a restore brings messages back without their thinking, and never twice", (
 });
 
 test("the window's fill goes by the provider's count where that is larger, and has a level", () => {
-  const levels = { context_warn_pct: 75, context_high_pct: 90, context_crit_pct: 95 };
+  const levels = { context_warn_pct: 40, context_high_pct: 50, context_crit_pct: 60 };
   const fill = (promptTokens, maxInputTokens = 10_000) => {
     const state = { ...EMPTY_STATE, messages: viewOf(...HISTORY), lastReply: { at: 0, promptTokens } };
     return contextFill(state, { window: null, maxInputTokens }, levels);
   };
-  expect([7000, 7500, 9000, 9500].map((tokens) => fill(tokens).level)).toEqual(["ok", "warn", "high", "critical"]);
+  expect([3900, 4000, 5000, 6000].map((tokens) => fill(tokens).level)).toEqual(["ok", "warn", "high", "critical"]);
   expect(fill(1).tokens).toBe(fill(null).tokens);
   expect(fill(9500, null)).toMatchObject({ percent: null, level: "ok" });
 });

@@ -203,13 +203,14 @@ describe("fallback", () => {
     vi.useFakeTimers({ toFake: ["Date"] });
     let limited = true;
     const chat = await rig("anthropic", {
-      settings: { fallback: ["second", "openai/third"] },
+      settings: { fallback: ["second", "openai/third"], fallback_cooldown_minutes: 5 },
       script: ({ model }) => (!limited || model === "third" ? "Done." : status(model === "second" ? 402 : 429)),
     });
     expect((await chat.ask()).model).toEqual({ provider: "openai", model: "third" });
     limited = false;
+    vi.advanceTimersByTime(5 * 60_000 - 1);
     await chat.say("Again").ask();
-    vi.advanceTimersByTime(30 * 60_000);
+    vi.advanceTimersByTime(1);
     await chat.say("Again").ask();
 
     expect(chat.server.requests.map(({ model }) => model)).toEqual([

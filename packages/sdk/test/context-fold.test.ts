@@ -1,3 +1,4 @@
+import { startModelServer } from "@cambium/testkit";
 import { afterEach, expect, test, vi } from "vitest";
 import { send } from "../src/turn.ts";
 import { calls, edit, filler, rig, steps, work } from "./context-rig.ts";
@@ -179,4 +180,13 @@ test.each([
   });
   expect(await edits()).toEqual([reason]);
   expect(last.text).not.toContain("body-s1 ");
+});
+
+test("pruner.provider serves pruner.model", async () => {
+  await using other = await startModelServer({ script: [calls(edit("drop", { ids: ["r1"] }))] });
+  const env = { OPENAI_BASE_URL: other.baseUrl("responses"), OPENAI_API_KEY: "dummy" };
+  const pruner = { mode: "extreme", provider: "openai", model: "small" };
+  const { turn, edits } = await rig({ env, config: { pruner } });
+  await turn("Go.", calls(work("large", 21_000)), calls(work("b")));
+  expect([other.requests, await edits()]).toMatchObject([[{ wire: "responses", model: "small" }], ["model"]]);
 });

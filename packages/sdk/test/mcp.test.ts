@@ -312,6 +312,27 @@ describe("a setting", () => {
     expect(mcpToolsOf(model.requests[0])).toEqual(listed);
   });
 
+  test.each([
+    [[], []],
+    [["cursor"], ["mcp__s__cursor"]],
+    [["codex", "claude"], ["mcp__s__codex"]],
+    [["claude", "cursor", "codex"], ["mcp__s__claude"]],
+  ])("of mcp_import, %j, takes a server from the first agent that names it", async (mcp_import, listed) => {
+    const urlOf = async (tool) => (await httpServer({ tools: [tool] })).url;
+    const file = async (tool) => JSON.stringify({ mcpServers: { s: { type: "http", url: await urlOf(tool) } } });
+    const files = {
+      ".claude.json": await file("claude"),
+      ".cursor/mcp.json": await file("cursor"),
+      ".codex/config.toml": `[mcp_servers.s]\nurl = "${await urlOf("codex")}"`,
+    };
+    await using home = createScratch({ files, git: false });
+    const options = { importServers: true, env: { HOME: home.project }, config: { ...LISTED, mcp_import } };
+    const { model, session } = await open({}, options);
+    model.enqueue("Done.");
+    await session.turn("Go");
+    expect(mcpToolsOf(model.requests[0]).slice(2)).toEqual(listed);
+  });
+
   test("names a file of servers, which needs no trust and replaces the project's", async () => {
     const { url } = await httpServer({ tools: ["a"] });
     const file = (name) => JSON.stringify({ mcpServers: { [name]: { url } } });

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { waitFor } from "@cambium/testkit";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { purgeSnapshots } from "../src/undo/index.ts";
 import { expireSnapshots } from "../src/undo/store/cleanup.ts";
 import { createRig, type Rig, write } from "./undo-rig.ts";
@@ -169,6 +169,17 @@ describe("cleaning up", () => {
       text: expect.stringContaining("cleaned up"),
     });
     expect([rig.exists("a.txt"), rig.heard().length]).toEqual([true, 1]);
+  });
+
+  it("follows a turn, and goes by undo.keep_days", async () => {
+    const rig = await createRig({ git: false, undo: { keep_days: 2 } });
+    await rig.turn("old", "touch a.txt");
+    await rig.restart();
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3 * DAY_MS, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    await rig.turn("later", "touch b.txt");
+    await rig.restart();
+    expect((await rig.command("/rewind 1")).text).toContain("cleaned up");
   });
 
   it("keeps the younger snapshots of a project whole while it packs the store", async () => {

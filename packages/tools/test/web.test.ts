@@ -362,6 +362,13 @@ describe("web_search", () => {
     expect(() => count({ api_key: "k" })).toThrow("web.search.provider");
   });
 
+  test("takes web.search.api_key before the variable's", async () => {
+    const { direct, seen } = await answering('{"results":[]}');
+    const search = { provider: "tavily", api_key: "mine", base_url: direct };
+    await web({ web: { search } }, { env: { TAVILY_API_KEY: "dummy" } }).search({ query: "a" });
+    expect(seen).toMatchObject([{ headers: { authorization: "Bearer mine" } }]);
+  });
+
   test("speaks to Tavily", async () => {
     const { direct, seen } = await answering(
       '{"results":[{"title":"A","url":"https://a.test","content":"one\\n two"}]}',

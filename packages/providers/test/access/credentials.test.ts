@@ -110,6 +110,13 @@ describe("providers.json", () => {
     expect(await keyOf(makeHome({ "config/providers.json": bytes }))).toBe("k");
   });
 
+  test("gives way to the file that providers_file names, which must exist", async () => {
+    const home = makeHome({ ...providersFile({ name: "openai", api_key: "usual" }), "work.json": text });
+    const naming = (name: string): Home => ({ ...home, settings: { providers_file: join(home.root, name) } });
+    expect(await keyOf(naming("work.json"))).toBe("k");
+    await expect(keyOf(naming("absent.json"))).rejects.toThrow(/providers_file names .*absent\.json/);
+  });
+
   test.each([
     [
       '{ "providers": [\n{ "name": "a" "api_key": "hunter2" }] }',

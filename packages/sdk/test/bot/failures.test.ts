@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { inspectDatabase } from "@cambium/journal/backup";
 import { DeliveryError, type Provider, UNKNOWN_USAGE } from "@cambium/protocol";
 import { createScratch, type Reply, waitFor } from "@cambium/testkit";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { deadLettersOf, migrationHistory, openBotDatabase } from "../../src/bot/index.ts";
 import { MIGRATIONS } from "../../src/bot/migrations.ts";
 import { journalOf } from "../../src/index.ts";
@@ -47,7 +47,9 @@ test("an error that cannot pass is not retried, and its replay after later messa
   expect(rig.server.requests.at(-1)?.lastText).toMatch(/came earlier.*the first/s);
 });
 
-test("a dead letter that another process replays is found by the running bot", async () => {
+test("a dead letter that another process replays is found by the running bot within poll_ms", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
   await using rig = await startRig([status(400), "answered"], { config: { bus } });
   const id = await rig.send("hello");
   await waitFor(async () => (await rig.bot.services.queue.stats()).inbound.dead);
@@ -55,7 +57,15 @@ test("a dead letter that another process replays is found by the running bot", a
   await deadLettersOf(db, journal.outbox).replay("inbound");
   db.close();
   await journal.close();
+  vi.advanceTimersByTime(bus.poll_ms);
   expect((await rig.replyTo(id, "answer")).text).toBe("answered");
+});
+
+test("max_retry_backoff_ms caps the wait before a model is asked again, and before a post is sent again", async () => {
+  const config = { bus: { retry_backoff_ms: 60_000, max_retry_backoff_ms: 1 } };
+  const deliver = vi.fn().mockRejectedValueOnce(new Error("down"));
+  await using rig = await startRig([status(503), "answered"], { config }, { deliver });
+  expect([await rig.ask("hello"), deliver.mock.calls.length]).toEqual(["answered", 2]);
 });
 
 test("a turn without progress is tried again, while one in a tool is left alone", async () => {

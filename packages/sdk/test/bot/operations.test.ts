@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { waitFor } from "@cambium/testkit";
 import { expect, test } from "vitest";
 import { createLog } from "../../src/bot/operator.ts";
-import { echo, startRig } from "./rig.ts";
+import { ADMIN, echo, startRig, WORK, workTool } from "./rig.ts";
 
 function watched(config = {}) {
   const lines = [];
@@ -57,6 +57,27 @@ test("a dead letter past the limit alerts the log, the channels and the alert we
   expect(told).toEqual([text]);
   expect(lines.filter(({ msg }) => msg === text)).toHaveLength(1);
   expect(await (await get("/metrics")).text()).toContain('cambium_slo_breached{objective="dead_letter_queue"} 1');
+});
+
+test("a call leaves the failure rate after slo.window_ms, and stays in the totals", async () => {
+  const { options, get } = watched({ slo: { window_ms: 1 } });
+  await using rig = await startRig([WORK, "done"], { ...options, tools: workTool().tools });
+  await rig.ask("go", ADMIN);
+  const tools = async () => (await (await get("/status")).json()).tools;
+  await expect.poll(tools).toMatchObject({ calls: 1, recentCalls: 0 });
+});
+
+test("with observability off the figures are not logged, while alerts and the endpoints at their host go on", async () => {
+  const observability = { enabled: false, report_interval_ms: 5, http: { enabled: true, host: "localhost", port: 0 } };
+  const { options, lines, probes } = watched({ observability, slo: { max_dead_letter_queue: 0 } });
+  await using rig = await startRig([{ fault: { type: "status", status: 400 } }], options);
+  await rig.ask("Hello");
+  await waitFor(() => lines.some(({ objective }) => objective));
+  expect(lines.map(({ msg }) => msg)).not.toContain("The figures.");
+  expect([lines.find(({ url }) => url).url, await probes()]).toEqual([
+    expect.stringContaining("//localhost:"),
+    [200, 200, 200],
+  ]);
 });
 
 test("the log holds no credential, even one that JSON escapes, and keeps to its level", async () => {

@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { waitFor } from "@cambium/testkit";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createBot } from "../../src/index.ts";
 import { ADMIN, echo, startRig, WORK, workTool } from "./rig.ts";
 
@@ -127,7 +127,9 @@ test("a full queue and a chat over its rate refuse into the dead letters, and ta
   await offer("b", "4");
   expect(await offer("c", "5")).toMatchObject({ reason: expect.stringContaining("full"), retryAfterMs: 1000 });
   const { db, queue } = rig.bot.services;
-  expect(db.all("SELECT id FROM inbound WHERE available_at > at AND state != 'dead'")).toEqual([{ id: "4" }]);
+  expect(
+    db.all("SELECT id, available_at - at AS held FROM inbound WHERE available_at > at AND state != 'dead'"),
+  ).toEqual([{ id: "4", held: 50 }]);
   expect((await queue.deadLetters.list()).map(({ excerpt }) => excerpt)).toEqual(["3", "5"]);
 
   await rig.server.waitForRequest(2);
@@ -136,6 +138,28 @@ test("a full queue and a chat over its rate refuse into the dead letters, and ta
   expect(await offer("c", "5")).toEqual({ status: "accepted" });
   await rig.replyTo("5");
   expect((await queue.stats()).inbound.dead).toBe(1);
+});
+
+test("a chat over its rate is heard again once the window has passed", async () => {
+  const bus = { per_chat_rate_limit_max: 1, per_chat_rate_limit_window_ms: 5000 };
+  await using rig = await startRig(echo, { config: { bus } });
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const offer = (id: string) => rig.host.accept({ ...rig.host.parse(id), chat: "a", id, sender: "someone" });
+  await rig.ask("1");
+  vi.advanceTimersByTime(4999);
+  expect(await offer("2")).toMatchObject({ status: "refused", retryAfterMs: 1 });
+  vi.advanceTimersByTime(1);
+  expect(await offer("2")).toEqual({ status: "accepted" });
+  await rig.replyTo("2");
+});
+
+test("a chat is unloaded once it has been idle for idle_unload_ms", async () => {
+  await using rig = await startRig(echo, { config: { bus: { idle_unload_ms: 5 } } });
+  await rig.ask("one");
+  await waitFor(async () => (await rig.bot.services.queue.stats()).loadedChats === 0);
+  await rig.ask("two");
+  expect(rig.server.requests.at(-1)?.text).toMatch(/one.*two/s);
 });
 
 test("a stop lets a turn finish, and leaves the messages behind it for the next start", async () => {

@@ -249,14 +249,17 @@ describe("the bootstrap key", () => {
   });
 
   test("is locked by wrong keys from any chats, across restarts, until the time is up", async () => {
-    const { say, restart, services } = await rig({ admin: false, config: { admin_bootstrap_max_attempts: 3 } });
+    const { say, restart, services } = await rig({
+      admin: false,
+      config: { admin_bootstrap_max_attempts: 3, admin_bootstrap_lockout_minutes: 7 },
+    });
     await say("a", "/register one");
     await say("b", "/register two");
     await restart();
-    expect(await say("c", "/register three")).toContain("now locked for 15 min");
+    expect(await say("c", "/register three")).toContain("now locked for 7 min");
     await restart();
     expect(await say("d", `/register ${KEY}`)).toContain("is locked");
-    services().db.run("UPDATE bootstrap_attempts SET locked_until = locked_until - 15 * 60000");
+    services().db.run("UPDATE bootstrap_attempts SET locked_until = locked_until - 7 * 60000");
     expect(await say("d", `/register ${KEY}`)).toContain("has the role admin");
   });
 

@@ -29,3 +29,11 @@ test("a daily cost limit goes by the model's price, and refuses a model that has
   expect(await rig.ask("hi")).toBe("ok");
   expect(await rig.ask("hi")).toContain("daily limit of $0.001");
 });
+
+test.each(["sender", "bot"])("daily_limits.%s.max_cost follows its payer from chat to chat", async (payer) => {
+  const models = [{ id: "scripted", price: { input: 1, output: 1 } }];
+  await using rig = await startRig(costly, { config: { daily_limits: { [payer]: { max_cost: 0.001 } }, models } });
+  expect(await rig.ask("hi", { sender: "x" })).toBe("ok");
+  expect(await rig.ask("hi", { sender: "x", chat: "b" })).toContain(`daily_limits.${payer}.max_cost`);
+  expect((await rig.ask("hi", { sender: "y" })) === "ok").toBe(payer === "sender");
+});

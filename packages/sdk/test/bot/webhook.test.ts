@@ -146,3 +146,8 @@ test("metadata comes back with the reply and stays from the model, which is told
   expect(text.match(/written at \S+\s*\w+/g)).toEqual([expect.stringMatching(/2020-02-03T03:05:06.*Stale/s)]);
   expect(text).not.toContain("T-4711");
 });
+
+test("it listens at webhook.host", async () => {
+  await using hook = await serve(echo, { webhook: { host: "localhost" } });
+  expect([new URL(hook.url()).hostname, (await hook.pull({})).status]).toEqual(["localhost", 200]);
+});

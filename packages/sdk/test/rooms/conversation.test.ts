@@ -317,3 +317,20 @@ test("a talker's context policy that cannot be read turns editing off", async ()
   await rig.restart({ context_edit: { enabled: true }, matrix: { talker } });
   expect(await rig.room([ANN]).ask(ANN, "!context-edit status")).toContain("Context editing is off");
 });
+
+test("rooms have an effort, a context policy and a vault of their own", async () => {
+  scratch.write("notes/schema.md", "# Notes");
+  const context = { context_edit: { enabled: true, retain_turns: 4 }, context_vault: scratch.path("notes") };
+  await rig.restart({ reasoning_effort: "high", matrix: { reasoning_effort: "low", ...context } });
+  const room = rig.room([ANN]);
+  expect(await room.ask(ANN, "!status")).toMatch(/notes.*last 4 turns/s);
+  await room.ask(ANN, "hello");
+  expect(server.requests.at(-1)?.body).toMatchObject({ output_config: { effort: "low" } });
+});
+
+test("the talker can have another provider than the rooms", async () => {
+  await rig.restart({ matrix: { talker: { enabled: true, provider: "debug", model: "echo" } } });
+  const asked = server.requests.length;
+  expect(await rig.room([ANN]).ask(ANN, "say it back")).toContain("say it back");
+  expect(server.requests).toHaveLength(asked);
+});

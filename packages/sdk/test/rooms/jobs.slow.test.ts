@@ -116,3 +116,12 @@ test("a restart takes up a queued job, whose request waits overnight if asked to
   await room.waitForPost(new RegExp(`^Job ${next} is done`));
   expect(server.requests.at(-1)?.model).not.toBe("quick");
 });
+
+test("a job's request waits no longer than jobs.approval_timeout_sec", async () => {
+  await rig.restart({ jobs: { approval_timeout_sec: 0.05 } });
+  const room = await projectRoom([ANN]);
+  const id = await delegate(room, order(write("late.txt")));
+  await room.waitForPost(new RegExp(`^Job ${id} is (done|incomplete)`));
+  expect(server.requests.some(({ text }) => text.includes("nobody answered within 0.05 seconds"))).toBe(true);
+  expect(scratch.exists("late.txt")).toBe(false);
+});
