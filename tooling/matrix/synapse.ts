@@ -12,12 +12,12 @@ export interface Synapse extends AsyncDisposable {
 
 const UNLIMITED = { per_second: 10_000, burst_count: 10_000 };
 
-/** A homeserver on loopback with open registration, no federation and no rate limits. */
-export async function startSynapse(python: Python, settings: JsonObject = {}): Promise<Synapse> {
+/** A homeserver on loopback with open registration, no rate limits, and no federation unless it is given a port for that. */
+export async function startSynapse(python: Python, settings: JsonObject = {}, federation?: number): Promise<Synapse> {
   const scratch = createScratch({ git: false });
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  scratch.write("homeserver.yaml", JSON.stringify({ ...configuration(port), ...settings }));
+  scratch.write("homeserver.yaml", JSON.stringify({ ...configuration(port, federation), ...settings }));
   scratch.write(
     "log.yaml",
     JSON.stringify({
@@ -53,10 +53,14 @@ export async function startSynapse(python: Python, settings: JsonObject = {}): P
   };
 }
 
-function configuration(port: number): JsonObject {
+function configuration(port: number, federation: number | undefined): JsonObject {
+  const listener = (at: number, name: string, tls: boolean): JsonObject => ({
+    ...{ port: at, tls, bind_addresses: ["127.0.0.1"], type: "http" },
+    resources: [{ names: [name] }],
+  });
   return {
     server_name: "localhost",
-    listeners: [{ port, bind_addresses: ["127.0.0.1"], type: "http", resources: [{ names: ["client"] }] }],
+    listeners: [listener(port, "client", false), ...(federation ? [listener(federation, "federation", true)] : [])],
     database: { name: "sqlite3", args: { database: "homeserver.db" } },
     media_store_path: "media",
     log_config: "log.yaml",
