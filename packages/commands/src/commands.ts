@@ -1,4 +1,4 @@
-import { CambiumError, type Command, type CommandContext, type CommandResolver } from "@cambium/protocol";
+import { CambiumError, type Command, type CommandContext, type CommandResolver, typedAt } from "@cambium/protocol";
 import { helpFor, helpForAll } from "./help.ts";
 import { isCommandName, parseCommandLine } from "./line.ts";
 import { type CommandFolder, type Discovery, discoverCommands } from "./markdown/discover.ts";
@@ -33,8 +33,12 @@ export function createCommands(
     description: "List the commands, or explain one.",
     immediate: true,
     async run(args, context) {
-      if (args) return helpFor(find(args.replace(/^\//, "").toLowerCase()));
-      return helpForAll(everything().list.filter((command) => lists(command, context)));
+      const shown = args
+        ? [find(args.replace(/^[!/]/, "").toLowerCase())]
+        : everything().list.filter((command) => lists(command, context));
+      const result = args && shown[0] ? helpFor(shown[0]) : helpForAll(shown);
+      const isCommand = (name: string): boolean => byName.has(name) || shown.some((each) => each.name === name);
+      return { ...result, text: typedAt(context.origin.door, result.text, isCommand) };
     },
   };
   const sorted = (all: Command[]): Command[] => all.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -13,7 +13,7 @@ const { resolve, list } = createCommands([
 
 function run(line: string): Promise<CommandResult> {
   const { command, args } = resolve(line);
-  return command.run(args, {} as CommandContext);
+  return command.run(args, { origin: { door: "terminal" } } as CommandContext);
 }
 
 describe("telling commands from messages", () => {

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Dirs } from "./locations.ts";
+import { configFilesIn, type Dirs } from "./locations.ts";
 
 /** A file of a project that can loosen or start things. */
 export interface ProjectFile {
@@ -50,4 +50,13 @@ export function trustProject(dirs: Dirs, { files }: Project): void {
 
 export function revokeTrust(dirs: Dirs, { files }: Project): void {
   for (const { root, file } of files) rmSync(recordOf(dirs, root, file), { force: true });
+}
+
+/** Differs once a project's configuration, or the trust in it, has changed. It reads no file. */
+export function projectStamp(dirs: Dirs, root: string): string {
+  return configFilesIn(join(root, ".cambium"))
+    .flatMap((file) => [file, recordOf(dirs, root, file)])
+    .map((path) => statSync(path, { throwIfNoEntry: false }))
+    .map((stats) => stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`)
+    .join();
 }

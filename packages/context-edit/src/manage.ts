@@ -6,6 +6,7 @@ import {
   type SessionContext,
   type SessionState,
   type Step,
+  typedAt,
 } from "@cambium/protocol";
 import { type Gauge, gaugeOf, isResting, modelOf, triggerOf } from "./gauge.ts";
 import type { ContextOptions } from "./options.ts";
@@ -36,7 +37,10 @@ export async function manageContext(moment: RequestMoment, options: ContextOptio
 
   const cut = historyCut(session.state, settings);
   if (editing && policy.strategy === "clm") {
-    const advice = "The clm strategy summarises nothing by itself: use /compact, /context drop or /clear.";
+    const advice = typedAt(
+      session.state.turn?.origin.door,
+      "The clm strategy summarises nothing by itself: use /compact, /context drop or /clear.",
+    );
     if (overflow) throw new ProviderError("overflow", `${overflow.message} ${advice}`, { cause: overflow });
   } else if (overflow || needsRoom(session.state, gauge, settings)) {
     await (await import("./make-room.ts")).makeRoom(moment, policy, model, options);

@@ -9,6 +9,8 @@ import {
   type SessionContext,
   type ToolContext,
   type ToolOutput,
+  WITHDRAWN,
+  type Withdrawn,
 } from "@cambium/protocol";
 import { modelOf } from "./gauge.ts";
 import { bareLabel } from "./items.ts";
@@ -73,9 +75,10 @@ function around(line: string, at: number): string {
 
 async function find(session: SessionContext, words: string, offset: number, limit: number): Promise<ToolOutput> {
   const head = session.state.head ?? undefined;
+  const withdrawn = (session.state.facts[WITHDRAWN] ?? {}) as Withdrawn;
   const search = async (any: boolean): Promise<SearchHit[]> =>
     (await session.journal.search({ words, any, head, limit: Math.min(offset + limit, MOST_HITS) + 50 })).filter(
-      (hit) => !isEcho(hit),
+      (hit) => !isEcho(hit) && !(hit.label in withdrawn),
     );
   const exact = await search(false);
   const hits = exact.length > 0 ? exact : await search(true);

@@ -60,7 +60,8 @@ export async function runCalls(work: Work): Promise<void> {
 }
 
 /** The call ready to judge, or what to tell the model instead. */
-async function parse({ runtime, session, log, signal }: Work, asked: CallBlock): Promise<ParsedCall | string> {
+async function parse(work: Work, asked: CallBlock): Promise<ParsedCall | string> {
+  const { runtime, session, log, signal } = work;
   if (asked.invalid) return asked.invalid;
   const { tools } = session;
   const named = tools.find(({ name }) => name === asked.name);
@@ -84,11 +85,15 @@ async function parse({ runtime, session, log, signal }: Work, asked: CallBlock):
       );
       return `Invalid arguments for ${call.name}, so it did not run. ${problems.join("; ")}`;
     }
-    const effects = absoluteEffects(tool.effects?.(parsed.data, session), log.state.settings.cwd, runtime.view);
+    const effects = absoluteEffects(tool.effects?.(parsed.data, session), directoryOf(work), runtime.view);
     return { call, tool, input: parsed.data, effects };
   } catch (error) {
     return `Invalid arguments for ${call.name}, so it did not run. ${messageOf(error)}`;
   }
+}
+
+function directoryOf(work: Work): string {
+  return work.runtime.directoryOf?.(work.session, openTurn(work).origin) ?? work.log.state.settings.cwd;
 }
 
 async function route(
@@ -122,7 +127,7 @@ async function start(work: Work, { call, tool, input, effects }: ParsedCall): Pr
     signal,
   };
   const contextFor = ({ bounds }: Decision): ToolContext => {
-    const scope = { session, call: call.label, cwd: log.state.settings.cwd, view: runtime.view, origin, signal };
+    const scope = { session, call: call.label, cwd: directoryOf(work), view: runtime.view, origin, signal };
     return { ...scope, ...runtime.ports({ ...scope, bounds }), cap: capOf(tool, runtime.settings) };
   };
   // A call whose preview fails will most likely fail too, and its own error says why.

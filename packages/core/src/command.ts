@@ -7,6 +7,7 @@ import {
   messageOf,
   promptKey,
   type Submission,
+  typedAt,
   UNKNOWN_USAGE,
   type Usage,
 } from "@cambium/protocol";
@@ -45,7 +46,10 @@ export async function runCommand(
     .finally(unlisten)
     .catch((error: unknown): CommandResult => {
       if (hasCode(error, "journal")) throw error;
-      return { ok: false, text: work.signal.aborted ? "Interrupted." : messageOf(error) };
+      return {
+        ok: false,
+        text: work.signal.aborted ? "Interrupted." : worded(work.runtime, submission, messageOf(error)),
+      };
     });
   const { key } = submission;
   await work.log.append([{ ...result, ...(usage && { usage }), type: "command_end", key }], { sync: true });
@@ -58,6 +62,19 @@ export async function runCommand(
   };
   await work.runtime.journal.submit(work.session.info.id, message);
   return { message, director };
+}
+
+/** An error may repeat what was typed, and what looks like a command may be a path. */
+function worded({ commands }: Runtime, { line, origin }: CommandSubmission, error: string): string {
+  const [own, ...args] = line.toLowerCase().split(/[\s"']+/);
+  return typedAt(origin.door, error, (name) => {
+    if (own?.slice(1) === name) return true;
+    try {
+      return !args.includes(`/${name}`) && commands?.(`/${name}`) !== undefined;
+    } catch {
+      return false;
+    }
+  });
 }
 
 async function resultOf(
@@ -80,9 +97,9 @@ async function resultOf(
   });
   // Whoever could approve it has just typed it.
   if (verdict === "deny" || (verdict === "ask" && origin.role !== "admin"))
-    return { ok: false, text: `${name} was refused: ${reason}` };
+    return { ok: false, text: `${typedAt(origin.door, name)} was refused: ${reason}` };
   if (isDryRun(runtime, session) && effects?.some(({ kind }) => kind !== "read" && kind !== "consent"))
-    return { text: `Dry run: ${name} was not run.` };
+    return { text: `Dry run: ${typedAt(origin.door, name)} was not run.` };
   const scope = { session, cwd, view: runtime.view, origin, signal };
   return command.run(args, { ...scope, ...runtime.ports({ ...scope, bounds }) });
 }

@@ -1,4 +1,4 @@
-import { counted, type Ending, hasCode, type TurnEnd, type TurnState } from "@cambium/protocol";
+import { counted, type Ending, hasCode, type TurnEnd, type TurnState, typedAt } from "@cambium/protocol";
 import { SUSPENDED } from "./abort.ts";
 import { runCalls } from "./calls.ts";
 import { requestReply } from "./request.ts";
@@ -59,7 +59,9 @@ function endingOf(
   if (stop === "refusal")
     return { status: "failed", reason: "The model declined to answer. Rephrase the request, or try another model." };
   if (stop === "length" || cutOffs > settings.output_retries) {
-    return incomplete("The reply was cut off by its output budget. Raise that with /max-tokens N, or max_tokens.");
+    return incomplete(
+      typedAt(origin.door, "The reply was cut off by its output budget. Raise that with /max-tokens N, or max_tokens."),
+    );
   }
   const maxTurns = settings.max_turns ?? (stage.director?.capped ? undefined : defaultMaxTurns);
   if (maxTurns !== undefined && steps >= maxTurns) {

@@ -8,6 +8,7 @@ import type {
   Gate,
   Journal,
   Observer,
+  Origin,
   Ports,
   Provider,
   SessionContext,
@@ -29,6 +30,8 @@ export interface Runtime {
   system(session: SessionContext): string | Promise<string>;
   tools(): readonly Tool[];
   ports(scope: CallScope): Ports;
+  /** Where a turn's calls work, if that is not the session's directory. */
+  directoryOf?(session: SessionContext, origin: Origin): string | undefined;
   /** Tools name paths in this view. Their effects reach the gate as the host's paths. */
   view?: FileView | undefined;
   features?: readonly Feature[];

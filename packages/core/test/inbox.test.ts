@@ -196,6 +196,6 @@ describe("commands", () => {
   test("a command that would ask runs for an admin and is refused for anyone else", async () => {
     const { command } = await rig([], { commands, gate: { decide: async () => verdict("ask") } });
     expect((await command("/now")).text).toBe("now");
-    expect(await command("/now", GUEST)).toMatchObject({ ok: false, text: "/now was refused: Because." });
+    expect(await command("/now", GUEST)).toMatchObject({ ok: false, text: "!now was refused: Because." });
   });
 });

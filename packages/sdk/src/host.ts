@@ -30,9 +30,9 @@ export interface Host extends Services {
   open(options?: OpenOptions): Promise<OwnedSession>;
   /** Owns a session and leaves its settings alone. */
   own(session: SessionInfo): Promise<OwnedSession>;
-  /** Whether a command runs at once even during a turn. */
   /** The names in a filter of tools that select nothing here. */
   unmatchedIn(filter: readonly string[]): string[];
+  /** Whether a command runs at once even during a turn. */
   isImmediate(line: string): boolean;
   /** Closes every session that is still open. */
   close(): Promise<void>;
@@ -128,6 +128,7 @@ async function runtimeOf(services: Services): Promise<{ runtime: Runtime; comman
     system: services.instructions.system,
     tools: () => selectTools(features, config.tools).map(adapt),
     ports: (scope) => ({ files: files(scope), exec: runner.exec(scope) }),
+    directoryOf: options.directoryOf,
     view: options.view,
     features,
     commands: commands.resolve,

@@ -70,6 +70,10 @@ export interface HostOptions {
   adapt?(tool: Tool): Tool;
   /** Whether `/help` shows a command to whoever asks. */
   listsCommand?(command: Command, context: CommandContext): boolean;
+  /** Whether a role decides a sender's calls, so that nobody is asked. */
+  goesByRole?(session: SessionContext, origin: Origin): boolean;
+  /** Where a sender's calls work, if that is not the session's directory. */
+  directoryOf?(session: SessionContext, origin: Origin): string | undefined;
   /** In place of the usual check of `/cd`, for a program that then opens the session under that project's settings. */
   checkMove?(directory: string): void;
   /** Wraps the gate. */

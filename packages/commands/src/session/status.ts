@@ -26,7 +26,7 @@ export async function showStatus(
   const model = await session.describeModel().catch(() => undefined);
   const fill = { tokens: promptTokens(session.state), limit: model?.maxInputTokens ?? model?.window ?? null };
   const dryRun = settings.dryRun ?? surroundings.dryRun;
-  const more = surroundings.status(session, origin.door);
+  const more = surroundings.status(session, origin);
   const rows = {
     Session: key === null ? id : `${key} (${id})`,
     Turns: `${turns}${turn ? ", one running" : ""}`,

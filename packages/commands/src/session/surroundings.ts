@@ -1,4 +1,4 @@
-import type { CommandContext, CommandResult, Json, SessionContext } from "@cambium/protocol";
+import type { CommandContext, CommandResult, Json, Origin, SessionContext } from "@cambium/protocol";
 
 export type SettingRow = {
   key: string;
@@ -23,7 +23,7 @@ export interface CommandSurroundings {
   /** The facts that a fresh conversation takes over from the one before it. */
   lastingFacts: readonly string[];
   /** More lines for `/status`, by label. */
-  status(session: SessionContext, door: string): Record<string, string>;
+  status(session: SessionContext, origin: Origin): Record<string, string>;
   settings(): Promise<SettingRow[]>;
   pendingEdits(session: SessionContext): Promise<readonly unknown[]>;
   /** The project's changes against a commit, or `undefined` when there are none. */

@@ -4,6 +4,7 @@ import {
   type CommandResult,
   type Label,
   type SessionContext,
+  typedAt,
 } from "@cambium/protocol";
 import { type MeasuredEdit, measured, report } from "../commit.ts";
 import { gaugeOf, modelOf } from "../gauge.ts";
@@ -19,19 +20,20 @@ const EDIT_NAMES: Record<string, string> = { fold: "fold", summary: "compaction"
 
 export async function context(
   args: string,
-  { session }: CommandContext,
+  { session, origin }: CommandContext,
   { settings }: ContextOptions,
 ): Promise<CommandResult> {
   const [action = "", ...ids] = args
     .toLowerCase()
     .split(/[\s,]+/)
     .filter(Boolean);
-  if ((action === "" || action === "all") && ids.length === 0) return overview(session, settings, action === "all");
+  if ((action === "" || action === "all") && ids.length === 0)
+    return overview(session, settings, action === "all", origin.door);
   if (action === "undo" && ids.length === 0) {
     requireIdle(session);
     const { edit, undone } = await planUndo(session);
     await session.append([edit]);
-    return outcome(`Undid the last ${EDIT_NAMES[undone] ?? "edit"}`, edit);
+    return outcome(`Undid the last ${EDIT_NAMES[undone] ?? "edit"}`, edit, origin.door);
   }
   if (!["pin", "unpin", "drop"].includes(action) || ids.length === 0) throw new CambiumError("failed", USAGE);
 
@@ -59,23 +61,23 @@ export async function context(
   requireIdle(session);
   const edit = measured(session.state, { reason: "user", changes: [{ targets: labels }] });
   await session.append([edit, pinning(others)]);
-  return outcome(`Dropped ${labels.join(", ")}`, edit);
+  return outcome(`Dropped ${labels.join(", ")}`, edit, origin.door);
 }
 
 export async function compact(
   focus: string,
-  { session, signal }: CommandContext,
+  { session, signal, origin }: CommandContext,
   { settings, beforeCompaction }: ContextOptions,
 ): Promise<CommandResult> {
   const gauge = gaugeOf(session.state, await modelOf(session), settings);
   const edit = await planCompaction(session, { gauge, focus, signal, beforeCompaction });
   if (!edit) return { text: "There is nothing to compact yet." };
   await session.append([edit]);
-  return outcome("Compacted the conversation", edit);
+  return outcome("Compacted the conversation", edit, origin.door);
 }
 
-function outcome(what: string, edit: MeasuredEdit): CommandResult {
-  const hint = edit.restore ? "" : " /context undo takes it back.";
+function outcome(what: string, edit: MeasuredEdit, door: string): CommandResult {
+  const hint = edit.restore ? "" : typedAt(door, " /context undo takes it back.");
   return {
     text: report(what, edit) + hint,
     data: { tokens_before: edit.tokens.before, tokens_after: edit.tokens.after },

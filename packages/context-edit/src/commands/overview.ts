@@ -6,6 +6,7 @@ import {
   isJsonObject,
   type SessionContext,
   type SessionState,
+  typedAt,
 } from "@cambium/protocol";
 import { modelOf } from "../gauge.ts";
 import { type Item, itemsOf, TOPICS, titleOf, tokensOf } from "../items.ts";
@@ -34,6 +35,7 @@ export async function overview(
   session: SessionContext,
   settings: ContextSettings,
   all: boolean,
+  door: string,
 ): Promise<CommandResult> {
   const { state } = session;
   const fill = contextFill(state, await modelOf(session), settings);
@@ -57,7 +59,7 @@ export async function overview(
     [
       fill.limit === null
         ? `Context: about ${tokensText(fill.tokens)} tokens. The model's window is unknown; context_window sets it.`
-        : `Context: about ${tokensText(fill.tokens)} of ${tokensText(fill.limit)} tokens (${fill.percent}%).${ADVICE[fill.level]}`,
+        : `Context: about ${tokensText(fill.tokens)} of ${tokensText(fill.limit)} tokens (${fill.percent}%).${typedAt(door, ADVICE[fill.level])}`,
       `Warnings at ${context_warn_pct}%, ${context_high_pct}% and ${context_crit_pct}%; a summary at ${context_compact_pct}%.`,
       describeContextPolicy(session, settings, fill.limit ?? undefined),
       ...(state.messages.length === 0
@@ -75,7 +77,7 @@ export async function overview(
         ({ id, tokens, title, pinned }) => `${size(tokens)}  ${id.padEnd(5)} ${pinned ? "(pinned) " : ""}${title}`,
       ),
     ),
-    ["/context all | pin ID | unpin ID | drop ID | undo"],
+    [typedAt(door, "/context all | pin ID | unpin ID | drop ID | undo")],
   ];
   const text = sections
     .filter((lines) => lines.length > 0)

@@ -2,9 +2,13 @@ import {
   CambiumError,
   type CommandContext,
   type CommandResult,
+  type EntryId,
   type Journal,
   oneLine,
+  type SearchHit,
   type SearchQuery,
+  WITHDRAWN,
+  type Withdrawn,
 } from "@cambium/protocol";
 import { isEcho } from "../recall-run.ts";
 
@@ -24,16 +28,23 @@ export async function search(words: string, { session, origin }: CommandContext)
   return searchConversations(session.journal, { words, ...scope });
 }
 
+async function withdrawnAt(journal: Journal, head: EntryId | null | undefined): Promise<Withdrawn> {
+  let latest: Withdrawn = {};
+  for await (const { kind, data } of head ? journal.branch(head, ["fact"]) : [])
+    if (kind === WITHDRAWN) latest = data as Withdrawn;
+  return latest;
+}
+
 /** Passages of conversations that hold the words, grouped by conversation, the best first. */
 export async function searchConversations(journal: Journal, query: SearchQuery): Promise<Matches> {
   const { limit = HITS, head } = query;
   const found = await journal.search({ ...query, kind: head === undefined ? "main" : undefined, limit: limit * 3 });
-  const sessions = [
-    ...Map.groupBy(
-      found.filter((hit) => !isEcho(hit)),
-      (hit) => hit.session.id,
-    ).values(),
-  ];
+  const sessions: SearchHit[][] = [];
+  for (const some of Map.groupBy(found, (hit) => hit.session.id).values()) {
+    const withdrawn = await withdrawnAt(journal, some[0]?.session.head);
+    const kept = some.filter((hit) => !isEcho(hit) && !(hit.label in withdrawn));
+    if (kept.length > 0) sessions.push(kept);
+  }
   // One long conversation must not crowd out all the others.
   const each = Math.max(HITS_IN_A_SESSION, Math.ceil(limit / Math.max(1, sessions.length)));
   const hits = sessions.flatMap((some) => some.slice(0, each)).slice(0, limit);

@@ -1,4 +1,4 @@
-import { backoff, chatOfKey, type Outbound, type ProviderFailure } from "@cambium/protocol";
+import { backoff, chatOfKey, type Outbound, type ProviderFailure, typedAt } from "@cambium/protocol";
 import type { Courier } from "./courier.ts";
 import type { DispatchOptions, End, Verdict } from "./ports.ts";
 import { finishRow, type Row, updateRow } from "./rows.ts";
@@ -42,9 +42,10 @@ export function createSettlement(options: DispatchOptions, courier: Courier): Se
     const facts = { chat: row.chat, id: row.id, attempts, reason };
     const { disposable, door = "message" } = row.inbound;
     if (dead && options.channel(chatOfKey(row.chat).channel)) {
+      const replay = typedAt(chatOfKey(row.chat).channel, `/dlq replay in-${row.position}`);
       const text = disposable
         ? `The ${door} failed. ${reason}`
-        : `This message could not be answered. ${reason}\nAn admin can try it again with /dlq replay in-${row.position}.`;
+        : `This message could not be answered. ${reason}\nAn admin can try it again with ${replay}.`;
       const about = { chat: chatOfKey(row.chat), ...inReplyTo(row), session: row.session ?? undefined };
       await announce({
         inbound: row.inbound,

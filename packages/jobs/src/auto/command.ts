@@ -1,4 +1,11 @@
-import { CambiumError, type CommandContext, type CommandResult, oneLine, type SessionContext } from "@cambium/protocol";
+import {
+  CambiumError,
+  type CommandContext,
+  type CommandResult,
+  oneLine,
+  type SessionContext,
+  typedAt,
+} from "@cambium/protocol";
 import { abridged, counted } from "../agents/wording.ts";
 import type { AutoOptions } from "./feature.ts";
 import { type AutoRecord, type Request, recordOf, requestOf } from "./request.ts";
@@ -15,7 +22,7 @@ export async function auto(
   const { session, cwd, exec } = context;
   const limits = options.settings.auto;
   const asked = requestOf(args, session);
-  if (asked === "status") return status(recordOf(session), runs.get(session));
+  if (asked === "status") return status(recordOf(session), runs.get(session), context.origin.door);
 
   const { mode, planning, plan, sandboxed } = await options.standing(context);
   if (planning)
@@ -63,9 +70,9 @@ function goalOf({ goal, until }: Request, plan: string | undefined, { state }: S
   return plan ? `${task}, by the approved plan:\n${abridged(plan, MOST_PLAN_CHARS)}` : `${task}.`;
 }
 
-function status(record: AutoRecord | undefined, run: Run | undefined): CommandResult {
+function status(record: AutoRecord | undefined, run: Run | undefined, door: string): CommandResult {
   if (!record) return { text: "Auto is off. It has not run in this conversation.", data: { on: false } };
-  const cut = `Cambium stopped during iteration ${record.iterations}, so the run's outcome is unknown. /auto resume restarts it.`;
+  const cut = `Cambium stopped during iteration ${record.iterations}, so the run's outcome is unknown. ${typedAt(door, "/auto resume")} restarts it.`;
   const goal = oneLine(record.goal ?? "the conversation's task", 200);
   if (run) return { text: `Auto is on. Goal: ${goal}\n${run.progress()}`, data: { on: true, ...record } };
   return { text: `Auto is off. Last goal: ${goal}\n${record.report ?? cut}`, data: { on: false, ...record } };

@@ -1,4 +1,4 @@
-import type { Ending, TurnEnd } from "@cambium/protocol";
+import { type Ending, type TurnEnd, typedAt } from "@cambium/protocol";
 import { counted } from "../agents/wording.ts";
 import type { Stop } from "./request.ts";
 
@@ -24,7 +24,7 @@ export function statusOf({ kind }: Stop): Ending["status"] {
   return kind === "interrupted" ? "cancelled" : "incomplete";
 }
 
-export function reportOf({ stop, iterations, used, changed, tests, partial }: Account): string {
+export function reportOf({ stop, iterations, used, changed, tests, partial }: Account, door: string): string {
   const more = changed.length > MOST_FILES ? ` and ${changed.length - MOST_FILES} more` : "";
   return [
     `Auto ${stop.kind === "done" ? "is done" : "stopped"}. ${stop.reason}`,
@@ -32,6 +32,6 @@ export function reportOf({ stop, iterations, used, changed, tests, partial }: Ac
     `Changed files: ${changed.slice(0, MOST_FILES).join(", ") || "none"}${more}`,
     `Changed test files: ${tests.join(", ") || "none"}`,
     ...(partial ? ["There are no snapshots, so files that commands changed are not listed."] : []),
-    ...(stop.kind === "done" ? [] : ["Auto is off now. /auto resume restarts it."]),
+    ...(stop.kind === "done" ? [] : [typedAt(door, "Auto is off now. /auto resume restarts it.")]),
   ].join("\n");
 }

@@ -155,7 +155,10 @@ export function createRun({ request, goal, mode, context, options, runs }: RunOp
     const changed = changes?.files() ?? [];
     const tests = changed.filter(isTestFile);
     const used = meter?.summary() ?? "no calls";
-    const report = reportOf({ stop: final, iterations, used, changed, tests, partial: changes?.partial() ?? false });
+    const report = reportOf(
+      { stop: final, iterations, used, changed, tests, partial: changes?.partial() ?? false },
+      origin.door,
+    );
     await save({ stop: final, report, changed, tests });
     if (final.kind !== "done") return { status: statusOf(final), reason: report, error: end.error };
     // The terminal has shown the reply as it came, and does not show the turn's text again.

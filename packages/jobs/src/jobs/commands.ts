@@ -1,4 +1,4 @@
-import { type Answer, CambiumError, type CommandResult, isLocal } from "@cambium/protocol";
+import { type Answer, CambiumError, type CommandResult, isLocal, typedAt } from "@cambium/protocol";
 import { parseFlags } from "../agents/flags.ts";
 import { accountOf, answerJob } from "./control.ts";
 import { describeQuestion, jobData, jobLine } from "./describe.ts";
@@ -15,7 +15,7 @@ const START = { switches: ["review", "overnight"], valued: [], usage: "/job star
 export async function listJobs(desk: Desk, asker: Asker): Promise<CommandResult> {
   const jobs = await desk.list(asker);
   const data = await Promise.all(jobs.map(async (job) => jobData(job, await chainOf(asker.session.journal, job))));
-  const none = "This conversation has no jobs. Ask for one, or use /job start TASK.";
+  const none = typedAt(asker.origin.door, "This conversation has no jobs. Ask for one, or use /job start TASK.");
   return { text: jobs.map(jobLine).join("\n") || none, data: { jobs: data } };
 }
 

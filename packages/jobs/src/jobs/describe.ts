@@ -1,4 +1,4 @@
-import { addUsage, counted, type JsonObject, oneLine, type Question, type Usage } from "@cambium/protocol";
+import { addUsage, counted, type JsonObject, oneLine, type Question, typedAt, type Usage } from "@cambium/protocol";
 import type { Job, Review } from "./job.ts";
 
 const VERDICTS: Record<Review["verdict"], string> = {
@@ -46,8 +46,9 @@ function quoted(heading: string, text: string): string[] {
 export function describeJob(job: Job, chain: readonly Job[] = [job], next?: string): string {
   const { id, spec, outcome, review, calls, refused } = job;
   const counts = `${counted(calls, "call")}${refused > 0 ? ` (${refused} refused)` : ""}`;
-  const resumable = next ? `It was continued as job ${next}.` : `To continue it: /job resume ${id}`;
-  const waiting = `If the program that queued it has ended, /job resume ${id} starts it.`;
+  const resume = typedAt(spec.origin.door, `/job resume ${id}`);
+  const resumable = next ? `It was continued as job ${next}.` : `To continue it: ${resume}`;
+  const waiting = `If the program that queued it has ended, ${resume} starts it.`;
   return [
     `Job ${id} is ${stateOf(job)}.${outcome?.reason ? ` ${outcome.reason}` : ""}`,
     `Task: ${oneLine(spec.task, 200)}`,

@@ -2,6 +2,7 @@ import {
   CambiumError,
   type EntryBody,
   inTerminal,
+  type Journal,
   type Label,
   modelKey,
   type Origin,
@@ -60,15 +61,20 @@ export interface Desk extends Intake {
   isWithheld(job: Job, asker: Asker): boolean;
 }
 
+/** The desks of one program share a journal, and so a queue. */
+const queues = new WeakMap<Journal, Promise<unknown>>();
+
 export function openDesk(options: JobsOptions, self: Intake): Desk {
   const { journal, settings, rooms } = options;
   const workers = createWorkers(options);
-  let queue: Promise<unknown> = Promise.resolve();
 
-  /** Parallel calls would otherwise race for the checkout, and for the one continuation. */
+  /** Parallel calls would otherwise race for the checkout, for the last free place, and for the one continuation. */
   function inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const result = queue.then(work);
-    queue = result.catch(() => undefined);
+    const result = (queues.get(journal) ?? Promise.resolve()).then(work);
+    queues.set(
+      journal,
+      result.catch(() => undefined),
+    );
     return result;
   }
 
@@ -89,11 +95,11 @@ export function openDesk(options: JobsOptions, self: Intake): Desk {
       throw new CambiumError("failed", "Dry run: no job was started.");
     const spent = options.budgetOf(session, origin).exhausted();
     if (spent) throw new CambiumError("failed", `No job was started. ${spent}`);
-    if (workers.jobs.length < settings.max_active) return;
-    throw new CambiumError(
-      "failed",
-      `${settings.max_active} jobs are active (jobs.max_active). Wait for one, or cancel it.`,
-    );
+    // A project can lower the limit for its own jobs.
+    const own = { active: workers.jobs.length, limit: settings.max_active };
+    const full = [own, rooms?.load() ?? own].find(({ active, limit }) => active >= limit);
+    if (full)
+      throw new CambiumError("failed", `${full.limit} jobs are active (jobs.max_active). Wait for one, or cancel it.`);
   }
 
   async function doerOf(session: SessionContext): Promise<Pick<JobSpec, "model" | "effort">> {

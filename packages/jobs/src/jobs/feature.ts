@@ -11,6 +11,8 @@ export interface Jobs extends Intake {
   ended(id: string): Promise<void>;
   /** Whether a job of this program is queued or running. */
   readonly active: boolean;
+  /** How many are. */
+  readonly count: number;
   activeIn(session: string): boolean;
   /** Resolves once none is, to the usage of those that ended meanwhile. */
   idle(): Promise<Usage[]>;
@@ -113,6 +115,9 @@ export function createJobs(options: JobsOptions): Jobs {
     resume: async (id, asker) => (await desk()).resume(id, asker),
     get active() {
       return Boolean(loaded?.workers.jobs.length);
+    },
+    get count() {
+      return loaded?.workers.jobs.length ?? 0;
     },
     activeIn: (session) => loaded?.workers.worksFor(session) ?? false,
     idle: async () => loaded?.workers.idle() ?? [],

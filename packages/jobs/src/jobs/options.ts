@@ -20,6 +20,8 @@ export interface Rooms {
   sidebarOf(id: string): string | undefined;
   /** The jobs that run under a conversation's own configuration. */
   intakeOf(session: SessionContext): Intake | undefined;
+  /** The jobs that are queued or running under any of the program's configurations, and how many it allows. */
+  load(): { active: number; limit: number };
   /** The ids of the external jobs that are under way. */
   external(): string[];
   /** Sees a job as it starts, and after each of its entries. It takes the place of the notices. */

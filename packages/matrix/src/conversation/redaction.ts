@@ -3,11 +3,14 @@ import {
   hasCode,
   type Label,
   type Message,
+  passagesOf,
   type RequestMoment,
   type SessionContext,
   type Step,
   textOf,
   type UserMessage,
+  WITHDRAWN,
+  type Withdrawn,
 } from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
 import { chatOf, type Place, placeOf, placeOfKey } from "../place.ts";
@@ -18,7 +21,8 @@ const REMEMBERED = 2000;
 const DELETED_ANSWER = "(This answer was deleted from the room.)";
 
 /**
- * Takes redacted messages out of the prompt, with every quotation of them. A redaction does not say which thread its
+ * Takes redacted messages out of the prompt and out of reach of `recall`, with every quotation of them.
+ * A redaction does not say which thread its
  * target was in, so the room remembers it and each conversation looks for itself.
  */
 export function redactions(rooms: Rooms): RoomPart {
@@ -29,6 +33,8 @@ export function redactions(rooms: Rooms): RoomPart {
   const searched = new WeakMap<SessionContext, { upTo: string | undefined; labels: Set<Label> }>();
   /** How far the redactions had got when a session's summary was last checked. */
   const summarised = new WeakMap<SessionContext, string>();
+  /** How far they had got when a session's journal was last checked, and what its fact then was. */
+  const recorded = new WeakMap<SessionContext, { upTo: string; fact: unknown }>();
   const listed = (key: string): string[] => (client.note(key) as string[] | undefined) ?? [];
   const add = (key: string, item: string): void =>
     client.setNote(key, [...new Set([...listed(key), item])].slice(-REMEMBERED));
@@ -55,6 +61,21 @@ export function redactions(rooms: Rooms): RoomPart {
     return known.labels;
   }
 
+  /** From the journal, since a message that was folded or summarised is no longer in the prompt. */
+  async function record(
+    session: SessionContext,
+    gone: ReadonlySet<string>,
+    answers: ReadonlySet<Label>,
+  ): Promise<void> {
+    const data: Record<string, string> = { ...(session.state.facts[WITHDRAWN] as Withdrawn | undefined) };
+    const before = JSON.stringify(data);
+    for (const label of answers) data[label] = DELETED_ANSWER;
+    for await (const entry of session.history(["input", "note"]))
+      for (const { label, text } of passagesOf(entry))
+        if (tagsIn(text).some((tag) => gone.has(tag))) data[label] = withoutElements(data[label] ?? text, gone);
+    if (JSON.stringify(data) !== before) await session.append([{ type: "fact", kind: WITHDRAWN, data }]);
+  }
+
   /** `moment` is given before a request, when a summary can be written again too. */
   async function sweep(session: SessionContext, moment?: RequestMoment): Promise<void> {
     const place = placeOfKey(session.info.key);
@@ -72,6 +93,12 @@ export function redactions(rooms: Rooms): RoomPart {
     const changes = withdrawal(session.state.messages);
     if (changes.length > 0) await session.append([{ type: "edit", reason: "redaction", changes }]);
     const latest = `${redacted.at(-1)} ${answers.size}`;
+    const last = recorded.get(session);
+    // A rewind takes the fact back.
+    if (changes.length > 0 || last?.upTo !== latest || last.fact !== session.state.facts[WITHDRAWN]) {
+      await record(session, gone, answers);
+      recorded.set(session, { upTo: latest, fact: session.state.facts[WITHDRAWN] });
+    }
     if (!moment || summarised.get(session) === latest) return;
     try {
       await rooms.resummarise(moment, withdrawal);

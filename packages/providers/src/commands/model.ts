@@ -5,6 +5,7 @@ import {
   type CommandResult,
   type ModelRef,
   modelKey,
+  typedAt,
 } from "@cambium/protocol";
 import { formatListing } from "../models/listing-text.ts";
 import { type ModelSelector, sameModel } from "../models/name.ts";
@@ -26,7 +27,7 @@ export function modelCommands(
     owner: string | undefined,
     context: CommandContext,
   ): Promise<CommandResult> {
-    const { session, signal } = context;
+    const { session, signal, origin } = context;
     const model = await select({ flags: { model: name, provider: owner }, saved: session.state.settings.model });
     const local = await provider.confinement(session, signal);
     if (local && !sameModel(local, model)) {
@@ -38,7 +39,7 @@ export function modelCommands(
     await session.append([{ type: "settings", change: { model } }]);
     const doubt =
       name !== undefined && (await isUnlisted(model, signal))
-        ? ` Warning: ${model.provider} does not list that model. If the name is mistyped, /model shows those it has.`
+        ? ` Warning: ${model.provider} does not list that model. If the name is mistyped, ${typedAt(origin.door, "/model")} shows those it has.`
         : "";
     return { text: `Now using ${modelKey(model)}.${doubt}`, data: { provider: model.provider, model: model.model } };
   }
@@ -52,13 +53,14 @@ export function modelCommands(
     return !known && rows.some(({ source }) => source !== "configured");
   }
 
-  async function showMenu({ session, signal }: CommandContext): Promise<CommandResult> {
+  async function showMenu({ session, signal, origin }: CommandContext): Promise<CommandResult> {
     const listing = await provider.list(session.state.settings.model, signal);
     const { models, problem } = listing;
     await session.append([{ type: "fact", kind: MODEL_MENU, data: models.map((row) => [row.model, row.provider]) }]);
     const missing = problem ? [`The catalogue is not available: ${problem}`] : [];
+    const how = typedAt(origin.door, "Switch with /model NUMBER, or /model NAME [PROVIDER].");
     return {
-      text: [formatListing(listing), ...missing, "Switch with /model NUMBER, or /model NAME [PROVIDER]."].join("\n"),
+      text: [formatListing(listing), ...missing, how].join("\n"),
       data: { models },
       choices: models.map((row) => ({
         label: row.source === "catalogue" ? modelKey(row) : `${modelKey(row)} (${row.source})`,

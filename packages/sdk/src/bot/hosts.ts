@@ -31,6 +31,14 @@ interface Loaded {
   heardAt: number;
 }
 
+interface Made {
+  building: Promise<Host>;
+  host?: Host;
+  revision: string | undefined;
+  /** The sessions that are open on it, or about to be. */
+  users: number;
+}
+
 /** Opens chats' sessions, each on the host that its profile calls for. */
 export interface Hosts {
   readonly list: readonly Host[];
@@ -42,7 +50,9 @@ export interface Hosts {
 }
 
 export function createHosts(bot: BotServices, parts: readonly Contribution[], given: HostOptions): Hosts {
-  const made = new Map<string, Promise<Host>>();
+  const made = new Map<string, Made>();
+  const superseded = new Set<Made>();
+  const closing = new Set<Promise<void>>();
   const list: Host[] = [];
   const byChannel = new Map<string, Host>();
   const loaded = new WeakMap<SessionInfo, Loaded>();
@@ -50,13 +60,34 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
   const profileOf = (venue: Venue, directory?: string): Profile =>
     parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile, directory) ?? profile, {});
 
-  function hostFor(channel: string, wanted?: Profile["host"]): Promise<Host> {
+  function hostFor(channel: string, wanted?: Profile["host"]): Made {
     const own = bot.channels.find(({ name }) => name === channel)?.features;
     const name = `${own ? channel : ""}/${wanted?.name ?? ""}`;
-    const host = made.get(name) ?? build(own, wanted);
-    made.set(name, host);
-    host.catch(() => made.delete(name));
-    return host;
+    const known = made.get(name);
+    if (known && known.revision === wanted?.revision) return known;
+    if (known) superseded.add(known);
+    const next: Made = { building: build(own, wanted), revision: wanted?.revision, users: 0 };
+    made.set(name, next);
+    next.building.then(
+      (host) => Object.assign(next, { host }),
+      () => (made.get(name) === next ? made.delete(name) : superseded.delete(next)),
+    );
+    return next;
+  }
+
+  /** An old host would keep its MCP servers running. */
+  function closeSuperseded(): void {
+    for (const old of superseded) {
+      const { host, users } = old;
+      if (!host || users > 0 || jobsOf(host)?.active) continue;
+      superseded.delete(old);
+      list.splice(list.indexOf(host), 1);
+      const done = host
+        .close()
+        .catch((error: unknown) => bot.log.warn({ error: messageOf(error) }, "An outdated host did not close well."))
+        .finally(() => closing.delete(done));
+      closing.add(done);
+    }
   }
 
   async function build(own: HostOptions["features"] = [], profile?: Profile["host"]): Promise<Host> {
@@ -130,56 +161,84 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
     }
   }
 
+  async function openOn(
+    host: Host,
+    venue: Venue,
+    found: SessionInfo | undefined,
+    { cwd, host: wanted }: Profile & { cwd: string },
+  ): Promise<ChatSession> {
+    const { journal } = bot;
+    // Trying for a lock that is held would block every other chat for a moment.
+    if (found && (await journal.owned(found.id)))
+      throw new CambiumError("session_busy", `The session of ${chatKey(venue.chat)} is open elsewhere.`);
+    if (!found?.head || found.cwd === cwd) mkdirSync(cwd, { recursive: true, mode: 0o700 });
+    const fresh = venue.isolated ? { kind: "isolated" } : { key: chatKey(venue.chat) };
+    const info = found ?? (await journal.create({ cwd, ...fresh }));
+    const about: Loaded = { venue, heardAt: 0 };
+    loaded.set(info, about);
+    const session = await host.own(info);
+    about.session = session.context;
+    try {
+      await configure(host, session, cwd);
+      await settleJobs(session.context);
+      for (const part of parts) await part.opened?.(venue, session, host);
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+    const mask = createMask({ env: host.env, secrets: host.secrets });
+    const { follow } = session;
+    return Object.assign(session, {
+      follow: (after: number) => maskFollowed(follow(after), mask),
+      heardAt: () => about.heardAt,
+      hasJobs: () => hasJobs(list, session.id),
+      outdated() {
+        const now = profileOf(venue, session.context.state.settings.cwd).host;
+        return now?.name !== wanted?.name || now?.revision !== wanted?.revision;
+      },
+      async prepare(origin: Origin) {
+        for (const part of parts) await part.beforeInput?.(venue, session, origin);
+      },
+    });
+  }
+
   return {
     list,
     async start() {
-      await hostFor("");
+      await hostFor("").building;
       for (const { name } of bot.channels) {
-        const host = await hostFor(name);
+        const host = await hostFor(name).building;
         byChannel.set(name, host);
         await requireModel(name, host);
       }
     },
     async open(venue, id) {
-      const { journal } = bot;
-      const found = id === null ? undefined : await journal.find(id);
+      const found = id === null ? undefined : await bot.journal.find(id);
       const { cwd = bot.cwd, host: wanted } = profileOf(venue, found?.cwd);
-      const host = await hostFor(venue.chat.channel, wanted);
-      // Trying for a lock that is held would block every other chat for a moment.
-      if (found && (await journal.owned(found.id)))
-        throw new CambiumError("session_busy", `The session of ${chatKey(venue.chat)} is open elsewhere.`);
-      if (!found?.head || found.cwd === cwd) mkdirSync(cwd, { recursive: true, mode: 0o700 });
-      const fresh = venue.isolated ? { kind: "isolated" } : { key: chatKey(venue.chat) };
-      const info = found ?? (await journal.create({ cwd, ...fresh }));
-      const about: Loaded = { venue, heardAt: 0 };
-      loaded.set(info, about);
-      const session = await host.own(info);
-      about.session = session.context;
+      const lease = hostFor(venue.chat.channel, wanted);
+      const release = (): void => {
+        lease.users -= 1;
+        closeSuperseded();
+      };
+      lease.users += 1;
+      closeSuperseded();
       try {
-        await configure(host, session, cwd);
-        await settleJobs(session.context);
-        for (const part of parts) await part.opened?.(venue, session, host);
+        const session = await openOn(await lease.building, venue, found, { cwd, host: wanted });
+        const { close } = session;
+        let closed: Promise<void> | undefined;
+        session.close = (how) => (closed ??= close(how).finally(release));
+        return session;
       } catch (error) {
-        await session.close();
+        release();
         throw error;
       }
-      const mask = createMask({ env: host.env, secrets: host.secrets });
-      const { follow } = session;
-      return Object.assign(session, {
-        follow: (after: number) => maskFollowed(follow(after), mask),
-        heardAt: () => about.heardAt,
-        hasJobs: () => hasJobs(list, session.id),
-        outdated: () => profileOf(venue, session.context.state.settings.cwd).host?.name !== wanted?.name,
-        async prepare(origin: Origin) {
-          for (const part of parts) await part.beforeInput?.(venue, session, origin);
-        },
-      });
     },
     isImmediate: ({ channel }, line) => (byChannel.get(channel) ?? list[0])?.isImmediate(line) ?? false,
     venueOf: (session) => loaded.get(topOf(session).info)?.venue,
     async close() {
-      await Promise.allSettled(made.values());
-      await Promise.all(list.map((host) => host.close()));
+      await Promise.allSettled([...made.values(), ...superseded].map(({ building }) => building));
+      superseded.clear();
+      await Promise.all([...closing, ...list.map((host) => host.close())]);
     },
   };
 }

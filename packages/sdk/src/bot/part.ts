@@ -54,6 +54,8 @@ export type OwnOptions = Omit<HostOptions, "journal" | "homeJournal" | "budgetOf
 export interface HostProfile {
   /** Chats whose hosts have the same name share one, so name it after what is in it and not after the chat. */
   name: string;
+  /** When this changes, a new host takes over the chats, and the old one is closed once they have left. */
+  revision?: string;
   /** Replaces whole top-level keys: `reasoning_effort`, `tools`, `context_edit`… */
   config?: Partial<Config>;
   options?: OwnOptions;

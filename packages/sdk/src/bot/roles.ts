@@ -16,6 +16,7 @@ import {
   type Command,
   type CommandContext,
   chatKey,
+  type Origin,
   type Role,
   resolvePath,
   type SessionContext,
@@ -52,6 +53,12 @@ export const rolesPart: BotPart = (bot) => {
     return role === "admin" ? bot.cwd : folderOf(bot, chat);
   }
 
+  /** A room's session stays in its operators' directory, since moving it would change their prompt and settings. */
+  function guestFolder(session: SessionContext, { role }: Origin): string | undefined {
+    const chat = chatOf(session);
+    return chat?.channel === SUPERVISED_CHANNEL && role !== "admin" ? folderOf(bot, chat) : undefined;
+  }
+
   const chats = chatFeature({
     ...{ settings, db, store, chatOf, post: queue.post },
     channels: () => bot.channels.map(({ name }) => name),
@@ -82,7 +89,13 @@ export const rolesPart: BotPart = (bot) => {
 
   const keySource = searchService({ settings, env })?.keySource;
   return {
-    options: () => ({ guests: true, adapt: isolation.adapt, listsCommand: mayUse }),
+    options: () => ({
+      guests: true,
+      adapt: isolation.adapt,
+      listsCommand: mayUse,
+      goesByRole: (session, origin) => standingOf(origin, chatOf(session)) !== "operator",
+      directoryOf: guestFolder,
+    }),
     role: (chat, inbound) => inbound.role ?? store.roleOf(chat),
     profile: ({ chat }, profile) => ({ ...profile, cwd: directoryOf(chat, store.roleOf(chat)) ?? profile.cwd }),
     async beforeInput({ chat }, session, { role }) {

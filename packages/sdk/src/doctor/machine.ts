@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { type Finding, failureOf } from "@cambium/commands";
 import { projectFolders } from "@cambium/config";
-import { shellWord } from "@cambium/protocol";
+import { shellWord, typedAt } from "@cambium/protocol";
 import { journalFile } from "../journal-file.ts";
 import { journalOf } from "../services.ts";
 import type { Patient } from "./patient.ts";
@@ -27,7 +27,7 @@ export async function checkConfiguration({ services: { config }, broken }: Patie
   return [...findings, { status: "warn", text, fix: 'Run "cambium trust" to review it.' }];
 }
 
-export async function checkGit({ services: { env }, venue: { cwd } }: Patient): Promise<Finding> {
+export async function checkGit({ services: { env }, venue: { cwd, door } }: Patient): Promise<Finding> {
   // From the root, and with no relative folder to search, so that no program of the project's can be the one that runs.
   const PATH = (env.PATH ?? "")
     .split(":")
@@ -39,7 +39,7 @@ export async function checkGit({ services: { env }, venue: { cwd } }: Patient): 
   if (!found)
     return {
       status: "warn",
-      text: "git was not found. /diff, /review, snapshots and the git tools need it.",
+      text: typedAt(door, "git was not found. /diff, /review, snapshots and the git tools need it."),
       fix: "Install git and put it on PATH.",
     };
   const version = found.stdout.trim();
@@ -48,7 +48,7 @@ export async function checkGit({ services: { env }, venue: { cwd } }: Patient): 
   return {
     status: "warn",
     text: `${version}, but ${cwd} is in no repository.`,
-    fix: 'Run "git init" to use /diff, /review and the git tools.',
+    fix: typedAt(door, 'Run "git init" to use /diff, /review and the git tools.'),
   };
 }
 

@@ -1,5 +1,5 @@
 import { type Finding, failureOf } from "@cambium/commands";
-import { type ModelRef, modelKey, promptTokens } from "@cambium/protocol";
+import { type ModelRef, modelKey, promptTokens, typedAt } from "@cambium/protocol";
 import { createProvider } from "@cambium/providers";
 import type { Patient } from "./patient.ts";
 
@@ -85,7 +85,7 @@ export async function checkContext(patient: Patient): Promise<Finding | []> {
   const used = venue.session && promptTokens(venue.session.state);
   const text = `A prompt may take ${limit.toLocaleString("en")} tokens${used ? `, and takes about ${used.toLocaleString("en")}` : ""}.`;
   if (used && used >= limit * NEARLY_FULL)
-    return { status: "warn", text, fix: "Make room with /compact, or start afresh with /clear." };
+    return { status: "warn", text, fix: typedAt(venue.door, "Make room with /compact, or start afresh with /clear.") };
   if (limit < SMALL_WINDOW)
     return {
       status: "warn",

@@ -23,10 +23,10 @@ export function commandsOf(services: Services, features: readonly Feature[]): Co
     dryRun: config.values.dry_run,
     // Clearing the conversation must not loosen a mode that was chosen in it.
     lastingFacts: [EXPLORER, APPROVAL_MODE],
-    status(session, door) {
-      const { mode, planning } = policy.status(session, door);
+    status(session, origin) {
+      const { mode, planning } = policy.status(session, origin.door);
       return {
-        "Approval mode": mode,
+        "Approval mode": mode !== "deny" && options.goesByRole?.(session, origin) ? `by role (${origin.role})` : mode,
         "Plan mode": planning ? "on" : "off",
         "Context policy": describeContextPolicy(session, config.values),
       };

@@ -13,6 +13,14 @@ const SHELL = { allow_shell: true, isolation: { enabled: false } };
 const skill = (name: string, more = ""): string =>
   `---\nname: ${name}\ndescription: About ${name}\n${more}---\nDo ${name}.`;
 
+test("status says that a role decides, unless the mode refuses everything", async () => {
+  const { say } = await rig();
+  expect(await say("ann", "/status")).toMatch(/Approval mode +by role \(normal\)/);
+  expect(await say("boss", "/status")).toMatch(/Approval mode +by role \(admin\)/);
+  const denying = await rig({ config: { approval_mode: "deny" } });
+  expect(await denying.say("boss", "/status")).toMatch(/Approval mode +deny/);
+});
+
 describe("files", () => {
   test("a normal chat has its own folder and nothing else, and an admin the workspace", async () => {
     const { call, pathIn, scratch } = await rig({ files: { "plans.txt": "the plans" } });

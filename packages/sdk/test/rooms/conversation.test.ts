@@ -52,6 +52,25 @@ test("a reply carries what it quotes, and a redaction takes both out of the prom
   expect(server.refusals).toEqual([]);
 });
 
+test("neither recall nor search finds a redacted message, even one that had already left the prompt", async () => {
+  const room = rig.room([ANN, GUS]);
+  const dropped = await room.say(GUS, "the safe opens with 9315");
+  const present = await room.say(GUS, "the gate opens with 9316");
+  await room.say(GUS, "the shed opens with a push");
+  await room.ask(ANN, "hello", MENTION);
+  const label = /(n\d+): the safe/.exec(await room.ask(ANN, "!search safe opens"))?.[1];
+  expect(await room.ask(ANN, `!context drop ${label}`)).toContain("Dropped");
+  for (const redacts of [dropped, present])
+    await homeserver.arrive({ roomId: room.id, sender: GUS, type: "m.room.redaction", content: {}, redacts });
+  await rig.restart();
+
+  const recalled = await room.ask(ANN, order(["recall", { id: label }], ["recall", { query: "opens" }]), MENTION);
+  expect(recalled).toMatch(/A message was deleted.*the shed opens/s);
+  const found = await room.ask(ANN, "!search opens");
+  expect(found).toContain("the shed opens");
+  expect(prompt() + found).not.toMatch(/with 931\d/);
+});
+
 test("a message that is redacted while it waits its turn never runs", async () => {
   const room = rig.room([ANN]);
   await room.say(ANN, "hang");
@@ -193,12 +212,44 @@ test("a guest's turn reaches neither the project nor what an operator's turn rea
   await room.ask(ANN, `!cd ${scratch.project}`);
   expect(await room.ask(ANN, order(["read_file", { path: "sum.js" }]), MENTION)).toContain("a - b");
   const tries = order(
-    ["read_file", { path: "sum.js" }],
+    ["read_file", { path: scratch.path("sum.js") }],
     ["recall", { id: "r1" }],
     ["bash", { command: "cat sum.js" }],
     ["delegate", { task: "x" }],
   );
   expect((await room.ask(GUS, tries, MENTION)).match(/\[r\d\] Refused/g)).toHaveLength(4);
+});
+
+test("a guest's relative paths start in the guests' folder, and an operator's stay in the project", async () => {
+  const room = rig.room([ANN, GUS]);
+  await room.ask(ANN, `!cd ${scratch.project}`);
+  await room.ask(GUS, order(["write_file", { path: "sum.js", content: "a guest's own" }]), MENTION);
+  const read = order(["read_file", { path: "sum.js" }]);
+  expect(await room.ask(GUS, read, MENTION)).toContain("a guest's own");
+  expect(await room.ask(GUS, order(["grep_files", { pattern: "own|a - b" }]), MENTION)).not.toContain("a - b");
+  expect(await room.ask(GUS, order(["list_files", { path: ".." }]), MENTION)).toContain("Refused");
+  expect(await room.ask(GUS, order(["write_file", { path: "AGENTS.md", content: "x" }]), MENTION)).toContain(
+    "protected",
+  );
+  expect(await room.ask(ANN, read, MENTION)).toContain("a - b");
+  expect(server.requests.at(-1)?.extendsPrevious).toBe(true);
+});
+
+test("Cambium names commands with !, and leaves diffs, quotations, paths and the model's words alone", async () => {
+  const room = rig.room([ANN]);
+  expect(await room.ask(ANN, "!stauts")).toBe("There is no command !stauts. Did you mean !status?");
+  expect(await room.ask(ANN, "!help !undo")).toMatch(/^!undo .*the next !undo/s);
+  expect(await room.ask(ANN, "!undo")).toContain("!rewind also");
+  expect(await room.ask(ANN, "!jobs")).toContain("!job start");
+  expect(await room.ask(ANN, "!plan maybe")).toContain("Usage: !plan");
+  expect(await room.ask(ANN, "!context drop /undo")).toBe("/undo is not in the context. !context all shows what is.");
+  expect(await room.ask(ANN, "say: try /undo now")).toBe("try /undo now");
+  expect(await room.ask(ANN, "!rewind")).toMatch(/try \/undo now\n!rewind TURN/);
+  await room.ask(ANN, `!cd ${scratch.project}`);
+  const before = scratch.read("sum.js");
+  scratch.write("sum.js", `${before}// see /undo\n`);
+  expect(await room.ask(ANN, "!diff")).toContain("+// see /undo");
+  scratch.write("sum.js", before);
 });
 
 test("stop ends a request at once, with typing shown until then", async () => {

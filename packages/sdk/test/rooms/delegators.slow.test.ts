@@ -158,9 +158,14 @@ test("a sidebar does not move another bot's job that has yet to be taken up afte
 });
 
 test("a name in a delegator's tools that selects nothing is warned of at the start", async () => {
-  const entry = { bot: HELPER, tools: ["read_fiel", "fs.read", "git", "mcp__s__env"] };
-  const { rig } = await setUp(entry);
-  expect(rig.warnings).toMatchObject([{ facts: { bot: HELPER, names: ["read_fiel"] } }]);
+  const entry = {
+    bot: HELPER,
+    tools: ["read_fiel", "fs.read", "git", "mcp__s__env", "mcp__s__evn", "mcp__z__env", "mcp__down__env"],
+  };
+  const mcp_servers = { s: stdioServer({ tools: ["env"] }), down: { command: "false" } };
+  const { rig } = await setUp(entry, { mcp_servers });
+  const { facts } = await waitFor(() => rig.warnings.find(({ message }) => message.includes("matrix.delegators")));
+  expect(facts).toEqual({ bot: HELPER, names: ["read_fiel", "mcp__s__evn", "mcp__z__env"] });
 });
 
 test("a request expires by the homeserver's clock, whatever this machine's says", async () => {

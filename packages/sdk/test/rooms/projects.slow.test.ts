@@ -1,4 +1,5 @@
 import { homeDirs, loadConfig, trustProject } from "@cambium/config";
+import { waitFor } from "@cambium/testkit";
 import { afterAll, expect, test } from "vitest";
 import { settings } from "../../src/settings.ts";
 import { ANN, inThread, type Room, startRig } from "./rig.ts";
@@ -59,13 +60,39 @@ test("what a project loosens waits for trust, which the room is told, and then h
   const dirs = homeDirs(env);
   const { project: judged } = await loadConfig(settings, { cwd: loose, env, dirs });
   if (judged) trustProject(dirs, judged);
-  await rig.restart();
   expect(await room.ask(ANN, write)).toContain("Created");
   await room.ask(ANN, `!cd ${open}`);
   await room.say(ANN, write);
   await room.say(ANN, `deny ${await room.request(2)}`);
   await rig.settled();
   expect(scratch.exists("open/new.txt")).toBe(false);
+});
+
+test("a change to a project's configuration holds from the next message, and leaves no host behind", async () => {
+  const room = await roomIn(project("changing", { max_turns: 9 }));
+  expect(await room.ask(ANN, readSecret)).toContain("the secret of changing");
+  const hosts = rig.bot.services.hosts.length;
+  project("changing", { denied_paths: ["secret.txt"] });
+  expect(await room.ask(ANN, readSecret)).toContain("denied_paths");
+
+  project("changing", "{ oops");
+  expect(await room.ask(ANN, "hello")).toMatch(/changing\/\.cambium\/config\.json.*!dlq replay/s);
+  project("changing", { max_turns: 9 });
+  expect(await room.ask(ANN, readSecret)).toContain("the secret of changing");
+  await waitFor(() => rig.bot.services.hosts.length === hosts);
+});
+
+test("jobs.max_active counts the jobs of all projects together", async () => {
+  await using own = await startRig(() => ({ jobs: { max_active: 1 } }));
+  const rooms = [];
+  for (const name of ["one", "two"]) {
+    own.scratch.write(`${name}/.cambium/config.json`, "{}");
+    const room = own.room([ANN]);
+    await room.ask(ANN, `!cd ${own.scratch.path(name)}`);
+    rooms.push(room);
+  }
+  const answers = await Promise.all(rooms.map((room) => room.ask(ANN, "!job start hang")));
+  expect(answers.filter((answer) => answer.includes("jobs.max_active"))).toHaveLength(1);
 });
 
 test("a configuration file that was named by a relative path is not looked for in the project", async () => {

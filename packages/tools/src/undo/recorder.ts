@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type AllowedCall, type EntryId, messageOf, type SessionContext, topOf } from "@cambium/protocol";
+import { type AllowedCall, type EntryId, messageOf, type SessionContext, topOf, typedAt } from "@cambium/protocol";
 import { realPath } from "../files/paths.ts";
 import type { UndoOptions } from "./feature.ts";
 import { type CaptureOptions, capture } from "./store/capture.ts";
@@ -111,17 +111,19 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
 
   /** A snapshot that fails costs a notice, never the turn. */
   async function tryTake(ledger: Ledger, site: Site, reach?: Reach): Promise<Taken | undefined> {
+    const door = site.session.state.turn?.origin.door;
     const tell = (text: string): void => {
       if (!ledger.told.has(text)) site.session.emit({ type: "notice", level: "warning", text });
       ledger.told.add(text);
     };
     try {
       const taken = await take(site, reach);
-      if (taken.snapshot.partial) tell(PARTIAL_NOTICE);
+      if (taken.snapshot.partial) tell(typedAt(door, PARTIAL_NOTICE));
       return taken;
     } catch (error) {
       site.signal?.throwIfAborted();
-      tell(`No snapshot was taken (${messageOf(error)}), so /rewind cannot restore files. /undo still works.`);
+      const upshot = typedAt(door, "so /rewind cannot restore files. /undo still works.");
+      tell(`No snapshot was taken (${messageOf(error)}), ${upshot}`);
       return undefined;
     }
   }

@@ -1,4 +1,4 @@
-import { CambiumError, type CommandContext, type CommandResult, counted } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, counted, typedAt } from "@cambium/protocol";
 import { readArguments } from "./arguments.ts";
 import { carriedTo, type Lasting } from "./lasting.ts";
 import type { Recorder } from "./recorder.ts";
@@ -35,7 +35,7 @@ export async function rewind(
   if (word === undefined && values.yes) throw new CambiumError("config", `Name a turn. Usage: ${USAGE}`);
   const [turns, timeline] = [await turnsOf(context.session), await readTimeline(context.session)];
   const chosen = (values.files && "files") || (values.conversation && "conversation") || undefined;
-  if (word === undefined) return listTurns(turns, timeline, args);
+  if (word === undefined) return listTurns(turns, timeline, args, context.origin.door);
 
   const { scope, ...target } = word === "undo" ? lastRewind(timeline) : startOf(turns, word);
   const request = { context, recorder, timeline, ...target, scope: chosen ?? scope, force: values.force ?? false };
@@ -57,7 +57,7 @@ function lastRewind(timeline: Timeline): Target {
   return { word: "undo", moment: last.left, scope: last.scope };
 }
 
-function listTurns(turns: readonly Turn[], timeline: Timeline, flags: string): CommandResult {
+function listTurns(turns: readonly Turn[], timeline: Timeline, flags: string, door: string): CommandResult {
   const shown = turns.slice(-MOST_TURNS_LISTED);
   const label = ({ number, prompt }: Turn): string =>
     `${String(number).padStart(String(turns.length).length)}  ${excerpt(prompt)}`;
@@ -66,8 +66,10 @@ function listTurns(turns: readonly Turn[], timeline: Timeline, flags: string): C
   const lines = [
     ...(turns.length > shown.length ? [`(${counted(turns.length - shown.length, "earlier turn")} not shown)`] : []),
     ...shown.map(label),
-    turns.length > 0 ? "/rewind TURN shows what returning to its start would change." : "There are no turns to rewind.",
-    ...(undoable ? ["/rewind undo takes back the last rewind."] : []),
+    turns.length > 0
+      ? typedAt(door, "/rewind TURN shows what returning to its start would change.")
+      : "There are no turns to rewind.",
+    ...(undoable ? [typedAt(door, "/rewind undo takes back the last rewind.")] : []),
   ];
   return {
     text: lines.join("\n"),
@@ -87,7 +89,7 @@ function withoutFiles(request: Request, problem: string): CommandResult {
   const line = `${lineFor(request, "conversation", false)} --yes`;
   return {
     ok: false,
-    text: `The files cannot be restored: ${problem}. Nothing was changed. "${line}" rewinds the conversation alone.`,
+    text: `The files cannot be restored: ${problem}. Nothing was changed. "${typedAt(request.context.origin.door, line)}" rewinds the conversation alone.`,
     choices: [{ label: "Rewind the conversation only", line }],
   };
 }
@@ -103,7 +105,8 @@ function elsewhereLine(request: Request, { elsewhere }: FileOutlook, applied: bo
   const stay = `Changes in ${someOf(elsewhere)} stay.`;
   if (!request.turn) return [stay];
   const first = request.scope === "files" ? "" : applied ? "/rewind undo, then " : "first ";
-  return [`${stay} To revert them, ${first}/cd there and ${lineFor(request, "files", false)}.`];
+  const how = `To revert them, ${first}/cd there and ${lineFor(request, "files", false)}.`;
+  return [`${stay} ${typedAt(request.context.origin.door, how)}`];
 }
 
 async function preview(
@@ -127,8 +130,8 @@ async function preview(
     `This would rewind ${subjectOf(request)}.`,
     ...(dropped > 0 ? [`${counted(dropped, "turn")} would leave the conversation.`] : []),
     ...(plan?.changes.size ? changeLines(plan) : ["No file would change."]),
-    ...(outlook ? [...caveats(outlook), ...elsewhereLine(request, outlook, false)] : []),
-    `Nothing has changed yet. To go ahead: ${confirm}${keeps ? " (add --force to revert your changes too)" : ""}`,
+    ...(outlook ? [...caveats(outlook, context.origin.door), ...elsewhereLine(request, outlook, false)] : []),
+    `Nothing has changed yet. To go ahead: ${typedAt(context.origin.door, confirm)}${keeps ? " (add --force to revert your changes too)" : ""}`,
   ];
   const diff = plan && (await previewDiff(plan, context.files));
   return {
@@ -162,9 +165,9 @@ async function apply(
     `Rewound ${subjectOf(request)}.`,
     ...(plan?.changes.size ? changeLines(plan, failures) : ["No file was changed."]),
     ...(failed.length > 0 ? [`Could not be restored: ${someOf(failed)}.`] : []),
-    ...(outlook ? [...caveats(outlook), ...elsewhereLine(request, outlook, true)] : []),
+    ...(outlook ? [...caveats(outlook, context.origin.door), ...elsewhereLine(request, outlook, true)] : []),
     ...(carried?.notices ?? []),
-    ...(scope !== "files" || plan?.changes.size ? ["/rewind undo takes this back."] : []),
+    ...(scope !== "files" || plan?.changes.size ? [typedAt(context.origin.door, "/rewind undo takes this back.")] : []),
   ];
   // The prompt lets a door put the turn's message back in its editor.
   const data = { applied: true, scope, ...(turn && { prompt: turn.prompt }), ...fileData(plan, failures) };

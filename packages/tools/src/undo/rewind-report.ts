@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { counted, type Files, type JsonObject, oneLine } from "@cambium/protocol";
+import { counted, type Files, type JsonObject, oneLine, typedAt } from "@cambium/protocol";
 import type { Plan } from "./plan.ts";
 import type { FileOutlook } from "./rewind-files.ts";
 import { type GitPath, toText } from "./store/git.ts";
@@ -48,7 +48,7 @@ export function someOf(names: readonly string[]): string {
 }
 
 /** All that a rewind of the files leaves as it is. */
-export function caveats({ plan, gaps, beyond }: FileOutlook): string[] {
+export function caveats({ plan, gaps, beyond }: FileOutlook, door: string): string[] {
   const named = (paths: readonly GitPath[] = []): string => someOf(plan ? paths.map((path) => nameOf(plan, path)) : []);
   const large = plan?.now.snapshot.skipped ?? [];
   const lines = [
@@ -61,7 +61,7 @@ export function caveats({ plan, gaps, beyond }: FileOutlook): string[] {
     plan?.partial && "This directory is too large to snapshot whole: only tracked and touched files are covered.",
     gaps && "A turn since then has no snapshot, so its changes stay.",
     "Ignored files, files outside the project and git's own history are not covered.",
-    beyond.length && `So these keep their edits, which /undo can revert: ${someOf(beyond)}.`,
+    beyond.length && `So these keep their edits, which ${typedAt(door, "/undo")} can revert: ${someOf(beyond)}.`,
   ];
   return lines.filter((line) => typeof line === "string");
 }

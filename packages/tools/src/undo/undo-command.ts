@@ -1,6 +1,6 @@
 import { rmdir, unlink } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { CambiumError, type CommandContext, type CommandResult, counted } from "@cambium/protocol";
+import { CambiumError, type CommandContext, type CommandResult, counted, typedAt } from "@cambium/protocol";
 import { writeBytes } from "../files/atomic-write.ts";
 import { parseDocument } from "../files/document.ts";
 import { explained } from "../files/failure.ts";
@@ -24,10 +24,11 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
   const { force, skip } = readArguments(args, { options, most: 0, usage: USAGE }).values;
   if (force && skip) throw new CambiumError("config", `Choose one of --force and --skip. Usage: ${USAGE}`);
   const { session, cwd, origin } = context;
+  const typed = (words: string): string => typedAt(origin.door, words);
   const timeline = await readTimeline(session);
   const edits = standingEdits(timeline);
   const found = await lastEffective(edits);
-  if (!found) return { text: "There is no file edit to undo. /rewind also reverts what commands changed." };
+  if (!found) return { text: typed("There is no file edit to undo. /rewind also reverts what commands changed.") };
 
   const { entry, present, position } = found;
   const edit = entry.data;
@@ -44,7 +45,7 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
     return { text: `Left ${name} as it is. ${left}`, data: { path: edit.path, remaining: position } };
   }
   if (present.kind === "other") {
-    const text = `${name} is no longer the file that was edited, so it was left alone. /undo --skip passes over it.`;
+    const text = `${name} is no longer the file that was edited, so it was left alone. ${typed("/undo --skip")} passes over it.`;
     return { ok: false, text, choices: [SKIP] };
   }
 
@@ -54,7 +55,7 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
   if (later && later !== "ours" && !force) {
     const text =
       `${name} has been ${present.kind === "missing" ? "deleted" : "changed"} since the edit, so it was left alone. ` +
-      "/undo --force reverts it anyway, and /undo --skip passes over this edit.";
+      typed("/undo --force reverts it anyway, and /undo --skip passes over this edit.");
     return { ok: false, text, display, choices: [SKIP, FORCE] };
   }
   const recoverable = later === "ours" || later === "theirs";
@@ -70,7 +71,7 @@ export async function undo(args: string, context: CommandContext, recorder: Reco
   const done = before ? `Reverted the last edit of ${name}` : `Removed ${name}, which the edit created`;
   const changes = later === "ours" ? "What the agent's commands later did to it" : "What was changed in it since";
   return {
-    text: `${done}. ${recoverable ? `${changes} went too; /rewind undo takes this back. ` : ""}${left}`,
+    text: `${done}. ${recoverable ? `${changes} went too; ${typed("/rewind undo")} takes this back. ` : ""}${left}`,
     display,
     data: { path: edit.path, remaining: position },
   };

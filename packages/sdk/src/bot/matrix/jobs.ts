@@ -12,10 +12,11 @@ type Listener = (job: Job, entry?: Entry) => Promise<void>;
 
 /** Joins the channel and the jobs: what each needs of the other. */
 export function roomJobs(
-  { journal, queue, config, log }: BotServices,
+  bot: BotServices,
   host: (session: SessionContext) => Host,
   channel: () => MatrixChannel,
 ): { ledger: JobLedger; rooms: HostOptions["jobs"]; external: ExternalJobs; listen(listener: Listener): void } {
+  const { journal, queue, config, log } = bot;
   const { matrix } = config.values;
   const listeners: Listener[] = [];
   const listen = (listener: Listener): void => void listeners.push(listener);
@@ -64,6 +65,10 @@ export function roomJobs(
         return queue.withSession(chatOf(place), async (found) => found);
       },
       sidebarOf: (id) => sidebarOf(channel().rooms(), id),
+      load: () => ({
+        active: bot.hosts.reduce((sum, each) => sum + (jobsOf(each)?.count ?? 0), 0),
+        limit: config.values.jobs.max_active,
+      }),
       external: () => external.active.map(({ id }) => id),
       observe,
     },

@@ -6,7 +6,10 @@ import { createMask } from "@cambium/policy/masking";
 import type { SessionContext } from "@cambium/protocol";
 import type { Host } from "../../host.ts";
 import { jobsOf, standingOf } from "../../wiring/jobs.ts";
+import { mcpOf } from "../../wiring/mcp.ts";
 import type { BotServices } from "../part.ts";
+
+const MCP_PATIENCE_MS = 60_000;
 
 /** Delegation between bots, as `matrix.delegates` and `matrix.delegators` allow it. */
 export function roomPeers(
@@ -27,10 +30,15 @@ export function roomPeers(
 }
 
 /** Only a warning: the job gets less than was meant, and a project may have tools that the bot's own folder lacks. */
-export function checkDelegators({ config, hosts, log }: BotServices): void {
-  for (const { bot, tools = [] } of delegatorsOf(config.values.matrix)) {
-    // An MCP server names its tools only once it runs.
-    const names = hosts[0]?.unmatchedIn(tools).filter((name) => !name.startsWith("mcp__")) ?? [];
+export async function checkDelegators({ config, hosts: [host], log }: BotServices): Promise<void> {
+  const delegators = delegatorsOf(config.values.matrix);
+  if (!host) return;
+  // An MCP server names its tools only once it runs. Of one that does not, nothing can be said.
+  const asks = delegators.some(({ tools }) => tools?.some((name) => name.startsWith("mcp__")));
+  const servers = (asks && (await mcpOf(host)?.status(MCP_PATIENCE_MS))?.servers) || [];
+  const silent = servers.filter(({ tools }) => tools.length === 0).map(({ name }) => `mcp__${name}__`);
+  for (const { bot, tools = [] } of delegators) {
+    const names = host.unmatchedIn(tools).filter((name) => !silent.some((prefix) => name.startsWith(prefix)));
     if (names.length > 0)
       log.warn({ bot, names }, "These names in matrix.delegators are neither tools nor groups, and allow nothing.");
   }

@@ -1,4 +1,4 @@
-import { projectRoot, trustWarnings } from "@cambium/config";
+import { projectRoot, projectStamp, trustWarnings } from "@cambium/config";
 import { MATRIX } from "@cambium/matrix";
 import { checkMove } from "../../moving.ts";
 import type { Surroundings } from "../../surroundings.ts";
@@ -24,8 +24,8 @@ export function projectWarnings(bot: BotServices, { config }: Pick<Surroundings,
 }
 
 /**
- * The host for rooms that work in a project, or with `undefined` for those that need none of their own. A host reads
- * its configuration once, so one project's restrictions and trust never reach another.
+ * The host for rooms that work in a project, or with `undefined` for those that need none of their own. A host keeps
+ * to one configuration, so one project's restrictions and trust never reach another, and a change needs a new host.
  */
 export function roomHost(bot: BotServices, usual: OwnOptions, root: string | undefined): HostProfile {
   function under(config: Surroundings["config"]): Omit<HostProfile, "name"> {
@@ -43,6 +43,7 @@ export function roomHost(bot: BotServices, usual: OwnOptions, root: string | und
   if (root === undefined) return { name: MATRIX, ...under(bot.config) };
   return {
     name: `${MATRIX} ${root}`,
+    revision: projectStamp(bot.dirs, root),
     async load() {
       const base = await projectConfig(bot, root);
       return { base, ...under(base) };

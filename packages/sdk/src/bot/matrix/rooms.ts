@@ -3,7 +3,7 @@ import { parseCommandLine } from "@cambium/commands";
 import { resummarise } from "@cambium/context-edit";
 import { brief, createMatrixChannel, MATRIX, type MatrixClient, openMatrixClient, placeOf } from "@cambium/matrix";
 import { createMask, maskItem } from "@cambium/policy/masking";
-import { CambiumError, type Log, type SessionContext, topOf } from "@cambium/protocol";
+import { CambiumError, type Log, messageOf, type SessionContext, topOf } from "@cambium/protocol";
 import { checkImage } from "@cambium/tools";
 import type { Host } from "../../host.ts";
 import type { BotServices, Contribution } from "../part.ts";
@@ -67,7 +67,11 @@ export function roomsPart(
 
   return {
     channels: [channel],
-    start: () => checkDelegators(bot),
+    // The rooms do not wait for an MCP server to answer.
+    start: () =>
+      void checkDelegators(bot).catch((error: unknown) =>
+        bot.log.warn({ error: messageOf(error) }, "matrix.delegators could not be checked."),
+      ),
     async drain() {
       await consultations.close();
       await jobs.external.close();
