@@ -30,6 +30,8 @@ async function assemble(staging: string): Promise<void> {
   renameSync(join(staging, "node_modules"), join(folder, "node_modules"));
   // It records where each package came from on this machine.
   rmSync(join(folder, "node_modules/.package-lock.json"), { force: true });
+  // A quarter of the whole, and only for compiling addons.
+  rmSync(join(folder, "node_modules", nodePackage(), "include"), { recursive: true, force: true });
   for (const file of ["LICENSE", "README.md"]) cpSync(join(folder, "node_modules/cambium", file), join(folder, file));
   for (const program of ["cambium", "cambium-bot"]) {
     writeFileSync(join(folder, "bin", windows ? `${program}.cmd` : program), launcher(program), { mode: 0o755 });
@@ -37,8 +39,10 @@ async function assemble(staging: string): Promise<void> {
   // An archive often ends up where its users cannot write, and its Node is known, so it brings its bytecode.
   const node = join(folder, "node_modules", nodePackage(), "bin", windows ? "node.exe" : "node");
   execFileSync(node, [join(folder, "node_modules/cambium/dist/precompile.js")], { env: {}, stdio: "inherit" });
+  // Unpacked by root, the files would belong to whoever has the builder's user id there.
+  const owner = process.platform === "darwin" ? ["--uid=0", "--gid=0"] : ["--owner=0", "--group=0"];
   // Git's tar, which may come first on the PATH, writes no zip.
-  const tar = windows ? [join(process.env.SystemRoot ?? "", "System32", "tar.exe"), "-acf"] : ["tar", "-czf"];
+  const tar = windows ? [join(process.env.SystemRoot ?? "", "System32", "tar.exe"), "-acf"] : ["tar", ...owner, "-czf"];
   await command([...tar, archive, name], staging);
 }
 

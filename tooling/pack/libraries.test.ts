@@ -100,14 +100,14 @@ test("every module of every library loads, also those that are loaded lazily", a
 });
 
 test.each(LIBRARIES)("under Node 20, $name says that it needs Node 24", async (library) => {
-  expect(library.engines).toEqual({ node: ">=24" });
+  expect(library.engines).toEqual({ node: ">=24.14" });
   const script = `for (const entry of process.argv.slice(1)) {
     await import(entry).then(() => console.log("loaded"), (error) => console.log(entry, error.message));
   }`;
   const args = ["--input-type=module", "--eval", script, ...entriesOf(library)];
   const { stdout } = await consumer.run(OLD_NODE, args, { cwd: folderOf(aloneName(library)) });
   const [main, ...others] = stdout.trim().split("\n");
-  expect(main).toContain("Cambium's libraries need Node 24 or newer, and this is Node 20.");
+  expect(main).toContain("Cambium's libraries need Node 24.14 or newer, and this is Node 20.");
   // An entry point that stands on nothing else has no reason to refuse.
   expect(others.filter((line) => !/^loaded$|need Node 24/.test(line))).toEqual([]);
 });

@@ -88,7 +88,7 @@ test("the tarball alone gives both programs under Node 20, which say what they n
   scratch.write(join(prefix, "lib/node_modules/node/bin/node"), "");
   expect(await start()).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/^cambium: Node 24 or newer is needed and this is v20\..*\n$/),
+    stderr: expect.stringMatching(/^cambium: Node 24\.14 or newer is needed and this is v20\..*\n$/),
   });
 });
 

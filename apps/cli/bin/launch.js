@@ -2,13 +2,22 @@
 const { existsSync } = require("node:fs");
 
 /**
+ * Early releases of Node 24 ignore a proxy, misread Windows-1252 and cannot remove a link to a folder.
+ * @param {string} version
+ */
+function isTooOld(version) {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return major < 24 || (major === 24 && minor < 14);
+}
+
+/**
  * Starts one of the bundled programs. Nothing is loaded before the version check: the SQLite binding crashes Node 20
  * outright.
  * @param {string} name
  */
 function launch(name) {
   const entry = `${__dirname}/../dist/${name}.js`;
-  if (Number.parseInt(process.versions.node, 10) < 24) {
+  if (isTooOld(process.versions.node)) {
     void import("./relaunch.mjs").then(({ relaunch }) => relaunch(name));
   } else if (existsSync(entry)) {
     require(entry);
@@ -18,4 +27,4 @@ function launch(name) {
   }
 }
 
-module.exports = { launch };
+module.exports = { isTooOld, launch };

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isTooOld } from "./launch.js";
 
 /**
  * Runs a program again under the Node that was installed with it, and ends as it ends.
@@ -14,7 +15,7 @@ export function relaunch(name) {
   const node = bundledNode();
   if (!node) {
     console.error(
-      `${name}: Node 24 or newer is needed and this is ${process.version}. Upgrade Node, reinstall with optional dependencies, or start it with npm from a clone.`,
+      `${name}: Node 24.14 or newer is needed and this is ${process.version}. Upgrade Node, reinstall with optional dependencies, or start it with npm from a clone.`,
     );
     process.exit(2);
   }
@@ -26,7 +27,7 @@ export function relaunch(name) {
     process.on(signal, () => child.kill(signal));
   }
   child.on("error", (error) => {
-    console.error(`${name}: Could not start ${node}: ${error.message}. Upgrade Node to 24 or newer.`);
+    console.error(`${name}: Could not start ${node}: ${error.message}. Upgrade Node to 24.14 or newer.`);
     process.exit(1);
   });
   child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));
@@ -43,7 +44,7 @@ function bundledNode() {
     try {
       const manifest = require.resolve(`${name}/package.json`);
       const node = join(dirname(manifest), "bin", process.platform === "win32" ? "node.exe" : "node");
-      if (Number.parseInt(require(manifest).version, 10) >= 24 && existsSync(node)) return node;
+      if (!isTooOld(require(manifest).version) && existsSync(node)) return node;
     } catch {
       // It is not installed.
     }

@@ -75,6 +75,21 @@ test("--version loads nothing of a session", async () => {
   expect(builtins).not.toMatch(/crypto|child_process/);
 });
 
+test.each([
+  ["24.13.0", 2],
+  ["24.14.0", 1],
+  ["26.0.0", 1],
+])("under Node %s a start takes %i processes", async (version, processes) => {
+  const { scratch, run } = await stage([]);
+  const disguise = `console.log("started");
+    if (!process.send) Object.defineProperty(process.versions, "node", { value: "${version}" });`;
+  scratch.write("disguise.cjs", disguise);
+
+  const { stdout } = await run(["--version"], { env: { NODE_OPTIONS: "--require ./disguise.cjs" } });
+
+  expect(stdout).toMatch(new RegExp(`^(started\\n){${processes}}cambium `));
+});
+
 test("every chunk runs in strict mode, as its sources do", () => {
   const chunks = globSync(join(APP, "dist/*-????????.js"));
 
