@@ -61,14 +61,14 @@ test("the monitor approves a call, and passes another to an operator, whose encr
 
 test("a guest's turn has a folder of its own, and nothing of the project", async () => {
   const room = await projectRoom([gus]);
-  const tries = order(["read_file", { path: "sum.js" }], touch("by-guest"), ["delegate", { task: "x" }]);
+  const tries = order(["read_file", { path: scratch.path("sum.js") }], touch("by-guest"), ["delegate", { task: "x" }]);
   const { body } = await room.ask(tries, toBot, gus);
   expect(body.match(/\] Refused/g)).toHaveLength(3);
   expect(scratch.exists("by-guest")).toBe(false);
 
   const path = join(`${/own folder, (\S+)\.$/m.exec(body)?.[1]}`, "notes.txt");
   expect((await room.ask(order(["write_file", { path, content: "mine" }]), toBot, gus)).body).toContain("Created");
-  expect((await room.ask(order(["read_file", { path }]), toBot, gus)).body).toContain("mine");
+  expect((await room.ask(order(["read_file", { path: "notes.txt" }]), toBot, gus)).body).toContain("mine");
 });
 
 test("a room takes on its project's own configuration", async () => {

@@ -6,6 +6,7 @@ export const NO_ROOMS: Rooms = {
   find: () => Promise.reject(),
   sidebarOf: () => undefined,
   intakeOf: () => undefined,
+  load: () => ({ active: 0, limit: Infinity }),
   external: () => [],
   observe: async () => {},
 };

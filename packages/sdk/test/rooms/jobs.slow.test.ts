@@ -109,7 +109,7 @@ test("a restart takes up a queued job, whose request waits overnight if asked to
   await room.ask(ANN, "take your time");
   await room.ask(ANN, "!status");
   await room.say(ANN, `approve ${id}`);
-  await room.waitForPost(new RegExp(`^Job ${queued} is incomplete.*/job resume`, "s"));
+  await room.waitForPost(new RegExp(`^Job ${queued} is incomplete.*!job resume`, "s"));
   expect(scratch.exists("night.txt")).toBe(true);
 
   const next = /as job (\S+)\./.exec(await room.ask(ANN, `!job resume ${queued}`))?.[1];

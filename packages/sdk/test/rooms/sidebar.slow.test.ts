@@ -75,7 +75,7 @@ test("a moved job that stopped at a limit is resumed from the sidebar, in its ow
   const job = await start(order(write("limit.txt")));
   await shared.ask(ANN, "!sidebar");
   await own.say(ANN, `approve ${await own.request()}`);
-  await own.waitForPost(new RegExp(`^Job ${job} is incomplete.*/job resume`, "s"));
+  await own.waitForPost(new RegExp(`^Job ${job} is incomplete.*!job resume`, "s"));
   const before = shared.posts().length;
   const next = /as job (\S+)\./.exec(await own.ask(ANN, `!job resume ${job}`))?.[1];
   await own.waitForPost(new RegExp(`^Job ${next} is done`));
