@@ -97,6 +97,8 @@ export function startPty(argv: readonly string[], { cwd, env, columns = 80, rows
       return existsSync(join(notes, "pid")) && note("pid") !== "";
     },
     get pid() {
+      // An empty note would read as 0, which to `kill` means the whole process group.
+      if (!pty.started) throw new Error("The program has not started yet.");
       return Number(note("pid"));
     },
     text: () => linesFrom(0),

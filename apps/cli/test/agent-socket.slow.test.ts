@@ -142,6 +142,16 @@ describe.runIf(hasBubblewrap())("a started agent", () => {
     expect((await bystander.kill("SIGUSR2")).signal).toBe("SIGUSR2");
   });
 
+  test("forgets a crashed run's pid as soon as it starts again, even if that start fails", async () => {
+    const { sh, control, scratch, root } = await agentStage();
+    const bystander = scratch.start("sleep", ["100"]);
+    writeFileSync(join(root, "agent/coder.d/pid"), `${bystander.pid}\n`);
+    writeFileSync(join(root, "agent/coder.d/status"), "ready\n");
+    writeFileSync(join(root, "agent/coder.d/model"), "no/such/model\n");
+    expect(await sh("ctx agent start coder 2>&1 || echo refused")).toContain("refused");
+    expect([control("coder", "status"), control("coder", "pid")]).toEqual(["dead", ""]);
+  });
+
   test("is watched and typed to through agent.sh, and runs once as a file", async () => {
     const { server, sh, start, scratch, sessionDir } = await agentStage();
     expect(await sh("agent.sh --help; ctx agent start coder")).toContain("--attach");

@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
-import { startProgram, waitFor } from "@cambium/testkit";
+import { hasBubblewrap, startProgram, waitFor } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
+import { invocation } from "../src/shell/invocation.ts";
 import { FAMILY, OPEN, openShell, pidsIn, running } from "./shell-fixture.ts";
 
 const UNTIL_GO = "until [ -e go ]; do sleep 0.02; done";
@@ -84,6 +86,36 @@ describe("the whole process tree ends", () => {
     await waitFor(() => readdirSync(join(project, "tmp")).length === 0);
     expect(running(pids)).toEqual([]);
     expect(existsSync(join(project, "place"))).toBe(false);
+  });
+});
+
+describe("an owner that is killed while it writes", () => {
+  // In a PID namespace of its own, since a failure would end every process in sight.
+  test.runIf(hasBubblewrap()).each(["", "\n", "_"])("leaves a watchdog that heard %j to end nothing", (heard) => {
+    const script = `
+      import { spawn } from "node:child_process";
+      import { once } from "node:events";
+      import { Socket } from "node:net";
+      import { startWatchdog } from ${JSON.stringify(import.meta.resolve("../src/shell/watchdog.ts"))};
+      const bystander = spawn("sleep", ["300"], { env: { _: "bystander", PATH: process.env.PATH } });
+      const ended = once(bystander, "exit");
+      const { write } = Socket.prototype;
+      Socket.prototype.write = function () { return write.call(this, ${JSON.stringify(heard)}); };
+      const watchdog = startWatchdog("_TAG=");
+      Socket.prototype.write = write;
+      await watchdog.release();
+      bystander.kill("SIGUSR2");
+      console.log((await ended)[1]);`;
+    const apart = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+    const node = [process.execPath, "--input-type=module", "-e", script];
+    expect(spawnSync("bwrap", [...apart, ...node], { encoding: "utf8" }).stdout).toBe("SIGUSR2\n");
+  });
+
+  test("leaves no part of a long command to run", () => {
+    const { argv, env, input = "" } = invocation("bash", `echo begun; : ${"x".repeat(40_000)}; echo ended`, undefined);
+    const given = (text: string): string =>
+      spawnSync(argv[0], argv.slice(1), { env: { ...process.env, ...env }, input: text, encoding: "utf8" }).stdout;
+    expect([input.slice(0, 20_000), input.slice(0, -1), input].map(given)).toEqual(["", "", "begun\nended\n"]);
   });
 });
 

@@ -8,15 +8,17 @@ function report(message: StartReport): Promise<unknown> {
 const ending = Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((signal) => once(process, signal)));
 
 async function serve(): Promise<void> {
-  const [[order], { lockAgent }, { runAgent }, { readSurroundings }, { trustWarnings }] = await Promise.all([
-    once(process, "message") as Promise<[StartOrder]>,
-    import("./process.ts"),
-    import("./run.ts"),
-    import("../surroundings.ts"),
-    import("@cambium/config"),
-  ]);
+  const [[order], { forgetCrashedRun, lockAgent }, { runAgent }, { readSurroundings }, { trustWarnings }] =
+    await Promise.all([
+      once(process, "message") as Promise<[StartOrder]>,
+      import("./process.ts"),
+      import("./run.ts"),
+      import("../surroundings.ts"),
+      import("@cambium/config"),
+    ]);
   const release = lockAgent(process.env, order.agent);
   if (release) {
+    forgetCrashedRun(process.env, order.agent);
     const surroundings = await readSurroundings({ home: true });
     // The directory that it was started in may be deleted or unmounted while it runs.
     process.chdir("/");

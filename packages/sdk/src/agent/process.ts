@@ -61,6 +61,12 @@ export function lockAgent(env: Environment, agent: string): (() => void) | undef
   return fileLocks(folder)(`agent-${digest.slice(0, 20)}`);
 }
 
+/** For whoever has just taken the lock. A crashed run's pid may be a stranger's by now, which `stop` must not signal. */
+export function forgetCrashedRun(env: Environment, agent: string): void {
+  const paths = requireAgent(findTree(env, homeDirs(env).data), agent);
+  if (readValue(join(paths.controls, "pid"))) writeState(paths, "dead");
+}
+
 /** Starts an agent's process, or has the one that runs open the session. Resolves once it serves. */
 export async function startAgent(env: Environment, order: StartOrder): Promise<Started> {
   const paths = requireAgent(findTree(env, homeDirs(env).data), order.agent);
@@ -114,7 +120,7 @@ async function endProcess(env: Environment, agent: string, paths: AgentPaths): P
   const began = Date.now();
   for (let waited = 0; waited < PATIENCE_MS; waited = Date.now() - began) {
     if (pid === undefined) {
-      // One that is still starting has the lock, while the `pid` file is still an earlier run's.
+      // One that has only just taken the lock has yet to clear an earlier run's `pid` file.
       pid =
         (await pidOf(paths, { op: "ping" }, 1000)) ?? (waited > STOP_GRACE_MS / 2 ? readState(paths).pid : undefined);
       if (pid !== undefined) signal(pid, "SIGTERM");

@@ -5,10 +5,11 @@ import type { Socket } from "node:net";
  * Collects what it is told until its input ends, which it also does when Cambium is killed, and then ends those
  * process trees. A group alone would miss the children of `setsid`, `timeout` and `set -m`, so a process also
  * belongs when its environment holds the tag, or when its parent or its session's leader belongs.
+ * Cambium can be killed before it has sent the tag, and an empty one would match every process of the user.
  */
 const SCRIPT = `
 trap '' HUP INT TERM
-read -r tag
+read -r tag && [ -n "$tag" ] || exit
 groups=' ' found= scratch= places=
 while read -r change value; do
   case $change in
