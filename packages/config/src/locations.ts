@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { resolvePath } from "@cambium/protocol";
+import { homeOf, resolvePath } from "@cambium/protocol";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -18,7 +17,7 @@ export function homeDirs(env: Environment): Dirs {
   }
   // The XDG specification says to ignore a relative path.
   const base = (value: string | undefined, fallback: string): string =>
-    value && isAbsolute(value) ? value : join(env.HOME || homedir(), fallback);
+    value && isAbsolute(value) ? value : join(homeOf(env), fallback);
   return {
     config: join(base(env.XDG_CONFIG_HOME, ".config"), "cambium"),
     data: join(base(env.XDG_DATA_HOME, ".local/share"), "cambium"),

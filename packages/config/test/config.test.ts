@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { tmpdir, userInfo } from "node:os";
 import { dirname, join } from "node:path";
-import { onlyLower, setting, settingGroup } from "@cambium/protocol";
-import { beforeEach, describe, expect, test } from "vitest";
+import { onlyLower, resolvePath, setting, settingGroup } from "@cambium/protocol";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { parseConfig } from "../src/file.ts";
 import { homeDirs, loadConfig, revokeTrust, trustProject } from "../src/index.ts";
@@ -125,6 +125,13 @@ describe("the cascade", () => {
       data: "/h/.local/share/cambium",
     });
     expect(homeDirs({ HOME: "/h", CAMBIUM_HOME: "/x" })).toEqual({ config: "/x", data: "/x" });
+  });
+
+  test("an empty HOME counts as none, so that no project's folder is taken for the user's", () => {
+    vi.stubEnv("HOME", "");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(homeDirs({ HOME: "", CAMBIUM_HOME: "" }).config).toBe(join(userInfo().homedir, ".config/cambium"));
+    expect(resolvePath("/project", "~/a")).toBe(join(userInfo().homedir, "a"));
   });
 });
 

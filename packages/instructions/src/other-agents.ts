@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@cambium/protocol";
+import { homeOf, messageOf } from "@cambium/protocol";
 import { statOf } from "./paths.ts";
 import type { Owner, Reader, Source } from "./reader.ts";
 
@@ -13,7 +12,7 @@ const CLAUDE_NAME_LENGTH = 200;
 
 /** Where other agents keep the user's files. */
 export function agentHomes(env: Environment): { home: string; claude: string; codex: string; cursor: string } {
-  const home = env.HOME || homedir();
+  const home = homeOf(env);
   return {
     home,
     claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),

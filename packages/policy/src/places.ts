@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { type FileView, isWithin } from "@cambium/protocol";
+import { type FileView, homeOf, isWithin } from "@cambium/protocol";
 import { credentialLocations, isCredentialAnywhere, isOwnSecret } from "./credentials.ts";
 import type { PolicyOptions } from "./options.ts";
 import { expandHome, type PathPattern, pathPattern, realPath } from "./paths.ts";
@@ -69,7 +68,7 @@ export function isProtected(root: string, path: string): boolean {
 
 export function placesOf(cwd: string, options: PolicyOptions): Places {
   const { settings, env, dirs, addDirs = [], secretFiles = [], anchors = [], allowedFrom = cwd, twin } = options;
-  const home = env.HOME || homedir();
+  const home = homeOf(env);
   const project = realPath(cwd);
   const real = (path: string): string => realPath(resolve(project, expandHome(path, home)));
   const patterns = new Map<string, PathPattern>();

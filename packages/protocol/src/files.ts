@@ -1,4 +1,4 @@
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { resolve, sep } from "node:path";
 
 export interface FileChange {
@@ -37,9 +37,14 @@ export interface Files {
   update(path: string, change: ByteChange, options?: UpdateOptions): Promise<FileChange>;
 }
 
+/** The user's home. Node takes an empty `HOME` at its word, which would put the user's own files in the project. */
+export function homeOf(env: Readonly<Record<string, string | undefined>> = {}): string {
+  return env.HOME || homedir() || userInfo().homedir;
+}
+
 /** How every part of Cambium reads a path, so that the gate judges the same file that a tool then opens. */
 export function resolvePath(cwd: string, path: string): string {
-  return resolve(cwd, /^~($|[/\\])/.test(path) ? homedir() + path.slice(1) : path);
+  return resolve(cwd, /^~($|[/\\])/.test(path) ? homeOf() + path.slice(1) : path);
 }
 
 /** Whether `path` is `root` or lies below it, by whole names. Both are absolute and normalised; no link is followed. */

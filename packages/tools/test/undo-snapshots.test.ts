@@ -152,6 +152,14 @@ describe("snapshots", () => {
     await rig.close();
     expect([readdirSync(rig.path("../tmp")), readdirSync(rig.cambiumHome)]).toEqual([[], []]);
   });
+
+  it("do not go to the working directory when TMPDIR is empty", async () => {
+    const rig = await createRig({ git: false, dataDir: null, env: { TMPDIR: "" } });
+    await rig.turn("change", "touch a.txt");
+    expect(readdirSync(".").filter((name) => name.startsWith("cambium-undo-"))).toEqual([]);
+    await rig.command("/rewind 1 --yes");
+    expect([rig.exists("a.txt"), rig.notices]).toEqual([false, []]);
+  });
 });
 
 describe("cleaning up", () => {

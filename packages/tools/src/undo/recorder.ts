@@ -74,7 +74,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
 
   function home(): StoreHome {
     if (dataDir !== undefined) return { dataDir, env };
-    temporary ??= mkdtempSync(join(env.TMPDIR ?? tmpdir(), "cambium-undo-"));
+    temporary ??= mkdtempSync(join(env.TMPDIR || tmpdir(), "cambium-undo-"));
     return { dataDir: temporary, env };
   }
 

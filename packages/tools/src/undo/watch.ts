@@ -20,7 +20,7 @@ export interface ProjectWatch {
 }
 
 export function watchProject({ settings, dataDir, env }: UndoOptions, session: SessionContext): ProjectWatch {
-  const home = { dataDir: dataDir ?? mkdtempSync(join(env.TMPDIR ?? tmpdir(), "cambium-watch-")), env };
+  const home = { dataDir: dataDir ?? mkdtempSync(join(env.TMPDIR || tmpdir(), "cambium-watch-")), env };
   let first: Snapshot | undefined;
   return {
     async look(written, signal) {

@@ -1,5 +1,4 @@
-import { homedir } from "node:os";
-import { type ContextFill, modelKey, type SessionState } from "@cambium/protocol";
+import { type ContextFill, homeOf, modelKey, type SessionState } from "@cambium/protocol";
 import { printableLine } from "../../printable-line.ts";
 import { clip, counted, paragraph, widthOf } from "../text/cells.ts";
 import { bold, cyan, dim, green, magenta, type Paint, red, yellow } from "../text/style.ts";
@@ -25,7 +24,7 @@ export function duration(ms: number): string {
 }
 
 function shortPath(path: string): string {
-  const home = homedir();
+  const home = homeOf();
   return `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
