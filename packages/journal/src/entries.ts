@@ -1,6 +1,7 @@
 import {
   type AppendOptions,
   CambiumError,
+  type Content,
   type Cursor,
   type Entry,
   type EntryBody,
@@ -10,6 +11,8 @@ import {
   type Label,
   passagesOf,
   randomId,
+  WITHDRAWN,
+  type Withdrawn,
   wordsOf,
 } from "@cambium/protocol";
 import type { Database } from "./database.ts";
@@ -25,6 +28,10 @@ interface Row extends EntryMeta {
 
 function toEntry({ body, ...meta }: Row): Entry {
   return Object.assign(JSON.parse(body), meta);
+}
+
+function titleOf(content: readonly Content[]): string {
+  return wordsOf(content).trim().slice(0, TITLE_LENGTH).replace(/\s+/g, " ").toWellFormed();
 }
 
 /** Runs inside a transaction. The entries come back as a replay will read them, not as they were passed in. */
@@ -56,8 +63,9 @@ export function appendEntries(
     }
     if (body.type === "turn_start") turns += 1;
     if (body.type === "settings") cwd = body.change.cwd ?? cwd;
-    if (body.type === "input")
-      title ||= wordsOf(body.content).trim().slice(0, TITLE_LENGTH).replace(/\s+/g, " ").toWellFormed();
+    if (body.type === "input") title ||= titleOf(body.content);
+    const leftOfFirst = body.type === "fact" && body.kind === WITHDRAWN && (body.data as Withdrawn | null)?.u1;
+    if (leftOfFirst) title = titleOf([{ type: "text", text: leftOfFirst }]);
     head = row.id;
     entries.push(toEntry({ ...row, cursor }));
   }

@@ -94,7 +94,7 @@ export function redactions(rooms: Rooms): RoomPart {
     if (changes.length > 0) await session.append([{ type: "edit", reason: "redaction", changes }]);
     const latest = `${redacted.at(-1)} ${answers.size}`;
     const last = recorded.get(session);
-    // A rewind takes the fact back.
+    // A rewind leads to another line of the journal.
     if (changes.length > 0 || last?.upTo !== latest || last.fact !== session.state.facts[WITHDRAWN]) {
       await record(session, gone, answers);
       recorded.set(session, { upTo: latest, fact: session.state.facts[WITHDRAWN] });
@@ -125,6 +125,10 @@ export function redactions(rooms: Rooms): RoomPart {
     async opened(_place, session) {
       open.add(session);
       await sweep(session);
+    },
+    async observe(_place, { type }, session) {
+      // A command can bring back an earlier summary, as a rewind does.
+      if (type === "command_end") summarised.delete(session);
     },
     beforeRequest: sweep,
     closed: (session) => void open.delete(session),

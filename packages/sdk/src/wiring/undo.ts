@@ -1,6 +1,6 @@
 import { EXPLORER } from "@cambium/jobs/agents";
 import { APPROVAL_MODE, PERSONAL_DATA, PLAN_MODE, SESSION_GRANTS } from "@cambium/policy";
-import { type Feature, isJsonObject } from "@cambium/protocol";
+import { type Feature, isJsonObject, WITHDRAWN } from "@cambium/protocol";
 import { type Lasting, undoFeature, undoSettings } from "@cambium/tools/undo";
 import type { Services } from "../services.ts";
 
@@ -14,6 +14,7 @@ const LASTING: readonly Lasting[] = [
   { kind: APPROVAL_MODE },
   { kind: SESSION_GRANTS },
   { kind: EXPLORER },
+  { kind: WITHDRAWN },
 ];
 
 export function features({ config, dirs, env }: Services): Feature[] {

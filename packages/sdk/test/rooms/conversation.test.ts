@@ -71,6 +71,18 @@ test("neither recall nor search finds a redacted message, even one that had alre
   expect(prompt() + found).not.toMatch(/with 931\d/);
 });
 
+test("no command posts a redacted message again, as a turn or as a title, nor after a rewind", async () => {
+  const room = rig.room([ANN]);
+  const redacts = await room.say(ANN, "hello with 9317");
+  await rig.settled();
+  await room.ask(ANN, "say: second");
+  await homeserver.arrive({ roomId: room.id, sender: ANN, type: "m.room.redaction", content: {}, redacts });
+  await rig.settled();
+  for (const line of ["!rewind", "!rewind 1", "!sessions", "!search second", "!rewind 2 --yes", "!rewind"])
+    expect.soft(await room.ask(ANN, line), line).not.toContain("with 9317");
+  expect(await room.ask(ANN, "!search 9317")).not.toMatch(/u1:/);
+});
+
 test("a message that is redacted while it waits its turn never runs", async () => {
   const room = rig.room([ANN]);
   await room.say(ANN, "hang");
@@ -115,6 +127,13 @@ test("a summary that holds a redacted message is written again without it, once"
   await room.ask(ANN, "say: later", MENTION);
   expect(summaries()).toBe(before + 1);
   expect(server.refusals).toEqual([]);
+
+  // This brings back the summary as it first was.
+  const turn = /(\d+) +say: before/.exec(await room.ask(ANN, "!rewind"))?.[1];
+  expect(await room.ask(ANN, `!rewind ${turn} --yes`)).toContain("Rewound");
+  await room.ask(ANN, "say: again", MENTION);
+  expect(prompt()).toMatch(/A summary of.*gate is green.*roof is red/s);
+  expect(prompt()).not.toContain("4711");
 });
 
 test("an answer of the bot's that is redacted leaves the prompt too", async () => {

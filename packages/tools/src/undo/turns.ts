@@ -1,4 +1,4 @@
-import { CambiumError, type Entry, type SessionContext, wordsOf } from "@cambium/protocol";
+import { CambiumError, type Entry, type SessionContext, WITHDRAWN, type Withdrawn, wordsOf } from "@cambium/protocol";
 import type { Moment } from "./timeline.ts";
 
 export interface Turn {
@@ -10,12 +10,15 @@ export interface Turn {
 
 export async function turnsOf(session: SessionContext): Promise<Turn[]> {
   const turns: Turn[] = [];
+  const withdrawn = (session.state.facts[WITHDRAWN] ?? {}) as Withdrawn;
   let start: Entry | undefined;
   for await (const entry of session.history(["turn_start", "input"])) {
     if (entry.type === "input" && start?.parent) {
       const number = turns.length + 1;
       const moment = { name: `the start of turn ${number}`, entry: start.parent, cursor: start.cursor, at: start.at };
-      turns.push({ number, prompt: wordsOf(entry.content), start: moment });
+      const left = withdrawn[entry.label];
+      const prompt = wordsOf(left === undefined ? entry.content : [{ type: "text", text: left }]);
+      turns.push({ number, prompt, start: moment });
     }
     start = entry.type === "turn_start" ? entry : undefined;
   }
