@@ -30,6 +30,12 @@ test("flags end where the prose begins", () => {
   ]);
 });
 
+test("switches after the text are refused, however many, and never dropped in silence", () => {
+  const grammar = { switches: ["review", "overnight"], valued: [], usage: "" };
+  for (const args of ["fix it --review", "fix it --overnight --review"])
+    expect(() => parseFlags(args, grammar)).toThrow("Put --review before the text");
+});
+
 test("test files are known by the conventions of several languages", () => {
   const tests = "a.test.ts src/a.spec.js a_test.go test_a.py conftest.py tests/data.json ATest.java a_spec.rb test.js";
   expect(tests.split(" ").filter((path) => !isTestFile(path))).toEqual([]);
