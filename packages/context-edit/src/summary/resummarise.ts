@@ -19,7 +19,13 @@ export async function resummarise(
   const standing = new Set((await standingEdits(session)).map(({ id }) => id));
   const [covered, withdrawn] = [new Set<Label>(), new Set<Label>()];
   let view: readonly Message[] = [];
-  for await (const entry of session.history(["input", "note", "reply", "result", "edit"])) {
+  let leftOut: readonly Label[] = [];
+  for await (const entry of session.history(["input", "note", "reply", "result", "edit", "fact"])) {
+    if (entry.type === "fact") {
+      // It follows its edit, and holds only until that is undone.
+      if (entry.kind === LEFT_OUT && entry.parent && standing.has(entry.parent)) leftOut = entry.data as Label[];
+      continue;
+    }
     if (entry.type === "edit" && !standing.has(entry.id)) continue;
     const summarises = entry.type === "edit" && entry.reason === "summary";
     if (summarises) for (const label of targetsOf(withdrawal(view))) withdrawn.add(label);
@@ -27,7 +33,6 @@ export async function resummarise(
     if (summarises && withdrawn.size > 0) for (const label of targetsOf(entry.changes)) covered.add(label);
     else view = extendView(view, entry);
   }
-  const leftOut = (session.state.facts[LEFT_OUT] ?? []) as Label[];
   if (withdrawn.values().every((label) => leftOut.includes(label))) return;
 
   const cleaned = applyEdit(view, { type: "edit", reason: "redaction", changes: withdrawal(view) });

@@ -22,8 +22,7 @@ const DELETED_ANSWER = "(This answer was deleted from the room.)";
 
 /**
  * Takes redacted messages out of the prompt and out of reach of `recall`, with every quotation of them.
- * A redaction does not say which thread its
- * target was in, so the room remembers it and each conversation looks for itself.
+ * A redaction does not say which thread its target was in, so the room remembers it and each conversation looks.
  */
 export function redactions(rooms: Rooms): RoomPart {
   const { client, host } = rooms;

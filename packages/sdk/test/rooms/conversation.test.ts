@@ -128,7 +128,12 @@ test("a summary that holds a redacted message is written again without it, once"
   expect(summaries()).toBe(before + 1);
   expect(server.refusals).toEqual([]);
 
-  // This brings back the summary as it first was.
+  // Each of these brings back the summary as it first was.
+  expect(await room.ask(ANN, "!context undo")).toContain("Undid the last compaction");
+  await room.ask(ANN, "say: once more", MENTION);
+  expect(prompt()).toMatch(/A summary of.*gate is green.*roof is red/s);
+  expect(prompt()).not.toContain("4711");
+
   const turn = /(\d+) +say: before/.exec(await room.ask(ANN, "!rewind"))?.[1];
   expect(await room.ask(ANN, `!rewind ${turn} --yes`)).toContain("Rewound");
   await room.ask(ANN, "say: again", MENTION);

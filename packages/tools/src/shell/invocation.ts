@@ -28,10 +28,6 @@ const UNATTENDED = {
 /** Linux allows one variable 128 KB and Windows 32,767 characters; a longer command goes through stdin. */
 const MAX_VARIABLE_CHARS = 30_000;
 
-/** Ends a command on stdin. Cambium can be killed while it writes, and half a command can do harm that the whole does not. */
-const END_OF_COMMAND = "\x04";
-const READ_COMMAND = `__command=$(cat); exec </dev/null; [[ $__command == *$'\\4' ]] || exit 1; __command=\${__command%?}`;
-
 /** Asking the shell about itself afterwards costs a fork, so it is asked only when there may be something to tell. */
 const MAY_LEAVE_STATE = /\b(cd|pushd|popd|source|eval)\b|(^|[\s;&|({])\.\s|(?<![&>|<])&(?![&>])/;
 
@@ -79,7 +75,7 @@ export function invocation(shell: string, command: string, directory: string | u
     return { argv: [shell, "/d", "/s", "/c", `"${command}"`], env: UNATTENDED, ...(directory && { cwd: directory }) };
   }
   const long = command.length > MAX_VARIABLE_CHARS;
-  const steps = [long ? READ_COMMAND : "export -n __command"];
+  const steps = [long ? "__command=$(cat); exec </dev/null" : "export -n __command"];
   // The shell enters the directory itself, because inside a sandbox it may be one that only the shell can see.
   if (directory)
     steps.push(`cd -- "$__directory" 2>/dev/null || { printf '\\0lost\\0' >&2; exit 1; }; unset __directory`);
@@ -99,7 +95,7 @@ export function invocation(shell: string, command: string, directory: string | u
     // Bash takes a socket on stdin for a remote login, and would read ~/.bashrc.
     argv: [shell, "--norc", "-c", steps.join("; "), "bash"],
     env: { ...UNATTENDED, ...(!long && { __command: command }), ...(directory && { __directory: directory }) },
-    ...(long && { input: command + END_OF_COMMAND }),
+    ...(long && { input: command }),
   };
 }
 
