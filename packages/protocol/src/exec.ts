@@ -18,8 +18,8 @@ export interface SpawnOptions {
   env?: Readonly<Record<string, string>>;
   /** The program gets `env` alone. */
   bare?: boolean;
-  /** Gives the program a stdin to read; otherwise it is at its end. */
-  stdin?: boolean;
+  /** `true` gives a stream to write to. A text is all there before the program starts. Otherwise stdin is at its end. */
+  stdin?: boolean | string | undefined;
   /** Gives the program a two-way pipe as file descriptor 3. */
   channel?: boolean;
   /** Later programs may connect to it, so a sandbox gives them the same loopback. */

@@ -1,11 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { hasBubblewrap, startProgram, waitFor } from "@cambium/testkit";
 import { describe, expect, test } from "vitest";
-import { invocation } from "../src/shell/invocation.ts";
 import { FAMILY, OPEN, openShell, pidsIn, running } from "./shell-fixture.ts";
 
 const UNTIL_GO = "until [ -e go ]; do sleep 0.02; done";
@@ -111,11 +110,24 @@ describe("an owner that is killed while it writes", () => {
     expect(spawnSync("bwrap", [...apart, ...node], { encoding: "utf8" }).stdout).toBe("SIGUSR2\n");
   });
 
-  test("leaves no part of a long command to run", () => {
-    const { argv, env, input = "" } = invocation("bash", `echo begun; : ${"x".repeat(40_000)}; echo ended`, undefined);
-    const given = (text: string): string =>
-      spawnSync(argv[0], argv.slice(1), { env: { ...process.env, ...env }, input: text, encoding: "utf8" }).stdout;
-    expect([input.slice(0, 20_000), input.slice(0, -1), input].map(given)).toEqual(["", "", "begun\nended\n"]);
+  test("leaves a program the whole of its input, and nothing in a TMPDIR that is relative", async () => {
+    const { project } = openShell();
+    mkdirSync(join(project, "tmp"));
+    // It ignores the watchdog's TERM, and reads only once its owner has gone.
+    const reader = `trap '' TERM; echo $$ > pids; while kill -0 $PPID; do :; done; wc -c > counting; mv counting count`;
+    const script = `
+      import { createRunner } from ${JSON.stringify(import.meta.resolve("../src/shell/runner.ts"))};
+      const exec = createRunner({ env: process.env }).exec({ cwd: ".", bounds: {} });
+      exec.spawn(["sh", "-c", ${JSON.stringify(`exec 2>&-; ${reader}`)}], { stdin: "x".repeat(2_000_000) });`;
+    await using owner = startProgram(
+      process.execPath,
+      ["--conditions=@cambium/source", "--input-type=module", "-e", script],
+      { cwd: project, env: { PATH: process.env.PATH, TMPDIR: "tmp" } },
+    );
+    await pidsIn(project, 1);
+    await owner.kill("SIGKILL");
+    await waitFor(() => readdirSync(join(project, "tmp")).length === 0);
+    expect(readFileSync(join(project, "count"), "utf8").trim()).toBe("2000000");
   });
 });
 

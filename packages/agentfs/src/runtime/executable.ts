@@ -18,8 +18,7 @@ export function executableTool({ name, file, description }: TreeTool): Tool {
     effects: ({ args }) => [{ kind: "code", language: "tsh", source: [name, ...args].join(" ") }],
     async run({ args, stdin }, { exec, view, signal }) {
       const seen = view?.show(join(realpathSync(dirname(file)), name)) ?? file;
-      const program = exec.spawn([seen, ...args], { stdin: stdin !== undefined });
-      program.stdin?.end(stdin);
+      const program = exec.spawn([seen, ...args], { stdin });
       let output = "";
       let stopped: string | undefined;
       function stop(reason: string): void {

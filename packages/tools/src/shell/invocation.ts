@@ -38,7 +38,7 @@ export interface Invocation {
   argv: Launch["argv"];
   env: Record<string, string>;
   cwd?: string;
-  /** To be written to stdin. */
+  /** The text of its stdin. */
   input?: string;
 }
 

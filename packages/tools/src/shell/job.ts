@@ -43,13 +43,12 @@ export function startJob({ command, invocation, exec, output, timeout, backgroun
     ...options,
     serves: background,
     resident: background,
-    stdin: input !== undefined,
+    stdin: input,
     onStdout(chunk) {
       output.write(chunk);
       onOutput(chunk);
     },
   });
-  program.stdin?.end(input);
   let stderr = "";
   program.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = (stderr + text).slice(-MAX_REPORT_CHARS);

@@ -2,7 +2,7 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { closeSync, existsSync, mkdirSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type Duplex, Readable } from "node:stream";
 import {
   type CallScope,
@@ -16,6 +16,7 @@ import {
   type SessionContext,
   type SpawnOptions,
 } from "@cambium/protocol";
+import { openInput } from "./input.ts";
 import { createPipes } from "./pipes.ts";
 import { createTrees } from "./trees.ts";
 
@@ -36,7 +37,7 @@ export interface Runner {
 
 /** Nothing is started or opened before the first program. */
 export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
-  const trees = createTrees(env.PATH, env.TMPDIR || tmpdir());
+  const trees = createTrees(env.PATH, resolve(env.TMPDIR || tmpdir()));
   const pipes = createPipes(trees.scratch);
   const numbers = new Map<string, number>();
   let inherited: [string, string][] | undefined;
@@ -71,25 +72,28 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     const launch = scope.bounds.sandbox?.confine(wanted) ?? wanted;
     tree.holds(launch.placeholders ?? []);
     const pipe = options.onStdout && pipes.open(options.onStdout);
-    const stdio: StdioOptions = [options.stdin ? "pipe" : "ignore", pipe?.writeEnd ?? "pipe", "pipe"];
-    if (options.channel) stdio.push("pipe");
 
     let child: ChildProcess;
+    let input: number | undefined;
     try {
+      if (typeof options.stdin === "string") input = openInput(trees.scratch(), options.stdin);
+      const stdio: StdioOptions = [input ?? (options.stdin ? "pipe" : "ignore"), pipe?.writeEnd ?? "pipe", "pipe"];
+      if (options.channel) stdio.push("pipe");
       child = spawnDetached(launch, stdio);
     } catch (error) {
       tree.leaderExited();
       throw error;
     } finally {
       if (pipe) closeSync(pipe.writeEnd);
+      if (input !== undefined) closeSync(input);
     }
     if (child.pid !== undefined) tree.started(child.pid);
     else tree.leaderExited();
-    const exited = new Promise<Exit>((resolve) => {
-      child.once("error", (error) => resolve({ code: 127, signal: null, error: whyNotStarted(launch, error) }));
+    const exited = new Promise<Exit>((settle) => {
+      child.once("error", (error) => settle({ code: 127, signal: null, error: whyNotStarted(launch, error) }));
       child.once("exit", (code, signal) => {
         tree.leaderExited();
-        resolve({ code, signal });
+        settle({ code, signal });
       });
     });
 

@@ -26,8 +26,7 @@ export async function captureShell(
   shell: string,
 ): Promise<{ ok: boolean; text: string }> {
   const { argv, env, input } = invocation(shell, command, undefined);
-  const program = exec.spawn(argv, { env, stdin: input !== undefined });
-  program.stdin?.end(input);
+  const program = exec.spawn(argv, { env, stdin: input });
   let [head, tail, total] = ["", "", 0];
   program.stderr.resume();
   program.stdout.setEncoding("utf8").on("data", (text: string) => {
