@@ -11,7 +11,7 @@ import {
   type ResumeSessionRequest,
   type SessionModeState,
 } from "@agentclientprotocol/sdk";
-import { CambiumError, hasCode, messageOf } from "@cambium/protocol";
+import { CambiumError, createSequence, hasCode, messageOf } from "@cambium/protocol";
 import type { Backend } from "./backend.ts";
 import { openThread, type Thread } from "./thread.ts";
 
@@ -39,13 +39,7 @@ export async function serveAcp(backend: Backend, { input, output, signal }: Stre
   const threads = new Map<string, Thread>();
   let showsNotices = false;
   // Opening and closing take turns, so that no session is opened twice or left open at the end.
-  let latest: Promise<unknown> = Promise.resolve();
-
-  function inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const done = latest.then(work);
-    latest = done.catch(() => undefined);
-    return done;
-  }
+  const inOrder = createSequence().run;
 
   /** The SDK would show any other error as "Internal error". */
   async function answering<T>(work: () => Promise<T>): Promise<T> {

@@ -10,6 +10,7 @@ import {
 import {
   CambiumError,
   concludes,
+  createSequence,
   type Entry,
   type Followed,
   type InputBody,
@@ -52,7 +53,7 @@ export function openThread(
   const closing = new AbortController();
   /** Aborted by a cancel, which concerns every prompt sent so far. */
   let prompts = new AbortController();
-  let lastPrompt: Promise<unknown> = Promise.resolve();
+  const prompting = createSequence();
   let asking: AbortController | undefined;
   let lastStop: Reply["stop"] | undefined;
   let shown: Status;
@@ -202,9 +203,7 @@ export function openThread(
     },
     prompt(blocks, signal) {
       const cancelled = AbortSignal.any([signal, prompts.signal, closing.signal]);
-      const done = lastPrompt.then(() => run(blocks, cancelled));
-      lastPrompt = done.catch(() => undefined);
-      return done;
+      return prompting.run(() => run(blocks, cancelled));
     },
     async setMode(id) {
       const ids = modesOf(backend).map((mode) => mode.id);

@@ -3,6 +3,7 @@ import {
   advance,
   type Counters,
   type Cursor,
+  createSequence,
   EMPTY_STATE,
   type Entry,
   type EntryBody,
@@ -42,14 +43,8 @@ export async function openLog(journal: Journal, session: string): Promise<Log> {
   });
   const feed = createFeed(journal, session, () => cursor);
   const issued = { ...state.counters };
-  let queue: Promise<unknown> = Promise.resolve();
-
   /** Parallel calls and the inbox all write, and each write must see the state that the one before it left. */
-  function inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const result = queue.then(work);
-    queue = result.catch(() => undefined);
-    return result;
-  }
+  const inOrder = createSequence().run;
 
   async function commit(
     bodies: readonly EntryBody[],

@@ -1,5 +1,6 @@
 import {
   type Command,
+  createSequence,
   defineCommand,
   type Feature,
   hasCode,
@@ -108,12 +109,12 @@ export function createInstructions(options: InstructionsOptions): Instructions {
     return prompt.system;
   }
 
-  let saving: Promise<unknown> = Promise.resolve();
+  const saving = createSequence();
   const memory: MemoryHost = {
     siteOf: site,
     keepingPrompt(session, label, change) {
       // Calls may run together, and each has to find the record that the one before it left.
-      const saved = saving.then(async () => {
+      return saving.run(async () => {
         const before = draft(session);
         const bare = promptRecord(session.state) ? undefined : await render(session, before, []);
         const record = bare?.system === session.state.system ? bare.record : standingRecord(session, before);
@@ -125,8 +126,6 @@ export function createInstructions(options: InstructionsOptions): Instructions {
         await session.append([{ type: "fact", kind: PROMPT_RECORD, data: { ...record, basis, shownBy } }]);
         return result;
       });
-      saving = saved.catch(() => undefined);
-      return saved;
     },
   };
 

@@ -1,17 +1,14 @@
+import { createSequence } from "@cambium/protocol";
 import type * as z from "zod";
 import type { Shelf } from "./options.ts";
 
 export function memoryShelf(): Shelf {
   const texts = new Map<string, string>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const queue = createSequence();
   return {
     read: (key) => texts.get(key),
     write: async (key, text) => void texts.set(key, text),
-    lock(_key, work) {
-      const done = queue.then(work);
-      queue = done.catch(() => undefined);
-      return done;
-    },
+    lock: (_key, work) => queue.run(work),
   };
 }
 

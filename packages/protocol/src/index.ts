@@ -31,6 +31,7 @@ export * from "./outbox.ts";
 export * from "./peer.ts";
 export * from "./provider.ts";
 export * from "./remote-control.ts";
+export * from "./sequence.ts";
 export * from "./session.ts";
 export * from "./setting.ts";
 export * from "./state.ts";

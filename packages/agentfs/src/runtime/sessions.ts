@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Followed, hasCode } from "@cambium/protocol";
+import { createSequence, type Followed, hasCode } from "@cambium/protocol";
 import { currentSession } from "../agents/controls.ts";
 import { readValue, writeFile } from "../tree/files.ts";
 import { agentPaths, sessionDir, type Tree } from "../tree/layout.ts";
@@ -49,16 +49,14 @@ export function createSessions(options: SessionsOptions): Sessions {
   const open = new Map<string, Conversation>();
   const bases = new Map<string, string>();
   const listeners = new Map<(item: Followed) => void, string>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const queue = createSequence();
   let closing = false;
 
   function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = queue.then(() => {
+    return queue.run(() => {
       if (closing) throw new FrameError("ESHUTDOWN", `The agent ${agent} is stopping.`);
       return work();
     });
-    queue = done.catch(() => undefined);
-    return done;
   }
 
   async function makeRoom(): Promise<void> {
@@ -117,9 +115,9 @@ export function createSessions(options: SessionsOptions): Sessions {
 
   const sessions: Sessions = {
     agent,
-    settled: () => queue,
+    settled: queue.settled,
     async known(session) {
-      await queue;
+      await queue.settled();
       if (!existsSync(sessionDir(tree, agent, session)))
         throw new FrameError("ENOENT", `The agent ${agent} has no session ${session}.`);
       const ready = open.get(session);
@@ -148,7 +146,7 @@ export function createSessions(options: SessionsOptions): Sessions {
       }),
     async close() {
       closing = true;
-      await queue;
+      await queue.settled();
       await Promise.all([...open.values()].map((conversation) => conversation.close()));
     },
   };

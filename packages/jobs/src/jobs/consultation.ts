@@ -1,6 +1,7 @@
 import {
   type BlobId,
   CambiumError,
+  createSequence,
   type Journal,
   messageOf,
   type Origin,
@@ -50,7 +51,7 @@ export function createConsultations(options: ConsultationOptions): Consultations
   const { journal, external, obstacle } = options;
   const waiting = new Map<string, Job>();
   const running = new Map<string, { room: string | undefined; stop: AbortController; ended: Promise<void> }>();
-  let asking: Promise<unknown> = Promise.resolve();
+  const asking = createSequence();
   let closed = false;
 
   async function ask(question: string, destination: SessionContext, asker: Asking): ReturnType<Consultations["ask"]> {
@@ -148,11 +149,7 @@ export function createConsultations(options: ConsultationOptions): Consultations
 
   return {
     // One at a time, or parallel calls with one question would each open a job.
-    ask(...given) {
-      const asked = asking.then(() => ask(...given));
-      asking = asked.catch(() => undefined);
-      return asked;
-    },
+    ask: (...given) => asking.run(() => ask(...given)),
     async close() {
       closed = true;
       for (const { stop } of running.values()) stop.abort(INTERRUPTED);

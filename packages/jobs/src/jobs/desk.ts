@@ -1,5 +1,6 @@
 import {
   CambiumError,
+  createSequence,
   type EntryBody,
   inTerminal,
   type Journal,
@@ -7,6 +8,7 @@ import {
   modelKey,
   type Origin,
   outranks,
+  type Sequence,
   type SessionContext,
   type SessionInfo,
   textOf,
@@ -62,21 +64,15 @@ export interface Desk extends Intake {
 }
 
 /** The desks of one program share a journal, and so a queue. */
-const queues = new WeakMap<Journal, Promise<unknown>>();
+const queues = new WeakMap<Journal, Sequence>();
 
 export function openDesk(options: JobsOptions, self: Intake): Desk {
   const { journal, settings, rooms } = options;
   const workers = createWorkers(options);
-
+  const queue = queues.get(journal) ?? createSequence();
+  queues.set(journal, queue);
   /** Parallel calls would otherwise race for the checkout, for the last free place, and for the one continuation. */
-  function inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const result = (queues.get(journal) ?? Promise.resolve()).then(work);
-    queues.set(
-      journal,
-      result.catch(() => undefined),
-    );
-    return result;
-  }
+  const inOrder = queue.run;
 
   /** A worker of this program's is known to live without asking for its lock. */
   const current = async (job: Job): Promise<Job> => (workers.ended(job.id) ? job : settle(journal, job));

@@ -1,4 +1,11 @@
-import { CambiumError, defineTool, type Feature, type PeerMessage, type Peers } from "@cambium/protocol";
+import {
+  CambiumError,
+  createSequence,
+  defineTool,
+  type Feature,
+  type PeerMessage,
+  type Peers,
+} from "@cambium/protocol";
 import * as z from "zod";
 import type { Job } from "../jobs/job.ts";
 import { isOrder, MAX_TASK_BYTES, parseNotice } from "./notice.ts";
@@ -22,7 +29,7 @@ export function createDelegation(options: PeersOptions): Delegation {
   const stopping = new AbortController();
   let started: { self: string; requester: Requester; receiver: Receiver } | undefined;
   // Rooms do not wait for each other, but a request is checked against all that is active.
-  let last: Promise<unknown> = Promise.resolve();
+  const taking = createSequence();
 
   function sides(): NonNullable<typeof started> {
     if (!started) throw new CambiumError("failed", "The bot has not connected yet.");
@@ -67,11 +74,7 @@ export function createDelegation(options: PeersOptions): Delegation {
       started = { self: transport.self, requester: createRequester(options, transport), receiver };
       await receiver.recover();
     },
-    take(message) {
-      const taken = last.then(() => take(message));
-      last = taken.catch(() => undefined);
-      return taken;
-    },
+    take: (message) => taking.run(() => take(message)),
     see: async (job) => started?.receiver.see(job),
     stop: () => stopping.abort(),
   };

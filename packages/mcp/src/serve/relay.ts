@@ -2,6 +2,7 @@ import {
   type Call,
   CambiumError,
   type Cursor,
+  createSequence,
   exchange,
   type JsonObject,
   type ModelReply,
@@ -36,7 +37,7 @@ const WINDOW = 1e12;
 
 export function createRelay(): Relay {
   let serving: { session: string; calls: Call[] } | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const queue = createSequence();
 
   async function run(session: ServedSession, call: Call, { signal, onProgress }: CallWatch): Promise<Result> {
     signal.throwIfAborted();
@@ -78,9 +79,7 @@ export function createRelay(): Relay {
       },
     },
     call(session, name, input, watch) {
-      const done = queue.then(() => run(session, { type: "call", id: randomId(), name, arguments: input }, watch));
-      queue = done.catch(() => undefined);
-      return done;
+      return queue.run(() => run(session, { type: "call", id: randomId(), name, arguments: input }, watch));
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { OwnedSession } from "@cambium/core";
-import { CambiumError, type DeskReply, messageOf, type Origin, REMOTE_DOOR } from "@cambium/protocol";
+import { CambiumError, createSequence, type DeskReply, messageOf, type Origin, REMOTE_DOOR } from "@cambium/protocol";
 import { maskOf } from "../masking.ts";
 import type { Services } from "../services.ts";
 import { parseOrder } from "./arguments.ts";
@@ -38,13 +38,7 @@ export function createRemoteControl(services: Services, current: () => OwnedSess
   let description: string | undefined;
   /** Set while a command waits for the bot. It says what would otherwise be a notice. */
   let awaited: ((level: "info" | "warning", text: string) => void) | undefined;
-  let changes: Promise<unknown> = Promise.resolve();
-
-  function inOrder<T>(change: () => Promise<T>): Promise<T> {
-    const done = changes.then(change);
-    changes = done.catch(() => undefined);
-    return done;
-  }
+  const inOrder = createSequence().run;
 
   function announce(level: "info" | "warning", text: string): void {
     if (awaited) awaited(level, text);

@@ -2,7 +2,16 @@ import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type AllowedCall, type EntryId, messageOf, type SessionContext, topOf, typedAt } from "@cambium/protocol";
+import {
+  type AllowedCall,
+  createSequence,
+  type EntryId,
+  messageOf,
+  type Sequence,
+  type SessionContext,
+  topOf,
+  typedAt,
+} from "@cambium/protocol";
 import { realPath } from "../files/paths.ts";
 import type { UndoOptions } from "./feature.ts";
 import { type CaptureOptions, capture } from "./store/capture.ts";
@@ -57,7 +66,7 @@ type Reach = Partial<Pick<CaptureOptions, "include" | "narrowed">>;
 /** One conversation's open spans, by directory. Its children work within them. */
 interface Ledger {
   spans: Map<string, Span>;
-  queue: Promise<unknown>;
+  queue: Sequence;
   told: Set<string>;
 }
 
@@ -80,11 +89,9 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
 
   /** Children run side by side, and none of them may write until the opening snapshot is taken. */
   function inOrder<T>(session: SessionContext, work: (ledger: Ledger) => Promise<T>): Promise<T> {
-    const ledger = ledgers.get(session.info.id) ?? { spans: new Map(), queue: Promise.resolve(), told: new Set() };
+    const ledger = ledgers.get(session.info.id) ?? { spans: new Map(), queue: createSequence(), told: new Set() };
     ledgers.set(session.info.id, ledger);
-    const result = ledger.queue.then(() => work(ledger));
-    ledger.queue = result.catch(() => undefined);
-    return result;
+    return ledger.queue.run(() => work(ledger));
   }
 
   async function take({ session, cwd, signal }: Site, reach: Reach = {}): Promise<Taken> {
@@ -195,7 +202,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
     },
     async close(session) {
       if (session.parent) return;
-      await Promise.all([ledgers.get(session.info.id)?.queue, cleaning]);
+      await Promise.all([ledgers.get(session.info.id)?.queue.settled(), cleaning]);
       ledgers.delete(session.info.id);
       if (ledgers.size > 0 || temporary === undefined) return;
       const folder = temporary;
