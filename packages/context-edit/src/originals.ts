@@ -6,8 +6,7 @@ import {
   type Label,
   passagesOf,
   type SessionContext,
-  WITHDRAWN,
-  type Withdrawn,
+  withdrawnIn,
 } from "@cambium/protocol";
 
 /** Something as it first was, whatever has been done to the context since, unless its author has deleted it. */
@@ -23,7 +22,7 @@ export async function originalOf({ journal, info, state }: SessionContext, label
   if (!entry || !passage) {
     throw new CambiumError("not_found", `Nothing has the id ${label}. A result's id is the [rN] that it starts with.`);
   }
-  const left = (state.facts[WITHDRAWN] as Withdrawn | undefined)?.[label];
+  const left = withdrawnIn(state)[label];
   if (left !== undefined) return { entry, text: left, images: [] };
   const text = passage.full ? Buffer.from(await journal.getBlob(passage.full)).toString() : passage.text;
   const content: Content[] = "content" in entry ? entry.content : [];

@@ -9,8 +9,7 @@ import {
   type SessionContext,
   type ToolContext,
   type ToolOutput,
-  WITHDRAWN,
-  type Withdrawn,
+  withdrawnIn,
 } from "@cambium/protocol";
 import { modelOf } from "./gauge.ts";
 import { bareLabel } from "./items.ts";
@@ -75,7 +74,7 @@ function around(line: string, at: number): string {
 
 async function find(session: SessionContext, words: string, offset: number, limit: number): Promise<ToolOutput> {
   const head = session.state.head ?? undefined;
-  const withdrawn = (session.state.facts[WITHDRAWN] ?? {}) as Withdrawn;
+  const withdrawn = withdrawnIn(session.state);
   const search = async (any: boolean): Promise<SearchHit[]> =>
     (await session.journal.search({ words, any, head, limit: Math.min(offset + limit, MOST_HITS) + 50 })).filter(
       (hit) => !isEcho(hit) && !(hit.label in withdrawn),

@@ -10,7 +10,7 @@ import {
   textOf,
   type UserMessage,
   WITHDRAWN,
-  type Withdrawn,
+  withdrawnIn,
 } from "@cambium/protocol";
 import type { RoomPart } from "../part.ts";
 import { chatOf, type Place, placeOf, placeOfKey } from "../place.ts";
@@ -66,7 +66,7 @@ export function redactions(rooms: Rooms): RoomPart {
     gone: ReadonlySet<string>,
     answers: ReadonlySet<Label>,
   ): Promise<void> {
-    const data: Record<string, string> = { ...(session.state.facts[WITHDRAWN] as Withdrawn | undefined) };
+    const data: Record<string, string> = { ...withdrawnIn(session.state) };
     const before = JSON.stringify(data);
     for (const label of answers) data[label] = DELETED_ANSWER;
     for await (const entry of session.history(["input", "note"]))

@@ -17,6 +17,7 @@ import {
   readState,
   readValue,
   requireAgent,
+  type Tree,
   writeState,
 } from "@cambium/agentfs";
 import {
@@ -50,6 +51,8 @@ export interface Started {
 /** The one message of a starting agent's process. `taken` says that another is the agent already. */
 export type StartReport = Started | { taken: true } | { code: ErrorCode; message: string };
 
+const treeIn = (env: Environment): Tree => findTree(env, homeDirs(env).data);
+
 /** Whoever holds this is the agent's process. A pid proves nothing, since another program may have it by now. */
 export function lockAgent(env: Environment, agent: string): (() => void) | undefined {
   const { data } = homeDirs(env);
@@ -63,13 +66,13 @@ export function lockAgent(env: Environment, agent: string): (() => void) | undef
 
 /** For whoever has just taken the lock. A crashed run's pid may be a stranger's by now, which `stop` must not signal. */
 export function forgetCrashedRun(env: Environment, agent: string): void {
-  const paths = requireAgent(findTree(env, homeDirs(env).data), agent);
+  const paths = requireAgent(treeIn(env), agent);
   if (readValue(join(paths.controls, "pid"))) writeState(paths, "dead");
 }
 
 /** Starts an agent's process, or has the one that runs open the session. Resolves once it serves. */
 export async function startAgent(env: Environment, order: StartOrder): Promise<Started> {
-  const paths = requireAgent(findTree(env, homeDirs(env).data), order.agent);
+  const paths = requireAgent(treeIn(env), order.agent);
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await delay(POLL_MS)) {
     const { placement, session } = order;
     const pid = await pidOf(paths, { op: "start", session, ...JSON.parse(JSON.stringify(placement)) }, PATIENCE_MS);
@@ -86,7 +89,7 @@ export async function startAgent(env: Environment, order: StartOrder): Promise<S
 
 /** Stops an agent, after the agents that it owns. Resolves to the names of those that were running. */
 export async function stopAgent(env: Environment, agent: string, seen = new Set<string>()): Promise<string[]> {
-  const tree = findTree(env, homeDirs(env).data);
+  const tree = treeIn(env);
   const paths = requireAgent(tree, agent);
   const stopped: string[] = [];
   seen.add(agent);

@@ -16,6 +16,7 @@ import { createHost } from "../host.ts";
 import { maskOf } from "../masking.ts";
 import type { HostOptions } from "../services.ts";
 import { readSurroundings, type Surroundings } from "../surroundings.ts";
+import { standingOf } from "../wiring/jobs.ts";
 import { optionsOf, requireBubblewrap, treeOf, viewOf } from "./host.ts";
 
 /** Those that leave an agent in its session and its view, with the model that its controls name. */
@@ -79,8 +80,7 @@ async function openPort(surroundings: Surroundings, options: HostOptions, key: s
       },
       snapshot: () => mask.json(snapshotOf(context.state)),
       status: () => ({
-        ...host.policy.status(context, "socket"),
-        dryRun: context.state.settings.dryRun ?? host.config.values.dry_run,
+        ...standingOf(host, context, "socket"),
         context: { ...contextFill(context.state, info, host.config.values) },
       }),
       commands: () =>

@@ -67,10 +67,8 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
     const db = await openBotDatabase(dirs);
     undo.push(() => db.close());
     const firstHost = (): Host => hosts.list[0] as Host;
-    const mask = createMask({
-      env,
-      secrets: () => [...config.secrets, ...hosts.list.flatMap((host) => host.secrets())],
-    });
+    const secrets = (): string[] => [...config.secrets, ...hosts.list.flatMap((host) => host.secrets())];
+    const mask = createMask({ env, secrets });
     const roleOf = (chat: Chat, speaker: Speaker): Role =>
       parts.reduce<Role>((role, part) => part.role?.(chat, speaker, role) ?? role, speaker.role ?? "normal");
     const queue: Dispatcher = createDispatcher({
@@ -100,6 +98,7 @@ export async function createBot(options: BotOptions = {}): Promise<Bot> {
       get hosts() {
         return hosts.list;
       },
+      secrets,
       roleOf: (chat, sender) =>
         roleOf(chat, { sender, role: channels.find(({ name }) => name === chat.channel)?.roleOf?.(chat, sender) }),
       reaches: (chat) => channels.some((channel) => channel.name === chat.channel && !channel.deserted?.(chat)),

@@ -35,6 +35,8 @@ export interface BotServices extends Surroundings {
   readonly channels: readonly Channel[];
   /** The hosts that run chats, one for each profile in use. The first exists from when the parts start. */
   readonly hosts: readonly Host[];
+  /** The credentials that the configuration or any host knows of. */
+  secrets(): string[];
   /** The role that a message from this sender would have now. */
   roleOf(chat: Chat, sender: string): Role;
   /** Whether a post in the chat might be read: its channel is on, and does not know it to be deserted. */

@@ -38,8 +38,7 @@ export interface Invocation {
   argv: Launch["argv"];
   env: Record<string, string>;
   cwd?: string;
-  /** The text of its stdin. */
-  input?: string;
+  stdin?: string;
 }
 
 /** What the shell said about itself. */
@@ -95,7 +94,7 @@ export function invocation(shell: string, command: string, directory: string | u
     // Bash takes a socket on stdin for a remote login, and would read ~/.bashrc.
     argv: [shell, "--norc", "-c", steps.join("; "), "bash"],
     env: { ...UNATTENDED, ...(!long && { __command: command }), ...(directory && { __directory: directory }) },
-    ...(long && { input: command }),
+    ...(long && { stdin: command }),
   };
 }
 

@@ -38,12 +38,11 @@ export interface JobOptions {
 }
 
 export function startJob({ command, invocation, exec, output, timeout, background, onOutput }: JobOptions): Job {
-  const { argv, input, ...options } = invocation;
+  const { argv, ...options } = invocation;
   const program = exec.spawn(argv, {
     ...options,
     serves: background,
     resident: background,
-    stdin: input,
     onStdout(chunk) {
       output.write(chunk);
       onOutput(chunk);

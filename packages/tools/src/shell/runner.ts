@@ -1,8 +1,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync } from "node:fs";
 import { Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { type Duplex, Readable } from "node:stream";
 import {
   type CallScope,
@@ -16,6 +15,7 @@ import {
   type SessionContext,
   type SpawnOptions,
 } from "@cambium/protocol";
+import { tempOf } from "../temp.ts";
 import { openInput } from "./input.ts";
 import { createPipes } from "./pipes.ts";
 import { createTrees } from "./trees.ts";
@@ -37,7 +37,7 @@ export interface Runner {
 
 /** Nothing is started or opened before the first program. */
 export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
-  const trees = createTrees(env.PATH, resolve(env.TMPDIR || tmpdir()));
+  const trees = createTrees(env.PATH, tempOf(env));
   const pipes = createPipes(trees.scratch);
   const numbers = new Map<string, number>();
   let inherited: [string, string][] | undefined;
@@ -89,11 +89,11 @@ export function createRunner({ env, hiddenVariables }: RunnerOptions): Runner {
     }
     if (child.pid !== undefined) tree.started(child.pid);
     else tree.leaderExited();
-    const exited = new Promise<Exit>((settle) => {
-      child.once("error", (error) => settle({ code: 127, signal: null, error: whyNotStarted(launch, error) }));
+    const exited = new Promise<Exit>((resolve) => {
+      child.once("error", (error) => resolve({ code: 127, signal: null, error: whyNotStarted(launch, error) }));
       child.once("exit", (code, signal) => {
         tree.leaderExited();
-        settle({ code, signal });
+        resolve({ code, signal });
       });
     });
 

@@ -25,8 +25,8 @@ export async function captureShell(
   { exec, session, signal }: CommandContext,
   shell: string,
 ): Promise<{ ok: boolean; text: string }> {
-  const { argv, env, input } = invocation(shell, command, undefined);
-  const program = exec.spawn(argv, { env, stdin: input });
+  const { argv, ...options } = invocation(shell, command, undefined);
+  const program = exec.spawn(argv, options);
   let [head, tail, total] = ["", "", 0];
   program.stderr.resume();
   program.stdout.setEncoding("utf8").on("data", (text: string) => {

@@ -1,6 +1,5 @@
 import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
   type AllowedCall,
@@ -13,6 +12,7 @@ import {
   typedAt,
 } from "@cambium/protocol";
 import { realPath } from "../files/paths.ts";
+import { tempOf } from "../temp.ts";
 import type { UndoOptions } from "./feature.ts";
 import { type CaptureOptions, capture } from "./store/capture.ts";
 import { expireSnapshots } from "./store/cleanup.ts";
@@ -83,7 +83,7 @@ export function createRecorder({ settings: { undo: settings }, dataDir, env }: U
 
   function home(): StoreHome {
     if (dataDir !== undefined) return { dataDir, env };
-    temporary ??= mkdtempSync(join(env.TMPDIR || tmpdir(), "cambium-undo-"));
+    temporary ??= mkdtempSync(join(tempOf(env), "cambium-undo-"));
     return { dataDir: temporary, env };
   }
 

@@ -1,4 +1,4 @@
-import { CambiumError, type Entry, type SessionContext, WITHDRAWN, type Withdrawn, wordsOf } from "@cambium/protocol";
+import { CambiumError, type Entry, type SessionContext, withdrawnIn, wordsOf } from "@cambium/protocol";
 import type { Moment } from "./timeline.ts";
 
 export interface Turn {
@@ -10,7 +10,7 @@ export interface Turn {
 
 export async function turnsOf(session: SessionContext): Promise<Turn[]> {
   const turns: Turn[] = [];
-  const withdrawn = (session.state.facts[WITHDRAWN] ?? {}) as Withdrawn;
+  const withdrawn = withdrawnIn(session.state);
   let start: Entry | undefined;
   for await (const entry of session.history(["turn_start", "input"])) {
     if (entry.type === "input" && start?.parent) {

@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { SessionContext } from "@cambium/protocol";
+import { tempOf } from "../temp.ts";
 import type { UndoOptions } from "./feature.ts";
 import { capture } from "./store/capture.ts";
 import { toText } from "./store/git.ts";
@@ -20,7 +20,7 @@ export interface ProjectWatch {
 }
 
 export function watchProject({ settings, dataDir, env }: UndoOptions, session: SessionContext): ProjectWatch {
-  const home = { dataDir: dataDir ?? mkdtempSync(join(env.TMPDIR || tmpdir(), "cambium-watch-")), env };
+  const home = { dataDir: dataDir ?? mkdtempSync(join(tempOf(env), "cambium-watch-")), env };
   let first: Snapshot | undefined;
   return {
     async look(written, signal) {

@@ -13,10 +13,9 @@ const MCP_PATIENCE_MS = 60_000;
 
 /** Delegation between bots, as `matrix.delegates` and `matrix.delegators` allow it. */
 export function roomPeers(
-  { config, env, journal, log }: BotServices,
+  { config, env, journal, log, secrets }: BotServices,
   external: ExternalJobs,
   hostOf: (session: SessionContext) => Host,
-  secrets: () => string[],
 ): Delegation {
   const { matrix, jobs } = config.values;
   return createDelegation({

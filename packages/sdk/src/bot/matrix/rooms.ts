@@ -23,7 +23,7 @@ export function roomsPart(
   connect: (log: Log) => Promise<MatrixClient> = (log) =>
     openMatrixClient({ account: bot.config.values.matrix, directory: bot.dirs.data, log }),
 ): Contribution {
-  const { config, env, journal, queue } = bot;
+  const { config, env, journal, queue, secrets } = bot;
   const settings = config.values.matrix;
   const { provider, model, talker } = settings;
   const hosts = new WeakMap<SessionContext, Host>();
@@ -36,10 +36,9 @@ export function roomsPart(
     return found;
   }
 
-  const secrets = (): string[] => [...config.secrets, ...bot.hosts.flatMap((each) => each.secrets())];
   const jobs = roomJobs(bot, host, () => channel);
   const consultations = roomConsultations(bot, jobs.external, host, () => channel);
-  const peers = roomPeers(bot, jobs.external, host, secrets);
+  const peers = roomPeers(bot, jobs.external, host);
   jobs.listen(peers.see);
   const channel = createMatrixChannel({
     ...{ settings, connect, journal, secrets, checkImage, peers },
