@@ -19,6 +19,7 @@ import { createHost, type Host } from "../host.ts";
 import type { HostOptions } from "../services.ts";
 import { jobsOf, loadLedger } from "../wiring/jobs.ts";
 import { chatBudget, priceCheck } from "./budget.ts";
+import { createHostPool, type Wanted } from "./host-pool.ts";
 import type { BotServices, Contribution, Profile } from "./part.ts";
 
 const DEFAULT_MAX_TURNS = 30;
@@ -29,14 +30,6 @@ interface Loaded {
   venue: Venue;
   session?: SessionContext;
   heardAt: number;
-}
-
-interface Made {
-  building: Promise<Host>;
-  host?: Host;
-  revision: string | undefined;
-  /** The sessions that are open on it, or about to be. */
-  users: number;
 }
 
 /** Opens chats' sessions, each on the host that its profile calls for. */
@@ -50,44 +43,18 @@ export interface Hosts {
 }
 
 export function createHosts(bot: BotServices, parts: readonly Contribution[], given: HostOptions): Hosts {
-  const made = new Map<string, Made>();
-  const superseded = new Set<Made>();
-  const closing = new Set<Promise<void>>();
-  const list: Host[] = [];
+  const pool = createHostPool(bot.log);
+  const { list } = pool;
   const byChannel = new Map<string, Host>();
   const loaded = new WeakMap<SessionInfo, Loaded>();
 
   const profileOf = (venue: Venue, directory?: string): Profile =>
     parts.reduce<Profile>((profile, part) => part.profile?.(venue, profile, directory) ?? profile, {});
 
-  function hostFor(channel: string, wanted?: Profile["host"]): Made {
+  function hostFor(channel: string, wanted?: Profile["host"]): Wanted {
     const own = bot.channels.find(({ name }) => name === channel)?.features;
     const name = `${own ? channel : ""}/${wanted?.name ?? ""}`;
-    const known = made.get(name);
-    if (known && known.revision === wanted?.revision) return known;
-    if (known) superseded.add(known);
-    const next: Made = { building: build(own, wanted), revision: wanted?.revision, users: 0 };
-    made.set(name, next);
-    next.building.then(
-      (host) => Object.assign(next, { host }),
-      () => (made.get(name) === next ? made.delete(name) : superseded.delete(next)),
-    );
-    return next;
-  }
-
-  /** An old host would keep its MCP servers running. */
-  function closeSuperseded(): void {
-    for (const old of superseded) {
-      const { host, users } = old;
-      if (!host || users > 0 || jobsOf(host)?.active) continue;
-      superseded.delete(old);
-      list.splice(list.indexOf(host), 1);
-      const done = host
-        .close()
-        .catch((error: unknown) => bot.log.warn({ error: messageOf(error) }, "An outdated host did not close well."))
-        .finally(() => closing.delete(done));
-      closing.add(done);
-    }
+    return { name, revision: wanted?.revision, build: () => build(own, wanted) };
   }
 
   async function build(own: HostOptions["features"] = [], profile?: Profile["host"]): Promise<Host> {
@@ -130,7 +97,6 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
         },
       },
     );
-    list.push(host);
     return host;
   }
 
@@ -205,9 +171,9 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
   return {
     list,
     async start() {
-      await hostFor("").building;
+      await pool.get(hostFor(""));
       for (const { name } of bot.channels) {
-        const host = await hostFor(name).building;
+        const host = await pool.get(hostFor(name));
         byChannel.set(name, host);
         await requireModel(name, host);
       }
@@ -215,15 +181,9 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
     async open(venue, id) {
       const found = id === null ? undefined : await bot.journal.find(id);
       const { cwd = bot.cwd, host: wanted } = profileOf(venue, found?.cwd);
-      const lease = hostFor(venue.chat.channel, wanted);
-      const release = (): void => {
-        lease.users -= 1;
-        closeSuperseded();
-      };
-      lease.users += 1;
-      closeSuperseded();
+      const { building, release } = pool.lease(hostFor(venue.chat.channel, wanted));
       try {
-        const session = await openOn(await lease.building, venue, found, { cwd, host: wanted });
+        const session = await openOn(await building, venue, found, { cwd, host: wanted });
         const { close } = session;
         let closed: Promise<void> | undefined;
         session.close = (how) => (closed ??= close(how).finally(release));
@@ -235,11 +195,7 @@ export function createHosts(bot: BotServices, parts: readonly Contribution[], gi
     },
     isImmediate: ({ channel }, line) => (byChannel.get(channel) ?? list[0])?.isImmediate(line) ?? false,
     venueOf: (session) => loaded.get(topOf(session).info)?.venue,
-    async close() {
-      await Promise.allSettled([...made.values(), ...superseded].map(({ building }) => building));
-      superseded.clear();
-      await Promise.all([...closing, ...list.map((host) => host.close())]);
-    },
+    close: pool.close,
   };
 }
 
