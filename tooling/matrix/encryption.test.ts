@@ -1,5 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { recoveryKeyFile } from "@cambium/matrix/client";
 import { waitFor } from "@cambium/testkit";
 import { type CryptoApi, VerificationPhase } from "matrix-js-sdk/lib/crypto-api/index.js";
@@ -139,6 +141,11 @@ test("an operator verifies the bot by comparing emoji with its log", async () =>
   await waitFor(() => crypto.userHasCrossSigningKeys(bot.id));
   const request = await crypto.requestVerificationDM(bot.id, room);
   await waitFor(() => request.phase === VerificationPhase.Ready);
+  // A person takes a while to go on, and the bot's garbage is collected meanwhile.
+  await alice.say(room, "wait");
+  await bot.waitToHear("wait");
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
   const verifier = await request.startVerification("m.sas.v1");
   const verified = verifier.verify();
   const { sas, confirm } = await waitFor(() => verifier.getShowSasCallbacks());
@@ -151,7 +158,7 @@ test("an operator verifies the bot by comparing emoji with its log", async () =>
 
   await alice.say(room, "hello");
   expect(await bot.waitToHear("hello")).toMatchObject({ verified: false });
-  expect(bot.heard()).toEqual(["hello"]);
+  expect(bot.heard()).toEqual(["wait", "hello"]);
 });
 
 test("another bot's events count as verified only under the master key that is trusted", async () => {

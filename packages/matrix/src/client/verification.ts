@@ -18,8 +18,12 @@ export function isVerificationStep({ type, content }: RoomEvent): boolean {
  * on the bot's side, so this earns the operator no trust: only `trusted_keys` does.
  */
 export function answerVerifications(sdk: Sdk, operators: readonly string[], log: Log): void {
+  /** The SDK holds a request only weakly, and one that is collected hears no more. */
+  const latest = new Map<string, VerificationRequest>();
+
   async function verify(request: VerificationRequest): Promise<void> {
     const operator = request.otherUserId;
+    latest.set(operator, request);
     const started = new Promise<Verifier>((resolve) => {
       request.on(VerificationRequestEvent.Change, () => request.verifier && resolve(request.verifier));
     });
